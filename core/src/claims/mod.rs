@@ -1,0 +1,128 @@
+//! Which pinned services a `User-Agent` claims (Section 6).
+
+mod fold;
+mod names;
+mod sieve;
+pub(crate) mod syntax;
+
+use alloc::{vec, vec::Vec};
+use core::ops::Range;
+
+use tinyvec::TinyVec;
+
+use crate::Bundle;
+pub(crate) use names::Names;
+use syntax::Word;
+
+/// Claims that need no allocation. Real headers make three at most.
+const INLINE_CLAIMS: usize = 4;
+
+/// What a `User-Agent` claims: the first half of [`Bundle::verify`], for a front end that pays to
+/// learn the address, the time or the path.
+#[derive(Debug)]
+pub struct Claims<'b> {
+    pub(crate) bundle: &'b Bundle,
+    /// One for each service, in the order in which they first appear.
+    pub(crate) list: TinyVec<[Claim; INLINE_CLAIMS]>,
+    pub(crate) has_exempt_token: bool,
+    /// For each service, its place in a long `list` plus one. It keeps a hostile header linear.
+    places: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Claim {
+    pub(crate) service: u32,
+    pub(crate) mention: bool,
+    /// Where the token first stands in the header.
+    pub(crate) start: u32,
+    pub(crate) length: u8,
+}
+
+impl Bundle {
+    /// Finds the claims in a header, in linear time. Join repeated headers with a comma first.
+    #[inline]
+    pub fn claims(&self, user_agent: &[u8]) -> Claims<'_> {
+        let mut claims = Claims { bundle: self, list: TinyVec::new(), has_exempt_token: false, places: Vec::new() };
+        let mut read_to = 0;
+        let mut word = Word::default();
+        self.names.sieve.scan(user_agent, |span| {
+            if span.start >= read_to {
+                read_to = claims.read_token(user_agent, span, &mut word);
+            }
+        });
+        claims
+    }
+}
+
+impl Claims<'_> {
+    /// Whether no pinned service is claimed. The verdict is then [`Verdict::NO_CLAIM`](crate::Verdict::NO_CLAIM).
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.list.is_empty()
+    }
+
+    /// Reads the token around a span and returns its end. `word` is the last word that held a name.
+    #[inline(never)]
+    fn read_token(&mut self, header: &[u8], span: Range<usize>, word: &mut Word) -> usize {
+        let run = syntax::run_around(header, span);
+        let token = run.start..syntax::url_start(header, run.end).unwrap_or(run.end);
+
+        let names = &self.bundle.names;
+        let exact = names.get(header, token.clone());
+        let exempt = exact.is_some_and(|name| name.exempt);
+        let service = exact.and_then(|name| name.service).or_else(|| {
+            let trimmed = syntax::trim_punctuation(header, token.clone());
+            (trimmed != token).then(|| names.get(header, trimmed)?.service)?
+        });
+        if service.is_none() && !exempt {
+            return run.end;
+        }
+
+        if token.start >= word.span.end {
+            *word = Word::around(header, token.clone());
+        }
+        if token.end <= word.dropped_from {
+            self.has_exempt_token |= exempt;
+            if let Some(service) = service {
+                let mention = header.get(..token.start).is_some_and(syntax::introduces_mention);
+                let length = u8::try_from(token.len()).unwrap_or(u8::MAX);
+                self.add(Claim { service, mention, start: token.start as u32, length });
+            }
+        }
+        run.end
+    }
+
+    fn add(&mut self, claim: Claim) {
+        match self.place_of(claim.service).and_then(|place| self.list.get_mut(place)) {
+            Some(earlier) => earlier.mention &= claim.mention,
+            None => {
+                self.list.push(claim);
+                self.index_long_list();
+            }
+        }
+    }
+
+    fn place_of(&self, service: u32) -> Option<usize> {
+        match self.places.get(service as usize) {
+            Some(&place) => (place as usize).checked_sub(1),
+            None => self.list.iter().position(|claim| claim.service == service),
+        }
+    }
+
+    /// Brings `places` up to date with the last claim, once the list is too long to search.
+    fn index_long_list(&mut self) {
+        if self.list.len() <= INLINE_CLAIMS {
+            return;
+        }
+        let mut indexed = self.list.len() - 1;
+        if self.places.is_empty() {
+            self.places = vec![0; self.bundle.tables.services.len()];
+            indexed = 0;
+        }
+        for (place, claim) in self.list.iter().enumerate().skip(indexed) {
+            if let Some(slot) = self.places.get_mut(claim.service as usize) {
+                *slot = place as u32 + 1;
+            }
+        }
+    }
+}

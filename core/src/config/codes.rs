@@ -1,0 +1,23 @@
+//! The faults that reading the configuration can find.
+
+use crate::diagnostic::Code;
+use crate::toml_reader::Dialect;
+
+const SYNTAX: Code = Code::error("config-syntax");
+
+pub(super) const DIALECT: Dialect = Dialect {
+    not_utf8: SYNTAX,
+    syntax: SYNTAX,
+    too_deep: SYNTAX,
+    too_many_tables: SYNTAX,
+    missing_key: MISSING_KEY,
+    wrong_type: BAD_VALUE,
+    bad_name: BAD_VALUE,
+};
+
+pub(super) const TOO_LARGE: Code = Code::error("config-too-large");
+pub(super) const UNKNOWN_KEY: Code = Code::error("config-unknown-key");
+pub(super) const MISSING_KEY: Code = Code::error("config-missing-key");
+pub(super) const BAD_VALUE: Code = Code::error("config-bad-value");
+pub(super) const PINNED_TWICE: Code = Code::error("config-pinned-twice").section("6");
+pub(super) const SOURCE_CONFLICT: Code = Code::error("config-source-conflict");

@@ -1,0 +1,84 @@
+//! Resolution (Section 4.4.3): from prefix sets to governing prefixes, and from those to disjoint ranges.
+
+use alloc::{vec, vec::Vec};
+use core::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+
+use tinyvec::TinyVec;
+
+use super::Document;
+use crate::Prefix;
+
+/// A prefix with all its occurrences merged.
+///
+/// It names sets and not services, because prefixes times services can reach fifty million.
+#[derive(Clone, Debug)]
+pub(crate) struct Resolved {
+    pub(crate) prefix: Prefix,
+    pub(crate) exclusive: bool,
+    /// Ascending places in `Document::sets`.
+    pub(crate) sets: TinyVec<[u32; 2]>,
+}
+
+impl Document {
+    /// For each set, whether a service references it.
+    pub(crate) fn referenced_sets(&self) -> Vec<bool> {
+        let mut referenced = vec![false; self.sets.len()];
+        for &set in self.services.iter().flat_map(|service| &service.sets) {
+            if let Some(flag) = referenced.get_mut(set as usize) {
+                *flag = true;
+            }
+        }
+        referenced
+    }
+
+    /// The prefixes that contribute, each once and in order.
+    pub(crate) fn resolve(&self) -> Vec<Resolved> {
+        let mut occurrences = Vec::new();
+        for ((place, set), referenced) in (0u32..).zip(&self.sets).zip(self.referenced_sets()) {
+            if referenced || set.exclusive {
+                occurrences.extend(set.prefixes.iter().map(|prefix| (prefix.value, place, set.exclusive)));
+            }
+        }
+        occurrences.sort_unstable();
+        occurrences.dedup();
+        let merged = occurrences.chunk_by(|first, second| first.0 == second.0).filter_map(|same| {
+            Some(Resolved {
+                prefix: same.first()?.0,
+                exclusive: same.iter().any(|&(_, _, exclusive)| exclusive),
+                sets: same.iter().map(|&(_, set, _)| set).collect(),
+            })
+        });
+        merged.collect()
+    }
+}
+
+/// Cuts nested prefixes into the pieces that each governs, and returns the first address of each piece.
+///
+/// The prefixes must be distinct and in order. A piece ends before the next, or with its prefix.
+pub(crate) fn governed_pieces<T: Copy>(prefixes: impl IntoIterator<Item = (Prefix, T)>) -> Vec<(IpAddr, T)> {
+    let mut pieces: Vec<(IpAddr, T)> = Vec::new();
+    let mut begin = |start: IpAddr, value: T| {
+        pieces.pop_if(|(last, _)| *last == start);
+        pieces.push((start, value));
+    };
+    let mut enclosing: Vec<(IpAddr, T)> = Vec::new();
+    for next in prefixes.into_iter().map(Some).chain([None]) {
+        while let Some((end, _)) = enclosing.pop_if(|(end, _)| next.is_none_or(|(prefix, _)| *end < prefix.first())) {
+            if let Some(&(_, outer)) = enclosing.last().filter(|(outer_end, _)| end < *outer_end) {
+                begin(successor(end), outer);
+            }
+        }
+        if let Some((prefix, value)) = next {
+            begin(prefix.first(), value);
+            enclosing.push((prefix.last(), value));
+        }
+    }
+    pieces
+}
+
+fn successor(address: IpAddr) -> IpAddr {
+    match address {
+        IpAddr::V4(address) => Ipv4Addr::from_bits(address.to_bits().saturating_add(1)).into(),
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits().saturating_add(1)).into(),
+    }
+}

@@ -1,0 +1,1 @@
+//! The rules for every outgoing request: URLs, addresses, redirects and limits.

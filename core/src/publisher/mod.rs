@@ -1,0 +1,5 @@
+//! Tools for those who write documents.
+
+mod lint;
+
+pub use lint::lint;

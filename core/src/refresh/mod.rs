@@ -1,0 +1,1 @@
+//! When each source is fetched, and what a fetch changes (Section 5).

@@ -1,0 +1,78 @@
+//! Instants. The core has no clock: every caller passes one in.
+
+use core::fmt;
+
+use time::UtcDateTime;
+
+/// An instant, in milliseconds since the Unix epoch. It is displayed in RFC 3339 form.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[cfg_attr(feature = "compile", derive(serde::Serialize, serde::Deserialize))]
+pub struct Timestamp(i64);
+
+impl Timestamp {
+    /// Before every expiry. As `now`, it judges a request with expiry set aside.
+    pub const EARLIEST: Self = Self(i64::MIN);
+
+    /// The instant that many milliseconds after the epoch.
+    pub const fn from_millis(millis: i64) -> Self {
+        Self(millis)
+    }
+
+    /// Milliseconds since the epoch.
+    pub const fn millis(self) -> i64 {
+        self.0
+    }
+
+    /// The instant that many seconds later, or earlier if negative.
+    #[must_use]
+    pub const fn plus_seconds(self, seconds: i64) -> Self {
+        Self(self.0.saturating_add(seconds.saturating_mul(1000)))
+    }
+
+    /// Whole seconds since `earlier`, rounded down. Negative if it is in fact later.
+    pub const fn seconds_since(self, earlier: Self) -> i64 {
+        self.0.saturating_sub(earlier.0).div_euclid(1000)
+    }
+}
+
+impl fmt::Display for Timestamp {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        // The years 0000 to 9999, which are all that RFC 3339 can write.
+        let millis = self.0.clamp(-62_167_219_200_000, 253_402_300_799_999);
+        let at = UtcDateTime::from_unix_timestamp(millis.div_euclid(1000)).map_err(|_| fmt::Error)?;
+        let (year, month, day) = at.to_calendar_date();
+        let (hour, minute, second) = at.as_hms();
+        let month = u8::from(month);
+        write!(f, "{year:04}-{month:02}-{day:02}T{hour:02}:{minute:02}:{second:02}")?;
+        match millis.rem_euclid(1000) {
+            0 => f.write_str("Z"),
+            fraction => write!(f, ".{fraction:03}Z"),
+        }
+    }
+}
+
+/// Text that is not an RFC 3339 time.
+#[cfg(feature = "compile")]
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct TimestampError;
+
+#[cfg(feature = "compile")]
+impl fmt::Display for TimestampError {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("write a date, a time and an offset, such as 2026-12-01T09:30:00Z")
+    }
+}
+
+#[cfg(feature = "compile")]
+impl core::error::Error for TimestampError {}
+
+#[cfg(feature = "compile")]
+impl core::str::FromStr for Timestamp {
+    type Err = TimestampError;
+
+    fn from_str(text: &str) -> Result<Self, TimestampError> {
+        let format = &time::format_description::well_known::Rfc3339;
+        let at = time::OffsetDateTime::parse(text, format).map_err(|_| TimestampError)?;
+        Ok(Self(at.unix_timestamp() * 1000 + i64::from(at.millisecond())))
+    }
+}
