@@ -1,0 +1,58 @@
+//! Diagnostics with their source line and a marker.
+
+use std::io::{self, Write};
+
+use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
+use sailcheck_core::{Diagnostic, Severity};
+
+use crate::output::Printable;
+
+/// Past this, a line is minified data that no marker helps to read, and drawing it is slow.
+const LONGEST_LINE_SHOWN: usize = 2000;
+
+/// Writes the diagnostics of one file, which messages call `name`.
+pub fn write<'a>(
+    out: &mut impl Write,
+    name: &str,
+    input: &[u8],
+    diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
+) -> io::Result<()> {
+    let name = Printable(name).to_string();
+    for diagnostic in diagnostics {
+        let level = if diagnostic.severity == Severity::Error { Level::ERROR } else { Level::WARNING };
+        let title = Group::with_title(level.primary_title(&diagnostic.message).id(diagnostic.code));
+        let line = source_line(input, diagnostic);
+        let mut group = match &line {
+            Some((text, marked)) => title.element(
+                Snippet::source(text)
+                    .path(&name)
+                    .line_start(diagnostic.line)
+                    .annotation(AnnotationKind::Primary.span(marked.clone())),
+            ),
+            None => title.element(Origin::path(&name).line(diagnostic.line).char_column(diagnostic.column)),
+        };
+        if let Some(section) = diagnostic.section {
+            group = group.element(Level::NOTE.message(format!("see Section {section} of the SAIL draft")));
+        }
+        writeln!(out, "{}\n", Renderer::styled().render(&[group]))?;
+    }
+    Ok(())
+}
+
+/// The line where a diagnostic starts, and the bytes of it to mark.
+fn source_line(input: &[u8], diagnostic: &Diagnostic) -> Option<(String, std::ops::Range<usize>)> {
+    let (before, rest) = input.split_at_checked(diagnostic.span.start)?;
+    let before = before.rsplit(|&byte| byte == b'\n').next()?;
+    let rest = rest.split(|&byte| byte == b'\n').next()?.trim_ascii_end();
+    if before.len() + rest.len() > LONGEST_LINE_SHOWN || diagnostic.span == (0..0) {
+        return None;
+    }
+    let (marked, after) = rest.split_at(diagnostic.span.len().min(rest.len()));
+    let [before, marked, after] = [before, marked, after].map(|bytes| {
+        let text = String::from_utf8_lossy(bytes);
+        // The renderer makes pictures of the ASCII controls, but passes the others on.
+        text.replace('\u{feff}', "").replace(|c: char| c.is_control() && !c.is_ascii(), "\u{fffd}")
+    });
+    let span = before.len()..before.len() + marked.len();
+    Some((before + &marked + &after, span))
+}

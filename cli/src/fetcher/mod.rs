@@ -1,0 +1,1 @@
+//! The pinned fetcher: every outgoing request goes through it.

@@ -1,0 +1,72 @@
+//! Reading users' files within a limit, and replacing a file only by a complete one.
+
+use std::fs::{self, File};
+use std::io::{self, Read, Write};
+use std::path::Path;
+
+use anyhow::Context;
+use sailcheck_core::{Bundle, MAX_BUNDLE_SIZE};
+
+use crate::exit::Wanting;
+
+/// Whether the path is `-`, which stands for standard input or output.
+pub fn is_standard(path: &Path) -> bool {
+    path == Path::new("-")
+}
+
+/// What a message calls an input.
+pub fn name(path: &Path) -> String {
+    if is_standard(path) { "standard input".into() } else { path.display().to_string() }
+}
+
+/// Opens a file, or standard input for `-`.
+pub fn open(path: &Path) -> anyhow::Result<Box<dyn Read + Send>> {
+    if is_standard(path) {
+        return Ok(Box::new(io::stdin()));
+    }
+    Ok(Box::new(File::open(path).with_context(|| cannot_read(path))?))
+}
+
+pub fn cannot_read(path: &Path) -> String {
+    format!("cannot read {}", name(path))
+}
+
+/// Reads at most one byte more than the limit, so that the reader in `core` refuses an endless input at once.
+pub fn read(path: &Path, limit: usize) -> anyhow::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes).with_context(|| cannot_read(path))?;
+    Ok(bytes)
+}
+
+pub fn read_bundle(path: &Path) -> anyhow::Result<Bundle> {
+    Bundle::load(&read(path, MAX_BUNDLE_SIZE)?)
+        .map_err(|error| Wanting::Because(format!("cannot use {}: {error}", name(path))).into())
+}
+
+/// Writes a file whole or not at all. `-` is standard output.
+pub fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
+    if is_standard(path) {
+        let mut stdout = io::stdout().lock();
+        return Ok(stdout.write_all(bytes).and_then(|()| stdout.flush())?);
+    }
+    replace_file(path, bytes).with_context(|| format!("cannot write {}", path.display()))
+}
+
+fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
+    // A link keeps pointing at the file, and a device or a pipe is written to, not replaced.
+    let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    let existing = fs::metadata(&target).ok();
+    if existing.as_ref().is_some_and(|existing| !existing.is_file()) {
+        return fs::write(path, bytes);
+    }
+    let folder = target.parent().filter(|folder| !folder.as_os_str().is_empty()).unwrap_or(Path::new("."));
+    // `create_new` honours the umask, so that a server under another user can read the result.
+    let mut file = tempfile::Builder::new().prefix(".sailcheck").make_in(folder, |path| File::create_new(path))?;
+    if let Some(existing) = existing {
+        file.as_file().set_permissions(existing.permissions())?;
+    }
+    file.as_file_mut().write_all(bytes)?;
+    file.as_file().sync_all()?;
+    file.persist(target)?;
+    Ok(())
+}

@@ -1,0 +1,26 @@
+# The core and the command.
+
+.PHONY: command debug-command lint-rust test-rust no-std
+
+build: command
+lint: lint-rust no-std
+test: test-rust
+
+command: setup-rust
+	cargo build --locked --release -p sailcheck
+	install -d dist && install $(TARGET)/release/sailcheck dist/sailcheck
+
+# What the tests on other runtimes run.
+debug-command: setup-rust
+	cargo build --locked -p sailcheck
+
+lint-rust: setup-rust
+	cargo fmt --all --check
+	cargo clippy --locked --workspace --all-targets --all-features -- -D warnings
+	cargo clippy --locked -p sailcheck-core -p sailcheck-wasm-edge -p sailcheck-filter --target wasm32-unknown-unknown -- -D warnings
+
+test-rust: setup-rust
+	cargo test --locked
+
+no-std: setup-rust
+	scripts/no-std.sh $(TARGET)/no-std

@@ -1,0 +1,86 @@
+// Reads the conformance table for the front ends' tests. README.md describes its rows.
+
+import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parse } from "smol-toml";
+import { shared, skipWithoutShared } from "../support/environment.mjs";
+
+const read = (name) => parse(readFileSync(join(import.meta.dirname, name), "utf8"));
+
+const headerOf = ({ outcome, origin, service, category, reasons, mention }) =>
+  [
+    outcome,
+    ...Object.entries({ origin, service, category, reasons: reasons.join(" ") })
+      .filter(([, value]) => value)
+      .map(([name, value]) => `${name}="${value}"`),
+    ...(mention ? ["mention"] : []),
+  ].join(";");
+
+function readCase(suite, row) {
+  const verdict = {
+    outcome: row.outcome,
+    origin: row.service ? (row.origin ?? suite.origin) : null,
+    service: row.service ?? null,
+    category: row.category ?? null,
+    reasons: row.reasons ?? [],
+    mention: row.mention ?? false,
+    action: row.action ?? "allow",
+  };
+  const { ip, user_agent: userAgent, path = "/", rule, claims } = row;
+  const name = `${rule}: ${JSON.stringify(userAgent)} from ${JSON.stringify(ip)} for ${path}`;
+  return { name, ip, userAgent, path, verdict, header: headerOf(verdict), claims };
+}
+
+function readSuite(file) {
+  const suite = read(`verdicts/${file}`);
+  /** The copies, as `compile` of the npm package takes them, at a time in milliseconds. */
+  const sources = (now) =>
+    suite.sources.map(({ url, body, shared: name, age = 0 }) => ({
+      url,
+      body: name ? readFileSync(shared(name)) : Buffer.from(body),
+      received: now - age * 1000,
+    }));
+
+  /** Writes the same site into a folder, with local files, for `sailcheck compile`. Returns the configuration's path. */
+  function writeSite(folder, now) {
+    let config = suite.config;
+    for (const [index, { url, body, received }] of sources(now).entries()) {
+      writeFileSync(join(folder, `source-${index}`), body);
+      const origin = `origin = "${url.replace("/.well-known/sail", "")}"\n`;
+      const stamp = `received = ${new Date(received).toISOString()}\n`;
+      config = url.endsWith("/.well-known/sail")
+        ? config.replaceAll(origin, `${origin}file = "source-${index}"\n${stamp}`)
+        : config.replaceAll(`"${url}"`, `"source-${index}"`);
+    }
+    config = config.replaceAll(/^urls = \[(.*"source-(\d+)".*)\]\n/gm, (_, list, index) => {
+      const named = (local) => list.split(", ").filter((item) => item.startsWith('"source-') === local);
+      const received = new Date(sources(now)[index].received).toISOString();
+      return `urls = [${named(false)}]\nfiles = [${named(true)}]\nreceived = ${received}\n`;
+    });
+    writeFileSync(join(folder, "sailcheck.toml"), config);
+    return join(folder, "sailcheck.toml");
+  }
+
+  return {
+    name: file.replace(".toml", ""),
+    skip: suite.sources.some((source) => source.shared) && skipWithoutShared(),
+    config: suite.config,
+    sources,
+    writeSite,
+    cases: suite.cases.map((row) => readCase(suite, row)),
+  };
+}
+
+/** Each is one site with requests and their verdicts. */
+export const suites = readdirSync(join(import.meta.dirname, "verdicts")).map(readSuite);
+
+const { head, documents: rows } = read("documents.toml");
+
+/** Each is a document, whether it is valid, and the codes that its diagnostics must include. */
+export const documents = rows.map(({ rule, about, text, whole, example = false, error, warning }) => ({
+  name: `${rule}: ${about}`,
+  text: whole ?? head + text,
+  example,
+  valid: !error,
+  codes: [error, warning].filter(Boolean),
+}));
