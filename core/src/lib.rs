@@ -82,6 +82,8 @@ pub mod fetch;
 #[cfg(feature = "compile")]
 pub mod lists;
 #[cfg(feature = "compile")]
+pub mod outline;
+#[cfg(feature = "compile")]
 pub mod publisher;
 #[cfg(feature = "compile")]
 pub mod refresh;
