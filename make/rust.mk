@@ -1,10 +1,10 @@
 # The core and the command.
 
-.PHONY: command debug-command lint-rust test-rust no-std
+.PHONY: command debug-command lint-rust test-rust test-command no-std
 
 build: command
 lint: lint-rust no-std
-test: test-rust
+test: test-rust test-command
 
 command: setup-rust
 	cargo build --locked --release -p sailcheck
@@ -21,6 +21,9 @@ lint-rust: setup-rust
 
 test-rust: setup-rust
 	cargo test --locked
+
+test-command: debug-command $(TEST_MODULES)
+	$(call node-test,conformance)
 
 no-std: setup-rust
 	scripts/no-std.sh $(TARGET)/no-std

@@ -2,7 +2,7 @@
 
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
-import { parse } from "smol-toml";
+import { parse, stringify } from "smol-toml";
 import { shared, skipWithoutShared } from "../support/environment.mjs";
 
 const read = (name) => parse(readFileSync(join(import.meta.dirname, name), "utf8"));
@@ -43,21 +43,19 @@ function readSuite(file) {
 
   /** Writes the same site into a folder, with local files, for `sailcheck compile`. Returns the configuration's path. */
   function writeSite(folder, now) {
-    let config = suite.config;
+    const config = parse(suite.config);
     for (const [index, { url, body, received }] of sources(now).entries()) {
-      writeFileSync(join(folder, `source-${index}`), body);
-      const origin = `origin = "${url.replace("/.well-known/sail", "")}"\n`;
-      const stamp = `received = ${new Date(received).toISOString()}\n`;
-      config = url.endsWith("/.well-known/sail")
-        ? config.replaceAll(origin, `${origin}file = "source-${index}"\n${stamp}`)
-        : config.replaceAll(`"${url}"`, `"source-${index}"`);
+      const file = `source-${index}`;
+      writeFileSync(join(folder, file), body);
+      for (const entry of config.publishers?.filter(({ origin }) => url === `${origin}/.well-known/sail`) ?? []) {
+        Object.assign(entry, { file, received: new Date(received) });
+      }
+      for (const entry of config.lists?.filter(({ urls }) => urls.includes(url)) ?? []) {
+        const urls = entry.urls.filter((other) => other !== url);
+        Object.assign(entry, { urls, files: [...(entry.files ?? []), file], received: new Date(received) });
+      }
     }
-    config = config.replaceAll(/^urls = \[(.*"source-(\d+)".*)\]\n/gm, (_, list, index) => {
-      const named = (local) => list.split(", ").filter((item) => item.startsWith('"source-') === local);
-      const received = new Date(sources(now)[index].received).toISOString();
-      return `urls = [${named(false)}]\nfiles = [${named(true)}]\nreceived = ${received}\n`;
-    });
-    writeFileSync(join(folder, "sailcheck.toml"), config);
+    writeFileSync(join(folder, "sailcheck.toml"), stringify(config));
     return join(folder, "sailcheck.toml");
   }
 
@@ -84,3 +82,7 @@ export const documents = rows.map(({ rule, about, text, whole, example = false, 
   valid: !error,
   codes: [error, warning].filter(Boolean),
 }));
+
+/** A claim of an explanation, as a case's `claims` write it. */
+export const describeClaim = ({ service, outcome, governingPrefix, mention }) =>
+  `${service} ${outcome} ${governingPrefix}${mention ? " mention" : ""}`;
