@@ -1,0 +1,4 @@
+// `sailcheck`: the small build, which loads a bundle and gives verdicts.
+
+export type { Claim, Explanation, Outcome, Reason, Rejection, Verdict } from "./verdict.ts";
+export { rejection, VERDICT_HEADER, verdictHeader } from "./verdict.ts";

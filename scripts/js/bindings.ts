@@ -1,0 +1,32 @@
+// Turns wasm-bindgen's glue, which serves one instance, into a function that makes instances.
+// Usage: bindings.ts FOLDER
+
+import { readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { transformSync } from "esbuild";
+
+const [folder] = process.argv.slice(2);
+if (!folder) throw new Error("usage: bindings.ts FOLDER");
+
+const glue = transformSync(readFileSync(join(folder, "glue_bg.js")), { format: "iife", globalName: "glue" });
+
+writeFileSync(
+  join(folder, "bindings.d.ts"),
+  `export type * from "./glue.js";
+/** All that the crate exports. \`raw\` is the instance's own exports, which take and give only numbers. */
+export type Bindings = typeof import("./glue.js") & { raw: typeof import("./glue_bg.wasm.js") };
+export function instantiate(module: WebAssembly.Module): Bindings;
+`,
+);
+
+writeFileSync(
+  join(folder, "bindings.js"),
+  `export function instantiate(module) {
+${glue.code}
+  const raw = new WebAssembly.Instance(module, { "./glue_bg.js": glue }).exports;
+  glue.__wbg_set_wasm(raw);
+  raw.__wbindgen_start?.();
+  return { ...glue, raw };
+}
+`,
+);

@@ -1,1 +1,0 @@
-//! The bindings of the explorer.
