@@ -27,3 +27,21 @@ test-command: debug-command $(TEST_MODULES)
 
 no-std: setup-rust
 	scripts/no-std.sh $(TARGET)/no-std
+
+.PHONY: bench-native test-bench-native workloads
+
+bench: bench-native
+test: test-bench-native
+
+bench-native: setup-rust
+	cargo run --locked --release --quiet -p sailcheck-bench -- verdicts
+	cargo run --locked --release --quiet -p sailcheck-bench -- compiling
+
+test-bench-native: setup-rust
+	cargo run --locked --release --quiet -p sailcheck-bench -- quick >/dev/null
+
+# The bundles and requests that the other benchmarks read.
+WORKLOADS := $(TARGET)/workloads
+
+workloads: setup-rust
+	cargo run --locked --release --quiet -p sailcheck-bench -- workloads $(WORKLOADS) $(SCALES)
