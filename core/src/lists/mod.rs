@@ -1,10 +1,34 @@
 //! Address lists, as operators publish them outside the draft.
+//!
+//! The format is told from the content: JAFAR, other JSON, JSON shown on an HTML page, or rows of
+//! text, which covers RFC 8805 geofeeds. Each is read in linear time, and no tree is built.
+//!
+//! ```
+//! use sailcheck_core::Space;
+//! use sailcheck_core::lists::{AddressList, Import};
+//!
+//! let body = br#"{"prefixes": [{"ipv4Prefix": "192.0.2.0/24"}]}"#;
+//! let list = AddressList::parse(body, Space::Example, &[]).value.ok_or("invalid list")?;
+//! let document = Import::new(vec!["ExampleBot".into()]).document(&[list], "2026-12-01T00:00:00Z".parse()?)?;
+//! assert!(document.contains("\"192.0.2.0/24\""));
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
 
+mod codes;
+mod entries;
+mod html;
+mod import;
+mod json;
+mod rows;
+
+use alloc::collections::BTreeSet;
 use alloc::{string::String, vec::Vec};
 
-use crate::address::notation::parse_prefix;
-use crate::diagnostic::{Code, Quoted, Report};
+use crate::diagnostic::{Checked, Quoted, Report};
+use crate::document::SCHEMA;
 use crate::{Prefix, Space, Timestamp};
+use entries::Entries;
+pub use import::{Import, ImportError};
 
 /// The most that a list may hold, in bytes: 4 MiB.
 pub const MAX_LIST_SIZE: usize = 4 << 20;
@@ -12,40 +36,41 @@ pub const MAX_LIST_SIZE: usize = 4 << 20;
 /// How long a copy is in force, in seconds: 7 days.
 const LIFETIME: i64 = 7 * 86_400;
 
-const MALFORMED: Code = Code::error("list-malformed");
-const EMPTY: Code = Code::error("list-empty");
+/// How many of a list's labels a diagnostic spells out.
+const LABELS_SHOWN: usize = 10;
 
 /// A valid address list.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, Default)]
 pub struct AddressList {
+    /// Distinct and in order.
     prefixes: Vec<Prefix>,
+    /// The prefixes that carry labels, each with the number of bytes that these take in `labels`.
+    labelled: Vec<(Prefix, u32)>,
+    /// Each label and a line feed. One string keeps a list of a million labels as small as its text.
+    labels: String,
     created: Option<Timestamp>,
 }
 
 impl AddressList {
-    /// Reads the report's input. The list fails if one of the selections takes nothing from it.
-    pub(crate) fn read(report: &mut Report<'_>, space: Space, _selections: &[Vec<String>]) -> Option<Self> {
-        let mut prefixes = Vec::new();
-        let mut at = 0;
-        for line in report.text(MALFORMED)?.split_inclusive('\n') {
-            let span = at..at + line.len();
-            at = span.end;
-            match parse_prefix(line.trim()) {
-                Ok(prefix) => prefixes.extend(space.refusal(prefix).is_none().then_some(prefix)),
-                Err(remedy) => report.add(MALFORMED, &span, format_args!("{} is not a prefix; {remedy}", Quoted(line))),
-            }
-        }
-        if prefixes.is_empty() {
-            report.add(EMPTY, &(0..0), "the list holds no public prefix");
-        }
-        prefixes.sort_unstable();
-        prefixes.dedup();
-        Some(Self { prefixes, created: None })
+    /// Reads a list in any of the formats. It fails if `select` has labels and no entry carries one of them.
+    pub fn parse(bytes: &[u8], space: Space, select: &[String]) -> Checked<Self> {
+        let mut report = Report::new(bytes);
+        let list = Self::read(&mut report, space, &[select.to_vec()]);
+        report.finish(list)
     }
 
-    /// Its prefixes, distinct and in order. With labels, only those that carry one of them.
-    pub fn prefixes(&self, _select: &[String]) -> Vec<Prefix> {
-        self.prefixes.clone()
+    /// Its prefixes, distinct and in order. With labels, only those that carry one of them, letter case aside.
+    pub fn prefixes(&self, select: &[String]) -> Vec<Prefix> {
+        if select.is_empty() {
+            return self.prefixes.clone();
+        }
+        let mut rest = self.labels.as_str();
+        let selected = self.labelled.iter().filter_map(|&(prefix, length)| {
+            let labels;
+            (labels, rest) = rest.split_at_checked(length as usize)?;
+            labels.lines().any(|label| select.iter().any(|wanted| wanted.eq_ignore_ascii_case(label))).then_some(prefix)
+        });
+        distinct(selected.collect())
     }
 
     /// When the operator says that it was made.
@@ -56,4 +81,55 @@ impl AddressList {
     pub(crate) fn effective_expiry(received: Timestamp) -> Timestamp {
         received.plus_seconds(LIFETIME)
     }
+
+    /// Reads the report's input. The list fails if one of the selections takes nothing from it.
+    pub(crate) fn read(report: &mut Report<'_>, space: Space, selections: &[Vec<String>]) -> Option<Self> {
+        if report.input().len() > MAX_LIST_SIZE {
+            report.add(codes::TOO_LARGE, &(0..0), format_args!("the list is larger than {MAX_LIST_SIZE} bytes"));
+            return None;
+        }
+        let text = report.text(codes::UNREADABLE)?;
+        let content = text.trim_start_matches('\u{feff}').trim_start();
+        let start = text.len() - content.len();
+        let mut entries = Entries::new(report, space);
+        if content.starts_with(['{', '[']) {
+            json::read(content, start, &mut entries);
+        } else if content.starts_with('<') {
+            html::read(content, start, &mut entries);
+        } else if content.lines().any(|line| line.starts_with("schema") && line.contains(SCHEMA)) {
+            let message = "this is a SAIL document, not a list; pin its origin under `[[publishers]]`";
+            entries.report.add(codes::UNREADABLE, &(0..0), message);
+        } else {
+            rows::read(content, start, &mut entries);
+        }
+        let list = entries.finish()?;
+        for select in selections {
+            list.check_selection(select, report);
+        }
+        Some(list)
+    }
+
+    fn check_selection(&self, select: &[String], report: &mut Report<'_>) {
+        let is_unused = |wanted: &&String| !self.labels.lines().any(|label| label.eq_ignore_ascii_case(wanted));
+        let unused: Vec<&String> = select.iter().filter(is_unused).collect();
+        let code = if unused.len() == select.len() { codes::EMPTY } else { codes::UNUSED_LABEL };
+        let remedy = core::fmt::from_fn(|f| {
+            let mut shown = BTreeSet::new();
+            for (place, label) in
+                self.labels.lines().filter(|&label| shown.insert(label)).take(LABELS_SHOWN).enumerate()
+            {
+                write!(f, "{} {}", if place == 0 { "its labels include" } else { "," }, Quoted(label))?;
+            }
+            if shown.is_empty() { f.write_str("it has no labels, so select none") } else { Ok(()) }
+        });
+        for label in unused {
+            report.add(code, &(0..0), format_args!("no entry of the list is labelled {}; {remedy}", Quoted(label)));
+        }
+    }
+}
+
+fn distinct(mut prefixes: Vec<Prefix>) -> Vec<Prefix> {
+    prefixes.sort_unstable();
+    prefixes.dedup();
+    prefixes
 }

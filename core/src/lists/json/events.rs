@@ -1,0 +1,133 @@
+//! JSON as a stream of values, each with its key, depth and place.
+
+use alloc::string::String;
+use core::fmt;
+use core::ops::Range;
+
+use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
+
+pub(super) struct Event<'e> {
+    /// The root is at depth zero.
+    pub(super) depth: usize,
+    /// The member's name in lower case, with only its letters and digits. `None` in an array and at the root.
+    pub(super) key: Option<&'e str>,
+    pub(super) value: Value<'e>,
+    /// Of a string. Any other value is blamed on the string before it, which is mostly its key.
+    pub(super) span: Range<usize>,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub(super) enum Value<'e> {
+    Object,
+    Array,
+    /// Closes the object or array of this depth.
+    End,
+    /// Without the white space around it.
+    String(&'e str),
+    Number,
+    Boolean,
+    Null,
+}
+
+/// Sends each value to the sink. `start` is the place of the text in the input.
+pub(super) fn walk(text: &str, start: usize, sink: &mut dyn FnMut(Event<'_>)) -> serde_json::Result<()> {
+    let mut deserializer = serde_json::Deserializer::from_str(text);
+    let mut walk = Walk { text: text.as_bytes(), start, last_string: 0..0, sink };
+    Node { walk: &mut walk, depth: 0, key: None }.deserialize(&mut deserializer)?;
+    deserializer.end()
+}
+
+struct Walk<'w> {
+    text: &'w [u8],
+    start: usize,
+    last_string: Range<usize>,
+    sink: &'w mut dyn FnMut(Event<'_>),
+}
+
+impl Walk<'_> {
+    /// `serde_json` gives no places. But it yields every string in order, and no quote stands outside one.
+    fn locate_next_string(&mut self) {
+        let mut bytes = self.text.iter().enumerate().skip(self.last_string.end);
+        let Some((open, _)) = bytes.find(|&(_, &byte)| byte == b'"') else { return };
+        while let Some((at, &byte)) = bytes.next() {
+            match byte {
+                b'"' => return self.last_string = open..at + 1,
+                b'\\' => _ = bytes.next(),
+                _ => {}
+            }
+        }
+    }
+}
+
+struct Node<'n, 'w> {
+    walk: &'n mut Walk<'w>,
+    depth: usize,
+    key: Option<&'n str>,
+}
+
+impl Node<'_, '_> {
+    fn send<E>(&mut self, value: Value<'_>) -> Result<(), E> {
+        let Walk { start, last_string, sink, .. } = self.walk;
+        let span = *start + last_string.start..*start + last_string.end;
+        sink(Event { depth: self.depth, key: self.key, value, span });
+        Ok(())
+    }
+}
+
+impl<'de> DeserializeSeed<'de> for Node<'_, '_> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, deserializer: D) -> Result<(), D::Error> {
+        deserializer.deserialize_any(self)
+    }
+}
+
+impl<'de> Visitor<'de> for Node<'_, '_> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("JSON")
+    }
+
+    fn visit_unit<E: Error>(mut self) -> Result<(), E> {
+        self.send(Value::Null)
+    }
+
+    fn visit_bool<E: Error>(mut self, _: bool) -> Result<(), E> {
+        self.send(Value::Boolean)
+    }
+
+    fn visit_i64<E: Error>(mut self, _: i64) -> Result<(), E> {
+        self.send(Value::Number)
+    }
+
+    fn visit_u64<E: Error>(mut self, _: u64) -> Result<(), E> {
+        self.send(Value::Number)
+    }
+
+    fn visit_f64<E: Error>(mut self, _: f64) -> Result<(), E> {
+        self.send(Value::Number)
+    }
+
+    fn visit_str<E: Error>(mut self, text: &str) -> Result<(), E> {
+        self.walk.locate_next_string();
+        self.send(Value::String(text.trim()))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
+        self.send(Value::Array)?;
+        while items.next_element_seed(Node { walk: self.walk, depth: self.depth + 1, key: None })?.is_some() {}
+        self.send(Value::End)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<(), A::Error> {
+        self.send(Value::Object)?;
+        while let Some(mut key) = members.next_key::<String>()? {
+            self.walk.locate_next_string();
+            key.retain(|character| character.is_ascii_alphanumeric());
+            key.make_ascii_lowercase();
+            members.next_value_seed(Node { walk: self.walk, depth: self.depth + 1, key: Some(&key) })?;
+        }
+        self.send(Value::End)
+    }
+}

@@ -1,0 +1,40 @@
+//! Lists in JSON: JAFAR where it is that, and else whatever has the shape of a list.
+
+mod events;
+mod jafar;
+mod loose;
+
+use alloc::string::ToString;
+
+use super::{Entries, codes};
+use events::{Value, walk};
+
+/// `start` is the place of the text in the input.
+pub(super) fn read(text: &str, start: usize, entries: &mut Entries<'_, '_>) {
+    if let Err(error) = try_read(text, start, entries) {
+        report_syntax(&error, text, start, entries);
+    }
+}
+
+/// Takes nothing from text that is not JSON as a whole, so that a list which is cut short is never used.
+pub(super) fn try_read(text: &str, start: usize, entries: &mut Entries<'_, '_>) -> serde_json::Result<()> {
+    let mut signs = jafar::Signs::default();
+    walk(text, start, &mut |event| signs.note(&event))?;
+    let (mut jafar, mut loose) = (jafar::Reader::default(), loose::Reader::default());
+    walk(text, start, &mut |event| match event.value {
+        Value::String(time) if event.depth == 1 && event.key == Some("creationtime") => entries.created(time),
+        _ if signs.is_jafar() => jafar.take(&event, entries),
+        _ => loose.take(&event, entries),
+    })
+}
+
+pub(super) fn report_syntax(error: &serde_json::Error, text: &str, start: usize, entries: &mut Entries<'_, '_>) {
+    let line_start: usize = text.split_inclusive('\n').take(error.line().saturating_sub(1)).map(str::len).sum();
+    let at = start + text.floor_char_boundary(line_start + error.column().saturating_sub(1));
+    if error.is_eof() {
+        return entries.report.add(codes::UNREADABLE, &(at..at), "the JSON ends too early; the list is cut short");
+    }
+    let message = error.to_string();
+    let cause = message.split_once(" at line ").map_or(message.as_str(), |(cause, _)| cause);
+    entries.report.add(codes::UNREADABLE, &(at..at), format_args!("this is not valid JSON: {cause}"));
+}
