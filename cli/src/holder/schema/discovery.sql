@@ -1,0 +1,1 @@
+-- What `discover` has asked for and found.
