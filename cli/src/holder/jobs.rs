@@ -5,7 +5,7 @@
 
 use std::time::SystemTime;
 
-use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ToSql, ToSqlOutput, ValueRef};
+use rusqlite::types::{FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{OptionalExtension, Row, Transaction, params};
 use sailcheck_core::Timestamp;
 use sailcheck_core::fetch::{Failure, FailureKind, JOB_SECONDS};
@@ -27,12 +27,6 @@ macro_rules! named {
 
             pub fn as_str(self) -> &'static str {
                 match self { $(Self::$variant => $name,)* }
-            }
-        }
-
-        impl ToSql for $type {
-            fn to_sql(&self) -> rusqlite::Result<ToSqlOutput<'_>> {
-                Ok(self.as_str().into())
             }
         }
 
@@ -84,7 +78,7 @@ pub fn enqueue(file: &Transaction<'_>, kind: JobKind, url: &str) -> rusqlite::Re
         "INSERT INTO jobs (kind, url, state) VALUES (?1, ?2, 'TODO')
          ON CONFLICT (kind, url) DO UPDATE SET state = iif(state = 'PENDING', state, 'TODO') RETURNING id",
     )?;
-    statement.query_row(params![kind, url], |row| row.get(0))
+    statement.query_row([kind.as_str(), url], |row| row.get(0))
 }
 
 /// Claims the job if it is `TODO`, which it is again once a lease has run out.
@@ -104,8 +98,9 @@ pub fn claim_next(file: &Transaction<'_>, kind: JobKind, most: usize) -> rusqlit
         present_state()
     ))?;
     let most = i64::try_from(most).unwrap_or(i64::MAX);
-    let ids: Vec<i64> =
-        statement.query_map(params![lease_clock(), kind, most], |row| row.get(0))?.collect::<Result<_, _>>()?;
+    let ids: Vec<i64> = statement
+        .query_map(params![lease_clock(), kind.as_str(), most], |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
     ids.into_iter().filter_map(|id| claim(file, id).transpose()).collect()
 }
 
@@ -134,13 +129,13 @@ pub fn release(file: &Transaction<'_>, lease: &Lease) -> rusqlite::Result<()> {
 /// The job for a URL, if it was ever queued.
 pub fn find(file: &Transaction<'_>, kind: JobKind, url: &str) -> rusqlite::Result<Option<Job>> {
     let mut statement = file.prepare_cached(&select("kind = ?2 AND url = ?3"))?;
-    statement.query_row(params![lease_clock(), kind, url], job).optional()
+    statement.query_row(params![lease_clock(), kind.as_str(), url], job).optional()
 }
 
 /// Every job of a kind, the oldest first.
 pub fn list(file: &Transaction<'_>, kind: JobKind) -> rusqlite::Result<Vec<Job>> {
     let mut statement = file.prepare_cached(&select("kind = ?2 ORDER BY id"))?;
-    statement.query_map(params![lease_clock(), kind], job)?.collect()
+    statement.query_map(params![lease_clock(), kind.as_str()], job)?.collect()
 }
 
 fn select(condition: &str) -> String {
