@@ -1,9 +1,10 @@
 // `sailcheck/compile`: the full build, for work away from requests.
 
+import { asBytes, type Bytes } from "./bytes.ts";
 import { fullBuild } from "./full.ts";
 
 /** A file's content. Prefer the bytes as they were received: text has been decoded already, which can hide a fault. */
-export type Content = string | ArrayBuffer | ArrayBufferView;
+export type Content = string | Bytes;
 
 /** One fault. Lines and columns start at 1, and columns count Unicode characters. */
 export interface Diagnostic {
@@ -76,8 +77,7 @@ export function compile(config: Content, copies: Iterable<HeldCopy> = [], option
 }
 
 function bytesOf(content: Content, what: string): Uint8Array {
-  if (typeof content === "string") return new TextEncoder().encode(content);
-  if (ArrayBuffer.isView(content)) return new Uint8Array(content.buffer, content.byteOffset, content.byteLength);
-  if (content instanceof ArrayBuffer) return new Uint8Array(content);
-  throw new TypeError(`sailcheck: ${what} must be a string or bytes`);
+  const bytes = typeof content === "string" ? new TextEncoder().encode(content) : asBytes(content);
+  if (!bytes) throw new TypeError(`sailcheck: ${what} must be a string or bytes`);
+  return bytes;
 }

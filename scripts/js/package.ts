@@ -1,7 +1,7 @@
 // Writes the package's modules to js/dist, once for each export condition. They differ in how they come by the wasm.
 
 import { copyFileSync, existsSync, mkdirSync, readFileSync, rmSync } from "node:fs";
-import { basename, join } from "node:path";
+import { basename, join, resolve } from "node:path";
 import { build, type Plugin } from "esbuild";
 import manifest from "../../package.json" with { type: "json" };
 
@@ -30,6 +30,13 @@ const inlineWasm: Plugin = {
   },
 };
 
+const nodeUtf8: Plugin = {
+  name: "node-utf8",
+  setup(bundler) {
+    bundler.onResolve({ filter: /\/utf8\.ts$/ }, () => ({ path: resolve("js/src/utf8.node.ts") }));
+  },
+};
+
 const sources = Object.values(manifest.exports)
   .filter((entry) => typeof entry === "object")
   .map((entry) => ({
@@ -51,7 +58,7 @@ for (const condition of ["workerd", "edge-light", "node", "default"]) {
     target: "es2022",
     platform: condition === "node" ? "node" : "neutral",
     packages: "external",
-    plugins: [wasm ?? inlineWasm],
+    plugins: [wasm ?? inlineWasm, ...(condition === "node" ? [nodeUtf8] : [])],
     logLevel: "warning",
   });
 }
