@@ -1,0 +1,136 @@
+//! The table in `tests/conformance`, whose README describes its rows.
+
+use std::fs;
+use std::path::{Path, PathBuf};
+
+use sailcheck_core::{Bundle, ExplainedClaim, HeldCopy, Request, Space, publisher};
+use serde::Deserialize;
+use serde_json::json;
+
+use crate::{NOW, compiled, shared::shared};
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Suite {
+    origin: String,
+    config: String,
+    sources: Vec<Source>,
+    cases: Vec<Case>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Source {
+    url: String,
+    body: String,
+    shared: Option<String>,
+    age: i64,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct Case {
+    rule: String,
+    ip: String,
+    user_agent: String,
+    path: Option<String>,
+    outcome: String,
+    origin: Option<String>,
+    service: Option<String>,
+    category: Option<String>,
+    reasons: Vec<String>,
+    mention: bool,
+    action: Option<String>,
+    claims: Option<Vec<String>>,
+}
+
+fn table(name: &str) -> PathBuf {
+    Path::new(env!("CARGO_MANIFEST_DIR")).join("../tests/conformance").join(name)
+}
+
+#[test]
+fn verdicts() {
+    let mut count = 0;
+    for file in fs::read_dir(table("verdicts")).unwrap() {
+        let suite: Suite = toml::from_slice(&fs::read(file.unwrap().path()).unwrap()).unwrap();
+        let Some(bundle) = bundle_of(&suite) else { continue };
+        for case in &suite.cases {
+            check(&bundle, &suite, case);
+            count += 1;
+        }
+    }
+    assert!(count > 100);
+}
+
+fn bundle_of(suite: &Suite) -> Option<Bundle> {
+    let body = |source: &Source| match &source.shared {
+        Some(name) => Some(fs::read(shared(name)?).unwrap()),
+        None => Some(source.body.clone().into_bytes()),
+    };
+    let bodies = suite.sources.iter().map(body).collect::<Option<Vec<_>>>()?;
+    let copies = suite.sources.iter().zip(&bodies);
+    let held = copies.map(|(source, body)| HeldCopy::new(&source.url, body, Some(NOW.plus_seconds(-source.age))));
+    Some(Bundle::load(&compiled(&suite.config, &held.collect::<Vec<_>>())).unwrap())
+}
+
+fn check(bundle: &Bundle, suite: &Suite, case: &Case) {
+    assert!(!case.rule.is_empty(), "{case:?}");
+    let user_agent: Vec<u8> = case.user_agent.chars().map(|character| character.try_into().unwrap()).collect();
+    let path = case.path.as_deref().unwrap_or("/").as_bytes();
+    let request = Request { address: case.ip.as_bytes(), user_agent: &user_agent, path, now: NOW };
+    let expected = json!({
+        "outcome": case.outcome,
+        "origin": case.service.as_ref().map(|_| case.origin.as_ref().unwrap_or(&suite.origin)),
+        "service": case.service,
+        "category": case.category,
+        "reasons": case.reasons,
+        "mention": case.mention,
+        "action": case.action.as_deref().unwrap_or("allow"),
+    });
+    let verdict = bundle.verify(&request);
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&verdict.to_json()).unwrap(), expected, "{case:?}");
+    assert_eq!(bundle.verdict_of(verdict.code()).unwrap().to_json(), verdict.to_json(), "{case:?}");
+
+    let explanation = bundle.explain(&request);
+    assert_eq!(explanation.verdict.to_json(), verdict.to_json(), "{case:?}");
+    if let Some(claims) = &case.claims {
+        assert_eq!(&explanation.claims.iter().map(describe).collect::<Vec<_>>(), claims, "{case:?}");
+    }
+}
+
+fn describe(claim: &ExplainedClaim<'_>) -> String {
+    let prefix = claim.governing_prefix.map_or("null".into(), |prefix| prefix.to_string());
+    let mention = if claim.mention { " mention" } else { "" };
+    format!("{} {} {prefix}{mention}", claim.service.name(), claim.outcome().as_str())
+}
+
+#[derive(Deserialize)]
+struct Documents {
+    head: String,
+    documents: Vec<DocumentCase>,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct DocumentCase {
+    rule: String,
+    about: String,
+    text: String,
+    whole: Option<String>,
+    example: bool,
+    error: Option<String>,
+    warning: Option<String>,
+}
+
+#[test]
+fn documents() {
+    let Documents { head, documents } = toml::from_slice(&fs::read(table("documents.toml")).unwrap()).unwrap();
+    assert!(documents.len() > 50);
+    for DocumentCase { rule, about, text, whole, example, error, warning } in documents {
+        let text = whole.unwrap_or(format!("{head}{text}"));
+        let checked = publisher::lint(text.as_bytes(), if example { Space::Example } else { Space::Public }, NOW);
+        let codes: Vec<_> = checked.diagnostics.iter().map(|diagnostic| diagnostic.code).collect();
+        assert_eq!(checked.value.is_some(), error.is_none(), "{rule}: {about}: {codes:?}");
+        assert!(error.or(warning).is_none_or(|code| codes.contains(&code.as_str())), "{rule}: {about}: {codes:?}");
+    }
+}

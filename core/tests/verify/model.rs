@@ -1,0 +1,184 @@
+//! A naive model that follows the draft and the rulings line by line. It shares no code with the core.
+
+use std::net::IpAddr;
+
+use ipnet::IpNet;
+
+#[derive(Clone, Debug)]
+pub struct PrefixSet {
+    pub exclusive: bool,
+    /// As written, so host bits may be set.
+    pub prefixes: Vec<IpNet>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Service {
+    pub name: String,
+    pub exhaustive: bool,
+    pub sets: Vec<usize>,
+    pub prefixes: Vec<IpNet>,
+}
+
+#[derive(Clone, Debug)]
+pub struct Document {
+    pub sets: Vec<PrefixSet>,
+    pub services: Vec<Service>,
+}
+
+/// A pinned origin.
+#[derive(Clone, Debug)]
+pub struct Publisher {
+    pub pinned: Vec<String>,
+    pub enforce: bool,
+    pub document: Option<Document>,
+    pub expired: bool,
+}
+
+#[derive(Debug)]
+pub struct Site {
+    pub publishers: Vec<Publisher>,
+    pub exempt_tokens: Vec<String>,
+    pub proxies: Vec<IpNet>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Claim {
+    pub name: String,
+    pub mention: bool,
+    pub outcome: &'static str,
+    pub reasons: Vec<&'static str>,
+    pub governing_prefix: Option<String>,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Explanation {
+    pub claims: Vec<Claim>,
+    /// The name whose claim gives the verdict, and whether the request is rejected.
+    pub verdict: Option<(String, bool)>,
+}
+
+/// One prefix of Section 4.4.3's map.
+struct Resolved<'a> {
+    prefix: IpNet,
+    services: Vec<&'a str>,
+    exclusive: bool,
+}
+
+impl Document {
+    /// Section 4.4.3.
+    fn governing(&self, address: IpAddr) -> Option<Resolved<'_>> {
+        let mut occurrences = Vec::new();
+        for (index, set) in self.sets.iter().enumerate() {
+            let referencing = self.services.iter().filter(|service| service.sets.contains(&index));
+            let services: Vec<&str> = referencing.map(|service| service.name.as_str()).collect();
+            if set.exclusive || !services.is_empty() {
+                occurrences.extend(set.prefixes.iter().map(|prefix| (prefix.trunc(), services.clone(), set.exclusive)));
+            }
+        }
+        for service in &self.services {
+            occurrences.extend(service.prefixes.iter().map(|prefix| (prefix.trunc(), vec![&*service.name], false)));
+        }
+        let containing = occurrences.iter().map(|&(prefix, ..)| prefix).filter(|prefix| prefix.contains(&address));
+        let prefix = containing.max_by_key(IpNet::prefix_len)?;
+        occurrences.retain(|occurrence| occurrence.0 == prefix);
+        let exclusive = occurrences.iter().any(|occurrence| occurrence.2);
+        Some(Resolved {
+            prefix,
+            services: occurrences.into_iter().flat_map(|occurrence| occurrence.1).collect(),
+            exclusive,
+        })
+    }
+}
+
+impl Publisher {
+    /// Section 7.
+    fn judge(&self, name: &str, mention: bool, client: Option<IpAddr>) -> Claim {
+        let claim = |outcome, reasons, governing_prefix| Claim {
+            name: name.into(),
+            mention,
+            outcome,
+            reasons,
+            governing_prefix,
+        };
+        let cannot_tell = |reason| claim("indeterminate", vec![reason], None);
+        let Some(document) = &self.document else { return cannot_tell("no-document") };
+        if self.expired {
+            return cannot_tell("expired");
+        }
+        let Some(service) = document.services.iter().find(|service| service.name.eq_ignore_ascii_case(name)) else {
+            return cannot_tell("unknown-service");
+        };
+        let Some(client) = client else { return cannot_tell("no-address") };
+        let governing = document.governing(client);
+        let prefix = governing.as_ref().map(|governing| governing.prefix.to_string());
+        if governing.as_ref().is_some_and(|governing| governing.services.contains(&service.name.as_str())) {
+            return claim("confirmed", vec![], prefix);
+        }
+        let mut reasons = Vec::new();
+        reasons.extend(service.exhaustive.then_some("exhaustive"));
+        reasons.extend(governing.is_some_and(|governing| governing.exclusive).then_some("exclusive"));
+        claim(if reasons.is_empty() { "unconfirmed" } else { "refuted" }, reasons, prefix)
+    }
+}
+
+impl Site {
+    /// `address` is `None` where it is not public.
+    pub fn explain(&self, address: Option<IpAddr>, header: &[u8], path_is_exempt: bool) -> Explanation {
+        let client = address.filter(|address| !self.proxies.iter().any(|proxy| proxy.contains(address)));
+        let tokens = tokens(header);
+        let mut claims: Vec<(Claim, bool)> = Vec::new();
+        for &(start, token) in &tokens {
+            let trimmed = token.trim_matches(|c: char| !c.is_ascii_alphanumeric());
+            let Some((publisher, name)) = self.pinned(token).or_else(|| self.pinned(trimmed)) else { continue };
+            let mention = is_mention(&header[..start]);
+            match claims.iter_mut().find(|(claim, _)| claim.name == name) {
+                Some((earlier, _)) => earlier.mention &= mention,
+                None => claims.push((publisher.judge(name, mention, client), publisher.enforce)),
+            }
+        }
+        let is_exempt_token = |token: &str| self.exempt_tokens.iter().any(|exempt| exempt.eq_ignore_ascii_case(token));
+        let exempt = path_is_exempt || tokens.iter().any(|(_, token)| is_exempt_token(token));
+        let rejects =
+            |(claim, enforce): &(Claim, bool)| claim.outcome == "refuted" && *enforce && !claim.mention && !exempt;
+        let order = |outcome| {
+            ["confirmed", "refuted", "indeterminate", "unconfirmed"].iter().position(|&other| other == outcome)
+        };
+        let best = claims.iter().min_by_key(|entry| (entry.0.mention, order(entry.0.outcome), !rejects(entry)));
+        let verdict = best.map(|entry| (entry.0.name.clone(), rejects(entry)));
+        Explanation { claims: claims.into_iter().map(|(claim, _)| claim).collect(), verdict }
+    }
+
+    fn pinned(&self, token: &str) -> Option<(&Publisher, &str)> {
+        self.publishers.iter().find_map(|publisher| {
+            Some((publisher, publisher.pinned.iter().find(|name| name.eq_ignore_ascii_case(token))?.as_str()))
+        })
+    }
+}
+
+fn is_separator(byte: &u8) -> bool {
+    b" \t\n\x0b\x0c\r();,\"<>[]".contains(byte)
+}
+
+/// The tokens of a header, each with its place.
+fn tokens(header: &[u8]) -> Vec<(usize, &str)> {
+    let mut tokens = Vec::new();
+    for word in header.split(is_separator).filter(|word| !word.contains(&b'@')) {
+        let lower = word.to_ascii_lowercase();
+        let url =
+            (0..word.len()).find(|&at| lower[at..].starts_with(b"http://") || lower[at..].starts_with(b"https://"));
+        let kept = &word[..url.unwrap_or(word.len())];
+        for token in kept.split(|byte| !byte.is_ascii_alphanumeric() && !b"!#$%&'*+-.^_`|~".contains(byte)) {
+            if !token.is_empty() {
+                tokens.push((token.as_ptr().addr() - header.as_ptr().addr(), str::from_utf8(token).unwrap()));
+            }
+        }
+    }
+    tokens
+}
+
+fn is_mention(before: &[u8]) -> bool {
+    let before = before.to_ascii_lowercase();
+    let last_phrase = before.rsplit(|byte| is_separator(byte) && *byte != b' ').next().unwrap();
+    let words: Vec<&[u8]> = last_phrase.split(|&byte| byte == b' ').filter(|word| !word.is_empty()).collect();
+    before.ends_with(b" ") && matches!(words[..], [.., b"like"] | [.., b"compatible", b"with"])
+}
