@@ -1,8 +1,103 @@
 //! `sailcheck catalogue`
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::collections::BTreeSet;
+use std::io::{self, Write};
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+use clap::builder::PossibleValuesParser;
+use sailcheck_core::SourceKind;
+use sailcheck_core::lists::catalogue::{CATEGORIES, Catalogue, Entry};
+
+use crate::exit::Wanting;
+use crate::options::{Format, FormatOption};
+use crate::output::{self, STRONG};
+
+/// Print the built-in entries
+///
+/// The table `[catalogue]` in sailcheck.toml selects among them.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  sailcheck catalogue --category search\n  sailcheck catalogue GPTBot")]
+pub struct Args {
+    /// Only the entries with this text in their name or origin, each in full
+    filter: Option<String>,
+    /// Only this category. May be repeated
+    #[arg(long, value_parser = PossibleValuesParser::new(CATEGORIES), ignore_case = true, value_delimiter = ',')]
+    category: Vec<String>,
+    /// Print only the URLs that these entries fetch, each once
+    #[arg(long, conflicts_with = "format")]
+    urls: bool,
+    #[command(flatten)]
+    report: FormatOption,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let catalogue = Catalogue::built_in();
+    let entries: Vec<&Entry> = catalogue.entries().iter().filter(|entry| args.selects(entry)).collect();
+    if let Some(filter) = args.filter.as_ref().filter(|_| entries.is_empty()) {
+        let reason = catalogue.omission(filter).map(|reason| format!(": {reason}")).unwrap_or_default();
+        return Err(Wanting::Because(format!("no entry matches `{filter}`{reason}")).into());
+    }
+    match args.report.format {
+        Format::Json => output::print_json(&serde_json::json!({ "entries": entries })),
+        Format::Text if args.urls => Ok(write_urls(&mut output::stdout(), &entries)?),
+        Format::Text if args.filter.is_some() => Ok(write_in_full(&mut output::stdout(), &entries)?),
+        Format::Text => Ok(write_table(&mut output::stdout(), &entries)?),
+    }
+}
+
+impl Args {
+    fn selects(&self, entry: &Entry) -> bool {
+        let filter = self.filter.as_deref().unwrap_or_default().to_ascii_lowercase();
+        (entry.name.to_ascii_lowercase().contains(&filter) || entry.origin.as_str().contains(&filter))
+            && (self.category.is_empty() || self.category.iter().any(|name| name.eq_ignore_ascii_case(&entry.category)))
+    }
+}
+
+fn write_urls(out: &mut impl Write, entries: &[&Entry]) -> io::Result<()> {
+    urls(entries).iter().try_for_each(|url| writeln!(out, "{url}"))
+}
+
+fn urls<'e>(entries: &[&'e Entry]) -> BTreeSet<&'e String> {
+    entries.iter().filter(|entry| entry.retired.is_none()).flat_map(|entry| &entry.urls).collect()
+}
+
+fn write_table(out: &mut impl Write, entries: &[&Entry]) -> io::Result<()> {
+    let widest = |text: fn(&Entry) -> &str| entries.iter().map(|entry| text(entry).len()).max().unwrap_or(0).max(8);
+    let (name, category) = (widest(|entry| &entry.name), widest(|entry| &entry.category));
+    let origin = widest(|entry| entry.origin.as_str());
+    writeln!(out, "{STRONG}{:name$}  {:category$}  {:origin$}  Source{STRONG:#}", "Name", "Category", "Origin")?;
+    for entry in entries {
+        let source = match entry.kind() {
+            _ if entry.retired.is_some() => "retired",
+            SourceKind::Document => "SAIL",
+            SourceKind::List if entry.partial.is_some() => "partial list",
+            SourceKind::List => "list",
+        };
+        writeln!(
+            out,
+            "{:name$}  {:category$}  {:origin$}  {source}",
+            entry.name,
+            entry.category,
+            entry.origin.as_str()
+        )?;
+    }
+    let (names, sources) = (output::counted(entries.len(), "name"), output::counted(urls(entries).len(), "source"));
+    writeln!(out, "\n{names} from {sources}. A partial list cannot be made exhaustive.")?;
+    writeln!(out, "`sailcheck catalogue NAME` shows an entry with its URLs.")
+}
+
+fn write_in_full(out: &mut impl Write, entries: &[&Entry]) -> io::Result<()> {
+    for (place, entry) in entries.iter().enumerate() {
+        writeln!(out, "{}{STRONG}{}{STRONG:#}", if place == 0 { "" } else { "\n" }, entry.name)?;
+        writeln!(out, "  origin      {}\n  category    {}", entry.origin, entry.category)?;
+        for url in &entry.urls {
+            writeln!(out, "  source      {url}")?;
+        }
+        match (&entry.retired, &entry.partial, entry.kind()) {
+            (Some(reason), ..) => writeln!(out, "  retired     {reason}"),
+            (None, Some(reason), _) => writeln!(out, "  exhaustive  never: {reason}"),
+            (None, None, SourceKind::Document) => writeln!(out, "  exhaustive  as its document says"),
+            (None, None, SourceKind::List) => writeln!(out, "  exhaustive  if the site says so"),
+        }?;
+    }
+    Ok(())
 }

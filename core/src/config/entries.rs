@@ -9,11 +9,14 @@ use super::{LocalCopy, Pins, Receipt, SourceKind, Terms, Use, codes, refuse_unkn
 use crate::Origin;
 use crate::bundle::tables::is_category;
 use crate::diagnostic::{Located, Report};
-use crate::toml_reader::Table;
+use crate::toml_reader::{Table, Value};
 
 const PUBLISHER_KEYS: &[&str] = &["origin", "services", "category", "mode", "file", "received"];
 const LIST_KEYS: &[&str] =
     &["origin", "services", "category", "mode", "urls", "files", "received", "select", "exhaustive"];
+
+/// The labels in one `select`. Each is compared with every label of the list.
+const MAX_LABELS: usize = 16;
 
 /// Pins the names of every entry.
 pub(super) fn read(root: &Table<'_>, default_mode: Mode, pins: &mut Pins, report: &mut Report<'_>) {
@@ -75,8 +78,8 @@ fn document_use(
     report: &mut Report<'_>,
 ) -> Option<Use> {
     let received = receipt(table, "file", report);
-    let path = table.get("file").and_then(|value| value.string(report));
-    let local = path.zip(received).map(|(path, received)| LocalCopy { path: path.value.into(), received });
+    let path = table.get("file").and_then(|value| checked_string(value, report, local_path));
+    let local = path.zip(received).map(|(path, received)| LocalCopy { path, received });
     let url = origin?.clone().map(|origin| origin.document_url());
     pins.source(url, SourceKind::Document, local, &[], report)
 }
@@ -89,7 +92,7 @@ fn list_uses(table: &Table<'_>, pins: &mut Pins, report: &mut Report<'_>) -> Vec
             "this entry names no list; add `urls = [\"https://…\"]` or `files = [\"…\"]`",
         );
     }
-    let select: Vec<&str> = table.items("select", report).filter_map(|item| Some(item.string(report)?.value)).collect();
+    let select = selection(table, report);
     let received = receipt(table, "files", report);
     let mut uses = Vec::new();
     for item in table.items("urls", report) {
@@ -104,12 +107,36 @@ fn list_uses(table: &Table<'_>, pins: &mut Pins, report: &mut Report<'_>) -> Vec
         }
     }
     for item in table.items("files", report) {
-        if let Some((path, received)) = item.string(report).zip(received) {
-            let local = LocalCopy { path: path.value.into(), received };
-            uses.extend(pins.source(path.map(String::from), SourceKind::List, Some(local), &select, report));
+        if let Some((path, received)) = checked_string(item, report, local_path).zip(received) {
+            let known_as = Located { value: path.clone(), span: item.span() };
+            uses.extend(pins.source(known_as, SourceKind::List, Some(LocalCopy { path, received }), &select, report));
         }
     }
     uses
+}
+
+/// The labels in lower case and in order, so that equal selections are stored once.
+fn selection(table: &Table<'_>, report: &mut Report<'_>) -> Vec<String> {
+    let items = table.items("select", report);
+    let label = |item: Value<'_>| Some(item.string(report)?.value.to_ascii_lowercase());
+    let mut labels: Vec<String> = items.filter_map(label).collect();
+    labels.sort_unstable();
+    labels.dedup();
+    if let Some(select) = table.get("select").filter(|_| labels.len() > MAX_LABELS) {
+        report.add(codes::TOO_MANY, &select.span(), format_args!("`select` takes {MAX_LABELS} labels at most"));
+        labels.clear();
+    }
+    labels
+}
+
+pub(super) fn local_path(text: &str) -> Result<String, &'static str> {
+    if text.contains("://") {
+        Err("write the path of a local file; a list that is fetched goes under `urls`")
+    } else if text.is_empty() || text.contains(char::is_control) {
+        Err("write the path of a local file, and one with backslashes in 'single quotes'")
+    } else {
+        Ok(text.into())
+    }
 }
 
 fn list_url(text: &str) -> Result<String, &'static str> {
@@ -117,10 +144,15 @@ fn list_url(text: &str) -> Result<String, &'static str> {
     url.map(String::from).ok_or("write a whole URL that starts with `https://`, or name a local list under `files`")
 }
 
+fn mtime(text: &str) -> Result<Receipt, &'static str> {
+    let remedy = "write a time without quotes, such as `2026-12-01T09:30:00Z`, or `\"mtime\"`";
+    text.eq_ignore_ascii_case("mtime").then_some(Receipt::Mtime).ok_or(remedy)
+}
+
 /// `received`, which stands if and only if the key that names files does.
-fn receipt(table: &Table<'_>, file_key: &'static str, report: &mut Report<'_>) -> Option<Receipt> {
+pub(super) fn receipt(table: &Table<'_>, file_key: &'static str, report: &mut Report<'_>) -> Option<Receipt> {
     match (table.get(file_key).filter(|files| !files.is_empty_array()), table.get("received")) {
-        (Some(_), Some(value)) if value.as_str().is_some_and(|text| text.eq_ignore_ascii_case("mtime")) => return Some(Receipt::Mtime),
+        (Some(_), Some(value)) if value.as_str().is_some() => return checked_string(value, report, mtime),
         (Some(_), Some(value)) => return value.timestamp(report).map(|time| Receipt::At(time.value)),
         (Some(file), None) => report.add(
             codes::MISSING_KEY,

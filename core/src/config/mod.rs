@@ -1,5 +1,6 @@
 //! `sailcheck.toml`: the pinned pairs, their sources and the policy.
 
+mod catalogue;
 mod codes;
 mod entries;
 mod pins;
@@ -9,6 +10,7 @@ use alloc::{boxed::Box, string::String, vec::Vec};
 use core::ops::Range;
 
 use crate::diagnostic::{Checked, Located, Quoted, Report};
+use crate::lists::catalogue::Catalogue;
 use crate::toml_reader::{self, Table, suggest::close_match};
 use crate::{Document, Origin, Space, Timestamp};
 pub(crate) use pins::{Pin, Pins, Terms, Use};
@@ -77,7 +79,7 @@ impl Config {
     /// Reads and checks a configuration.
     pub fn parse(bytes: &[u8]) -> Checked<Self> {
         let mut report = Report::new(bytes);
-        let config = Self::read(&mut report);
+        let config = Self::read(&mut report, Catalogue::built_in);
         report.finish(config)
     }
 
@@ -91,7 +93,7 @@ impl Config {
         &self.fetch
     }
 
-    fn read(report: &mut Report<'_>) -> Option<Self> {
+    fn read(report: &mut Report<'_>, load_catalogue: fn() -> Catalogue) -> Option<Self> {
         if report.input().len() > MAX_CONFIG_SIZE {
             report.add(
                 codes::TOO_LARGE,
@@ -102,12 +104,15 @@ impl Config {
         }
         let root = toml_reader::parse(report, &codes::DIALECT)?;
         let root = Table::root(&root, &codes::DIALECT);
-        refuse_unknown_keys(&root, &["example", "policy", "publishers", "lists", "fetch"], report);
+        refuse_unknown_keys(&root, &["example", "policy", "publishers", "lists", "catalogue", "fetch"], report);
         let space = if root.flag("example", report) { Space::Example } else { Space::Public };
         let policy = PolicySettings::read(root.get("policy").and_then(|value| value.table(report)), report);
         let fetch = FetchSettings::read(root.get("fetch").and_then(|value| value.table(report)), report);
         let mut pins = Pins::new(space);
         entries::read(&root, policy.mode, &mut pins, report);
+        if let Some(table) = root.get("catalogue").and_then(|value| value.table(report)) {
+            catalogue::read(&table, &load_catalogue(), policy.mode, &mut pins, report);
+        }
         Some(Self { text: report.input().into(), space, policy, pins, fetch })
     }
 

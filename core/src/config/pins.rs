@@ -7,12 +7,22 @@ use super::{LocalCopy, Mode, SourceKind, SourceSpec, codes};
 use crate::diagnostic::{Located, Quoted, Report};
 use crate::{Origin, Space};
 
+/// The lists of one name. A request that claims the name searches each of them.
+const MAX_LISTS_PER_NAME: usize = 64;
+
+/// The different values of `select` for one list. Each is a table in the bundle.
+const MAX_SELECTIONS: usize = 64;
+
+/// Names times their sources, in all. Without it, a short configuration could ask for gigabytes.
+const MAX_USES: usize = 500_000;
+
 #[derive(Clone, Debug)]
 pub(crate) struct Pins {
     pub(crate) list: Vec<Pin>,
     pub(crate) terms: Vec<Terms>,
     pub(crate) sources: Vec<SourceSpec>,
     space: Space,
+    uses: usize,
     /// Places in the three lists: by lower-case name, by terms and by URL.
     pin_places: BTreeMap<String, usize>,
     terms_places: BTreeMap<Terms, usize>,
@@ -54,6 +64,7 @@ impl Pins {
             terms: Vec::new(),
             sources: Vec::new(),
             space,
+            uses: 0,
             pin_places: BTreeMap::new(),
             terms_places: BTreeMap::new(),
             source_places: BTreeMap::new(),
@@ -63,6 +74,11 @@ impl Pins {
     /// The pin of a name, letter case aside.
     pub(crate) fn get(&self, name: &str) -> Option<&Pin> {
         self.list.get(*self.pin_places.get(&name.to_ascii_lowercase())?)
+    }
+
+    /// The file that an earlier entry takes this source from.
+    pub(super) fn local_copy(&self, url: &str) -> Option<&LocalCopy> {
+        self.sources.get(*self.source_places.get(url)?)?.local.as_ref()
     }
 
     /// The place of these terms.
@@ -79,7 +95,7 @@ impl Pins {
         url: Located<String>,
         kind: SourceKind,
         local: Option<LocalCopy>,
-        select: &[&str],
+        select: &[String],
         report: &mut Report<'_>,
     ) -> Option<Use> {
         let place = *self.source_places.entry(url.value).or_insert_with_key(|key| {
@@ -97,20 +113,30 @@ impl Pins {
         let source = self.sources.get_mut(place)?;
         if source.kind != kind || source.local != local {
             let message = format_args!(
-                "an earlier entry takes {} from another file or at another time; make the two agree",
+                "an earlier entry takes {} in another way, from another file or at another time; make the two agree",
                 Quoted(&source.url)
             );
             report.add(codes::SOURCE_CONFLICT, &url.span, message);
         }
-        let selection = source.selections.iter().position(|labels| labels == select).unwrap_or_else(|| {
-            source.selections.push(select.iter().copied().map(String::from).collect());
-            source.selections.len() - 1
-        });
+        let selection = source.selections.iter().position(|labels| labels == select).unwrap_or(source.selections.len());
+        if selection == MAX_SELECTIONS {
+            let message = format_args!("a list can have {MAX_SELECTIONS} different values of `select`; merge some");
+            report.add(codes::TOO_MANY, &url.span, message);
+            return None;
+        }
+        if selection == source.selections.len() {
+            source.selections.push(select.to_vec());
+        }
         Some(Use { source: place, selection, kind })
     }
 
     /// Pins a name. Where it is pinned on the same terms already, its lists are joined.
     pub(super) fn pin(&mut self, name: Located<&str>, terms: usize, uses: &[Use], report: &mut Report<'_>) {
+        self.uses = self.uses.saturating_add(uses.len());
+        if self.uses > MAX_USES {
+            let message = format_args!("names and their sources make more than {MAX_USES} pairs; pin fewer");
+            return report.add(codes::TOO_MANY, &name.span, message);
+        }
         let place = *self.pin_places.entry(name.value.to_ascii_lowercase()).or_insert_with(|| {
             self.list.push(Pin { name: name.clone().map(String::from), terms, uses: Vec::new() });
             self.list.len() - 1
@@ -121,6 +147,11 @@ impl Pins {
             pin.uses.extend(uses);
             pin.uses.sort_unstable();
             pin.uses.dedup();
+            if pin.uses.len() > MAX_LISTS_PER_NAME {
+                pin.uses.truncate(MAX_LISTS_PER_NAME);
+                let message = format_args!("a name can have {MAX_LISTS_PER_NAME} lists; join some of them");
+                report.add(codes::TOO_MANY, &name.span, message);
+            }
         } else if let Some(Terms { origin, .. }) = self.terms.get(pin.terms) {
             let message = format_args!(
                 "{} is pinned to {origin} already, on other terms; a name has one origin, so keep one entry",

@@ -1,6 +1,7 @@
 //! The tables `[policy]` and `[fetch]`.
 
-use alloc::{boxed::Box, string::String, vec, vec::Vec};
+use alloc::string::{String, ToString};
+use alloc::{boxed::Box, vec, vec::Vec};
 
 use url::Url;
 
@@ -64,18 +65,31 @@ impl PolicySettings {
         policy.exempt_tokens =
             table.items("exempt_tokens", report).filter_map(|item| Some(item.name(report)?.value.into())).collect();
         policy.proxies =
-            table.items("proxies", report).filter_map(|item| checked_string(item, report, parse_prefix)).collect();
+            table.items("proxies", report).filter_map(|item| checked_string(item, report, proxy_prefix)).collect();
         policy.proxies.sort_unstable();
         policy.proxies.dedup();
         policy
     }
 }
 
+/// A source is compared as IPv4 where it is IPv4-mapped, so a mapped prefix would never match.
+fn proxy_prefix(text: &str) -> Result<Prefix, String> {
+    match parse_prefix(text) {
+        Ok(prefix) if prefix.first().to_canonical() == prefix.first() => Ok(prefix),
+        Ok(_) => Err("write it as IPv4, without `::ffff:`".into()),
+        Err(remedy) => Err(remedy.to_string()),
+    }
+}
+
 fn exempt_path(path: &str) -> Result<Box<str>, &'static str> {
-    if path.starts_with('/') && !path.contains('?') {
-        Ok(path.into())
-    } else {
+    if !path.starts_with('/') || path.contains(['?', '#']) {
         Err("write a path that starts with `/` and has no query")
+    } else if !path.bytes().all(|byte| byte.is_ascii_graphic()) {
+        Err("write the path as requests have it, with `%20` for a space and the like")
+    } else if path.ends_with('*') {
+        Err("a path is compared whole, so list each one in place of a wildcard")
+    } else {
+        Ok(path.into())
     }
 }
 
@@ -112,7 +126,7 @@ fn port(item: Value<'_>, report: &mut Report<'_>) -> Option<u16> {
 fn proxy(text: &str) -> Result<String, &'static str> {
     let url = Url::parse(text)
         .ok()
-        .filter(|url| url.scheme() == "http" && url.path() == "/" && !url.authority().contains('@'));
+        .filter(|url| url.scheme() == "http" && url.path() == "/" && !url.as_str().contains(['@', '?', '#']));
     url.map(String::from).ok_or("write a proxy as `http://host:port`, without a user or a path")
 }
 
