@@ -6,23 +6,24 @@ build: package
 lint: lint-types
 
 CORE_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml $(shell find core -type f -not -path 'core/tests/*')
-WASM_SOURCES := $(CORE_SOURCES) $(shell find wasm-edge scripts/bindgen -type f) scripts/js/bindings.ts
+WASM_SOURCES := $(CORE_SOURCES) $(shell find wasm-edge scripts/bindgen -type f)
 
-# $(eval $(call wasm-variant,NAME,FEATURES,OPT_LEVEL)) gives the rule for $(call wasm,NAME), a build of wasm-edge.
-# Beside that file lie sailcheck-NAME.wasm and the types.
+# $(call wasm,NAME) is the target of a build of wasm-edge. In its folder lie sailcheck-NAME.wasm and the types.
 wasm = js/dist/wasm/$(1)/bindings.js
+
+# $(eval $(call wasm-variant,NAME,FEATURES,SCRIPT)) gives its rule. The script finishes what wasm-bindgen wrote.
 define wasm-variant
-$(call wasm,$(1)): $(WASM_SOURCES) | setup-rust $(NODE_MODULES)
-	cargo build --locked -p sailcheck-wasm-edge --target wasm32-unknown-unknown --profile wasm \
-	  --features '$(2)' --config 'profile.wasm.opt-level=$(3)' --config profile.wasm.strip=false
+$(call wasm,$(1)): $(WASM_SOURCES) scripts/js/$(3) | setup-rust $(NODE_MODULES)
+	cargo build --locked -p sailcheck-wasm-edge --target wasm32-unknown-unknown --profile wasm --features '$(2)' \
+	  --config 'profile.wasm.opt-level="s"' --config profile.wasm.strip=false
 	cargo run --locked -p sailcheck-bindgen -- $(TARGET)/wasm32-unknown-unknown/wasm/sailcheck_wasm_edge.wasm $$(@D)
 	mv $$(@D)/glue_bg.wasm $$(@D)/sailcheck-$(1).wasm
-	node scripts/js/bindings.ts $$(@D)
+	node scripts/js/$(3) $$(@D)/sailcheck-$(1).wasm
 endef
 
-$(eval $(call wasm-variant,small,,3))
-$(eval $(call wasm-variant,full,compile,"s"))
-$(eval $(call wasm-variant,explorer,explorer,"s"))
+$(eval $(call wasm-variant,small,,without-glue.ts))
+$(eval $(call wasm-variant,full,compile,with-glue.ts))
+$(eval $(call wasm-variant,explorer,explorer,with-glue.ts))
 
 JS_BUILT := js/dist/default/index.js
 

@@ -73,7 +73,7 @@ export class CurrentBundle {
     return this.#loaded ? visit.judge(this.#loaded.engine, now) : NO_BUNDLE;
   }
 
-  /** Each request has a promise and a timer of its own, since the read may belong to another. */
+  /** The read may be another request's. In workerd, only a promise of our own brings us back to where our timer is. */
   #waitFor(done: Promise<void>, limit: number): Promise<void> {
     return new Promise((resolve) => {
       const timer = setTimeout(() => {

@@ -23,9 +23,9 @@ const MAX_BUNDLE_BYTES_READ = (8 << 20) + 1;
  * @internal
  */
 export class Engine {
-  readonly #bindings: Bindings = instantiate(module);
-  readonly #scan = this.#bindings.raw.scan;
-  readonly #judge = this.#bindings.raw.judge;
+  readonly #wasm: Bindings = instantiate(module);
+  readonly #scan = this.#wasm.scan;
+  readonly #judge = this.#wasm.judge;
   readonly #verdicts = new Map<number, Verdict>();
   #inputStart = 0;
   #inputSize = 0;
@@ -35,8 +35,8 @@ export class Engine {
   constructor(bundle: Uint8Array) {
     const bytes = bundle.subarray(0, MAX_BUNDLE_BYTES_READ);
     this.#reserve(bytes.length).set(bytes);
-    const fault = this.#bindings.load();
-    if (fault !== undefined) throw new Error(fault);
+    const fault = this.#answer(this.#wasm.load());
+    if (fault) throw new Error(fault);
     this.#input = this.#reserve(FIRST_INPUT_SIZE);
   }
 
@@ -57,14 +57,18 @@ export class Engine {
     const input = this.#inputFor(ip.length + ipv6.length + path.length);
     const ipEnd = writeUtf8(input, ip, 0);
     const ipv6End = append(input, ipv6, ipEnd);
-    return this.#verdictOf(this.#bindings.raw.judgeOnCloudflare(ipEnd, ipv6End, append(input, path, ipv6End), now));
+    return this.#verdictOf(this.#wasm.judgeOnCloudflare(ipEnd, ipv6End, append(input, path, ipv6End), now));
   }
 
   explain(address: string, userAgent: string, path: string, now: number): Explanation {
     const input = this.#inputFor(address.length + path.length + userAgent.length);
     const addressEnd = writeUtf8(input, address, 0);
     const pathEnd = append(input, path, addressEnd);
-    return JSON.parse(this.#bindings.explain(addressEnd, pathEnd, append(input, userAgent, pathEnd), now) as string);
+    return JSON.parse(this.#answer(this.#wasm.explain(addressEnd, pathEnd, append(input, userAgent, pathEnd), now)));
+  }
+
+  #answer(length: number): string {
+    return new TextDecoder().decode(new Uint8Array(this.#wasm.memory.buffer, this.#wasm.output(), length));
   }
 
   #verdictOf(code: number): Verdict {
@@ -72,7 +76,8 @@ export class Engine {
   }
 
   #describe(code: number): Verdict {
-    const [json, header, rejection] = this.#bindings.describe(code).split("\n") as [string, string, string];
+    const lines = this.#answer(this.#wasm.describe(code)).split("\n");
+    const [json, header, rejection] = lines as [string, string, string];
     const verdict = seal(JSON.parse(json), header, `${rejection}\n`);
     this.#verdicts.set(code, verdict);
     return verdict;
@@ -88,13 +93,13 @@ export class Engine {
   }
 
   #reserve(size: number): View {
-    this.#inputStart = this.#bindings.reserve(size);
+    this.#inputStart = this.#wasm.reserve(size);
     this.#inputSize = size;
     return this.#view();
   }
 
   #view(): View {
-    return viewOf(this.#bindings.raw.memory.buffer, this.#inputStart, this.#inputSize);
+    return viewOf(this.#wasm.memory.buffer, this.#inputStart, this.#inputSize);
   }
 }
 

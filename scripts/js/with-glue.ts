@@ -1,12 +1,13 @@
 // Turns wasm-bindgen's glue, which serves one instance, into a function that makes instances.
-// Usage: bindings.ts FOLDER
+// Usage: with-glue.ts MODULE
 
 import { readFileSync, writeFileSync } from "node:fs";
-import { join } from "node:path";
+import { dirname, join } from "node:path";
 import { transformSync } from "esbuild";
 
-const [folder] = process.argv.slice(2);
-if (!folder) throw new Error("usage: bindings.ts FOLDER");
+const [file] = process.argv.slice(2);
+if (!file) throw new Error("usage: with-glue.ts MODULE");
+const folder = dirname(file);
 
 const glue = transformSync(readFileSync(join(folder, "glue_bg.js")), { format: "iife", globalName: "glue" });
 
