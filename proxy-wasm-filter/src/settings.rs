@@ -1,0 +1,185 @@
+//! The plug-in's configuration. Every complaint names its key.
+
+use std::ops::RangeInclusive;
+
+use base64::Engine;
+use base64::engine::general_purpose::STANDARD;
+use serde_json::{Map, Value};
+
+/// For a period or a time limit. Less would keep the timers busy, and a source is refreshed daily.
+const SECONDS: RangeInclusive<f64> = 0.1..=86_400.0;
+const DEFAULT_POLL_MILLIS: i64 = 60_000;
+const DEFAULT_TIMEOUT_MILLIS: i64 = 10_000;
+
+const REMOTE_KEYS: [&str; 5] = ["cluster", "authority", "path", "poll_seconds", "timeout_seconds"];
+const EXAMPLE: &str = r#"{"bundle": {"cluster": "sailcheck"}}"#;
+
+#[derive(Debug, PartialEq)]
+pub struct Settings {
+    pub supply: Supply,
+    /// Whether the verdict is also stored as filter state, for one more host call.
+    pub filter_state: bool,
+}
+
+/// Where the bundle comes from. Plug-ins with equal supplies share one poll and one bundle.
+#[derive(Debug, PartialEq, Hash)]
+pub enum Supply {
+    Inline(Vec<u8>),
+    Remote(Remote),
+}
+
+#[derive(Debug, PartialEq, Hash)]
+pub struct Remote {
+    pub cluster: String,
+    pub authority: String,
+    pub path: String,
+    pub poll_millis: i64,
+    pub timeout_millis: i64,
+}
+
+impl Settings {
+    pub fn parse(json: &[u8]) -> Result<Self, String> {
+        if json.trim_ascii().is_empty() {
+            return Err(format!("`bundle` is missing, since the configuration is empty; write {EXAMPLE}"));
+        }
+        let value = serde_json::from_slice(json).map_err(|error| format!("it is not JSON: {error}"))?;
+        let Value::Object(members) = &value else { return Err(format!("it must be an object, such as {EXAMPLE}")) };
+        let top = Object { prefix: "", members };
+        top.allow_only(&["bundle", "filter_state"])?;
+        let members = top.get("bundle", "an object", Value::as_object)?;
+        let members = members.ok_or_else(|| format!("`bundle` is missing; write {EXAMPLE}"))?;
+        Ok(Self {
+            supply: Supply::read(&Object { prefix: "bundle.", members })?,
+            filter_state: top.get("filter_state", "true or false", Value::as_bool)?.unwrap_or(false),
+        })
+    }
+}
+
+impl Supply {
+    fn read(bundle: &Object<'_>) -> Result<Self, String> {
+        bundle.allow_only(&[&REMOTE_KEYS[..], &["inline"]].concat())?;
+        let Some(bytes) = bundle.get("inline", "a bundle in base64", from_base64)? else {
+            return Remote::read(bundle).map(Self::Remote);
+        };
+        match REMOTE_KEYS.iter().find(|&&key| bundle.members.contains_key(key)) {
+            Some(key) => Err(format!("`bundle.inline` and `bundle.{key}` exclude each other")),
+            None => Ok(Self::Inline(bytes)),
+        }
+    }
+}
+
+impl Remote {
+    fn read(bundle: &Object<'_>) -> Result<Self, String> {
+        let cluster = bundle.get("cluster", "the name of a cluster", |value| {
+            value.as_str().filter(|name| !name.is_empty() && !name.contains(char::is_control))
+        })?;
+        let authority = bundle.get("authority", "a host with an optional port", |value| {
+            visible_ascii(value).filter(|host| !host.contains(['/', '?', '#', '@']))
+        })?;
+        let path = bundle.get("path", "a path that starts with / and has no spaces", |value| {
+            visible_ascii(value).filter(|path| path.starts_with('/'))
+        })?;
+        let millis = |key| {
+            bundle.get(key, "a number from 0.1 to 86400", |value| {
+                value.as_f64().filter(|seconds| SECONDS.contains(seconds)).map(|seconds| (seconds * 1000.0) as i64)
+            })
+        };
+        Ok(Self {
+            poll_millis: millis("poll_seconds")?.unwrap_or(DEFAULT_POLL_MILLIS),
+            timeout_millis: millis("timeout_seconds")?.unwrap_or(DEFAULT_TIMEOUT_MILLIS),
+            cluster: cluster.ok_or("`bundle.cluster` is missing; give it, or `bundle.inline`")?.into(),
+            authority: authority.unwrap_or("sailcheck").into(),
+            path: path.unwrap_or("/bundle").into(),
+        })
+    }
+}
+
+/// A JSON object that knows its place in the configuration.
+struct Object<'v> {
+    prefix: &'static str,
+    members: &'v Map<String, Value>,
+}
+
+impl<'v> Object<'v> {
+    fn allow_only(&self, known: &[&str]) -> Result<(), String> {
+        let Some(key) = self.members.keys().find(|key| !known.contains(&key.as_str())) else { return Ok(()) };
+        Err(format!("`{}{}` is not a key; the keys here are {}", self.prefix, key.escape_default(), known.join(", ")))
+    }
+
+    fn get<T>(&self, key: &str, wanted: &str, read: impl FnOnce(&'v Value) -> Option<T>) -> Result<Option<T>, String> {
+        let complaint = || format!("`{}{key}` must be {wanted}", self.prefix);
+        self.members.get(key).map(|value| read(value).ok_or_else(complaint)).transpose()
+    }
+}
+
+fn visible_ascii(value: &Value) -> Option<&str> {
+    value.as_str().filter(|text| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic()))
+}
+
+/// White space is skipped, since the `base64` command and YAML both fold long lines.
+fn from_base64(value: &Value) -> Option<Vec<u8>> {
+    STANDARD.decode(value.as_str()?.split_ascii_whitespace().collect::<String>()).ok()
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn remote(members: &str) -> Result<Remote, String> {
+        match Settings::parse(format!(r#"{{"bundle": {{"cluster": "c"{members}}}}}"#).as_bytes())?.supply {
+            Supply::Remote(remote) => Ok(remote),
+            Supply::Inline(_) => panic!("a cluster was given"),
+        }
+    }
+
+    #[test]
+    fn a_cluster_is_enough() {
+        let (cluster, authority, path) = ("c".into(), "sailcheck".into(), "/bundle".into());
+        assert_eq!(remote(""), Ok(Remote { cluster, authority, path, poll_millis: 60_000, timeout_millis: 10_000 }));
+    }
+
+    #[test]
+    fn periods_are_taken_within_their_limits_only() {
+        for (seconds, millis) in [("0.1", 100), ("60.0", 60_000), ("86400", 86_400_000)] {
+            let read = remote(&format!(r#", "poll_seconds": {seconds}, "timeout_seconds": {seconds}"#)).unwrap();
+            assert_eq!((read.poll_millis, read.timeout_millis), (millis, millis));
+        }
+        for key in ["poll_seconds", "timeout_seconds"] {
+            for seconds in ["0.099", "86400.001", "0", "-1", "\"60\"", "null"] {
+                let complaint = format!("`bundle.{key}` must be a number from 0.1 to 86400");
+                assert_eq!(remote(&format!(r#", "{key}": {seconds}"#)), Err(complaint));
+            }
+        }
+    }
+
+    #[test]
+    fn folded_base64_is_read() {
+        let settings = Settings::parse(br#"{"bundle": {"inline": "U0FJ\r\nTEJO REw=\n"}, "filter_state": true}"#);
+        assert_eq!(settings, Ok(Settings { supply: Supply::Inline(b"SAILBNDL".into()), filter_state: true }));
+    }
+
+    #[test]
+    fn a_complaint_names_its_key() {
+        for (json, start) in [
+            (" ", "`bundle` is missing"),
+            ("{}", "`bundle` is missing"),
+            ("[]", "it must be an object"),
+            ("{\n'bundle'", "it is not JSON: key must be a string at line 2 column 1"),
+            (r#"{"Bundle": {}}"#, "`Bundle` is not a key; the keys here are bundle, filter_state"),
+            (r#"{"a\u001b": 1}"#, r"`a\u{1b}` is not a key"),
+            (r#"{"bundle": "sailcheck"}"#, "`bundle` must be an object"),
+            (r#"{"bundle": {}}"#, "`bundle.cluster` is missing"),
+            (r#"{"bundle": {"cluster": ""}}"#, "`bundle.cluster` must be"),
+            (r#"{"bundle": {"cluster": "c", "pollSeconds": 5}}"#, "`bundle.pollSeconds` is not a key"),
+            (r#"{"bundle": {"cluster": "c", "path": "bundle"}}"#, "`bundle.path` must be"),
+            (r#"{"bundle": {"cluster": "c", "path": "/a\r\nb: c"}}"#, "`bundle.path` must be"),
+            (r#"{"bundle": {"cluster": "c", "authority": "http://c"}}"#, "`bundle.authority` must be"),
+            (r#"{"bundle": {"cluster": "c"}, "filter_state": "yes"}"#, "`filter_state` must be"),
+            (r#"{"bundle": {"inline": "<base64>"}}"#, "`bundle.inline` must be"),
+            (r#"{"bundle": {"inline": "", "cluster": "c"}}"#, "`bundle.inline` and `bundle.cluster` exclude"),
+        ] {
+            let complaint = Settings::parse(json.as_bytes()).unwrap_err();
+            assert!(complaint.starts_with(start), "{json}: {complaint}");
+        }
+    }
+}

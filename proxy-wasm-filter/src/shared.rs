@@ -1,0 +1,70 @@
+//! A plug-in's keys in the proxy's shared data.
+//!
+//! All modules with one `vm_id` see the same keys, and Istio sets none. So each key holds the
+//! fingerprint of the plug-in's supply, and the version of the layout for the time of an upgrade.
+
+use std::hash::{DefaultHasher, Hash, Hasher};
+
+use proxy_wasm::hostcalls::{get_shared_data, set_shared_data};
+
+use crate::ledger::Ledger;
+use crate::settings::Supply;
+
+const LAYOUT: u32 = 1;
+
+#[derive(Clone)]
+pub struct Shared {
+    ledger_key: String,
+    bundle_key: String,
+    warned_key: String,
+}
+
+/// The state of a key when it was read. A write that names it fails if another has come between.
+#[derive(Clone, Copy)]
+pub struct Version(u32);
+
+impl Version {
+    /// A write without a version would always win. One with any version creates a key that is
+    /// absent, and this version matches no key that is present.
+    const ABSENT: Self = Self(u32::MAX);
+}
+
+impl Shared {
+    pub fn new(supply: &Supply) -> Self {
+        let identity = fingerprint(supply);
+        let key = |name| format!("sailcheck/{LAYOUT}/{identity:x}/{name}");
+        Self { ledger_key: key("ledger"), bundle_key: key("bundle"), warned_key: key("warned") }
+    }
+
+    pub fn ledger(&self) -> (Ledger, Version) {
+        let (json, version) = get_shared_data(&self.ledger_key).unwrap_or_default();
+        let ledger = json.and_then(|json| serde_json::from_slice(&json).ok());
+        (ledger.unwrap_or_default(), version.map_or(Version::ABSENT, Version))
+    }
+
+    /// Whether the ledger was still at that version, and so was replaced.
+    pub fn replace_ledger(&self, ledger: &Ledger, Version(version): Version) -> bool {
+        serde_json::to_vec(ledger)
+            .is_ok_and(|json| set_shared_data(&self.ledger_key, Some(&json), Some(version)).is_ok())
+    }
+
+    /// A copy of the published bundle.
+    pub fn bundle(&self) -> Vec<u8> {
+        get_shared_data(&self.bundle_key).unwrap_or_default().0.unwrap_or_default()
+    }
+
+    pub fn publish(&self, bundle: &[u8]) {
+        let _ = set_shared_data(&self.bundle_key, Some(bundle), None);
+    }
+
+    /// True for the first thread that asks, and for no other.
+    pub fn is_first_to_warn(&self) -> bool {
+        set_shared_data(&self.warned_key, Some(b"1"), Some(Version::ABSENT.0)).is_ok()
+    }
+}
+
+pub fn fingerprint(value: &(impl Hash + ?Sized)) -> u64 {
+    let mut hasher = DefaultHasher::new();
+    value.hash(&mut hasher);
+    hasher.finish()
+}

@@ -1,0 +1,78 @@
+//! The plug-in's counters and gauges in Envoy's statistics.
+//!
+//! A name is `sailcheck.<measure>.plugin.<name>` and then further pairs of label and value. Values
+//! come from the plug-in's name, the bundle and fixed lists, never from a request.
+
+use std::collections::BTreeMap;
+
+use proxy_wasm::hostcalls;
+use proxy_wasm::types::MetricType;
+use sailcheck_core::{Action, Bundle, Timestamp, Verdict};
+
+pub struct Statistics {
+    plugin: String,
+    /// Envoy keeps an entry for every definition, so each name is defined once.
+    defined: BTreeMap<String, u32>,
+}
+
+impl Statistics {
+    pub fn new(plugin: &str) -> Self {
+        Self { plugin: label(if plugin.is_empty() { "sailcheck" } else { plugin }), defined: BTreeMap::new() }
+    }
+
+    pub fn count_requests(&mut self, verdict: &Verdict<'_>, count: i64) {
+        let service = verdict.service().map(|service| [".service.", &label(service.name())].concat());
+        let service = service.unwrap_or_default();
+        self.add("requests", &[".outcome.", verdict.outcome().as_str(), &service].concat(), count);
+        if verdict.action() == Action::Reject {
+            self.add("rejections", &service, count);
+        }
+    }
+
+    pub fn count_poll(&mut self, good: bool) {
+        self.add("polls", if good { ".result.good" } else { ".result.failed" }, 1);
+    }
+
+    pub fn show_poll_age(&mut self, seconds: i64) {
+        self.set("seconds_since_good_poll", seconds);
+    }
+
+    pub fn show_sources(&mut self, bundle: Option<&Bundle>, now: Timestamp) {
+        let next_expiry = bundle.and_then(|bundle| bundle.next_expiry(now));
+        self.set("seconds_until_expiry", next_expiry.map_or(0, |expiry| expiry.seconds_since(now)));
+
+        let sources = bundle.map_or(&[][..], Bundle::sources);
+        let lapsed = sources.iter().filter(|source| source.expires().is_none_or(|expires| expires <= now));
+        self.set("lapsed_sources", lapsed.count() as i64);
+        self.set("bundle_loaded", bundle.is_some().into());
+    }
+
+    fn add(&mut self, measure: &str, labels: &str, count: i64) {
+        if let Some(id) = self.define(MetricType::Counter, measure, labels) {
+            let _ = hostcalls::increment_metric(id, count);
+        }
+    }
+
+    fn set(&mut self, measure: &str, value: i64) {
+        if let Some(id) = self.define(MetricType::Gauge, measure, "") {
+            let _ = hostcalls::record_metric(id, value.try_into().unwrap_or(0));
+        }
+    }
+
+    fn define(&mut self, kind: MetricType, measure: &str, labels: &str) -> Option<u32> {
+        let name = ["sailcheck.", measure, ".plugin.", &self.plugin, labels].concat();
+        if let Some(&id) = self.defined.get(&name) {
+            return Some(id);
+        }
+        let id = hostcalls::define_metric(kind, &name).ok()?;
+        self.defined.insert(name, id);
+        Some(id)
+    }
+}
+
+/// Envoy splits names at dots, and its sinks give other punctuation a meaning.
+fn label(text: &str) -> String {
+    text.chars()
+        .map(|character| if character.is_ascii_alphanumeric() || character == '-' { character } else { '_' })
+        .collect()
+}

@@ -1,0 +1,32 @@
+//! What the requests of one thread share: its copy of the bundle, and their tally since the last tick.
+
+use std::collections::BTreeMap;
+
+use sailcheck_core::{Bundle, Verdict};
+
+#[derive(Default)]
+pub struct Verifier {
+    pub bundle: Option<Bundle>,
+    pub tally: Tally,
+    pub filter_state: bool,
+}
+
+/// Requests by [`Verdict::code`]. A code holds within one bundle, so drain this before a swap.
+#[derive(Default)]
+pub struct Tally(BTreeMap<u32, i64>);
+
+impl Tally {
+    pub fn count(&mut self, verdict: &Verdict<'_>) {
+        *self.0.entry(verdict.code()).or_default() += 1;
+    }
+}
+
+impl Verifier {
+    /// Each verdict that was given since the last call, and how often.
+    pub fn drain(&mut self) -> impl Iterator<Item = (Verdict<'_>, i64)> {
+        let bundle = self.bundle.as_ref();
+        std::mem::take(&mut self.tally.0).into_iter().filter_map(move |(code, count)| {
+            Some((bundle.map_or(Some(Verdict::NO_BUNDLE), |bundle| bundle.verdict_of(code))?, count))
+        })
+    }
+}
