@@ -114,6 +114,10 @@ impl Code {
         Self { name, severity: Severity::Warning, section: None }
     }
 
+    pub(crate) const fn name(self) -> &'static str {
+        self.name
+    }
+
     pub(crate) const fn section(self, section: &'static str) -> Self {
         Self { section: Some(section), ..self }
     }
@@ -138,11 +142,17 @@ pub(crate) struct Report<'t> {
     errors: Vec<Diagnostic>,
     warnings: Vec<Diagnostic>,
     total: usize,
+    allowed: &'t [&'t str],
 }
 
 impl<'t> Report<'t> {
     pub(crate) fn new(input: &'t [u8]) -> Self {
-        Self { input, errors: Vec::new(), warnings: Vec::new(), total: 0 }
+        Self { input, errors: Vec::new(), warnings: Vec::new(), total: 0, allowed: &[] }
+    }
+
+    /// Leaves out the warnings with these codes.
+    pub(crate) fn allowing(self, allowed: &'t [&'t str]) -> Self {
+        Self { allowed, ..self }
     }
 
     pub(crate) fn input(&self) -> &'t [u8] {
@@ -160,11 +170,19 @@ impl<'t> Report<'t> {
 
     /// Adds a fault. Past the limit it is only counted, and its message is never built.
     pub(crate) fn add(&mut self, code: Code, span: &Range<usize>, message: impl fmt::Display) {
+        if code.severity == Severity::Warning && self.allowed.contains(&code.name) {
+            return;
+        }
         self.total += 1;
         let kept = if code.severity == Severity::Error { &mut self.errors } else { &mut self.warnings };
         if kept.len() < MAX_DIAGNOSTICS {
             kept.push(unplaced(code, span.clone(), format!("{message}")));
         }
+    }
+
+    /// Whether a warning about just these bytes is kept.
+    pub(crate) fn is_about(&self, span: &Range<usize>) -> bool {
+        self.warnings.iter().any(|warning| warning.span == *span)
     }
 
     pub(crate) fn has_errors(&self) -> bool {

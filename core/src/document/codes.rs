@@ -6,8 +6,9 @@ use crate::toml_reader::Dialect;
 pub(super) const DIALECT: Dialect = Dialect {
     not_utf8: Code::error("not-utf8").section("4.1"),
     syntax: Code::error("toml-syntax").section("4.1"),
-    too_deep: Code::error("too-deep").section("4.1"),
-    too_many_tables: Code::error("too-many-tables").section("4.1"),
+    // These two bounds are ours. The draft has none.
+    too_deep: Code::error("too-deep"),
+    too_many_tables: Code::error("too-many-tables"),
     missing_key: Code::error("missing-key").section("4.3"),
     wrong_type: Code::error("wrong-type").section("4.3"),
     bad_name: Code::error("bad-name").section("4.3.1"),
@@ -26,4 +27,7 @@ pub(super) const NOT_PUBLIC: Code = Code::error("not-public").section("4.4.2");
 
 pub(super) const BOTH_EXPIRIES: Code = Code::warning("both-expiries").section("4.3");
 pub(super) const EXPIRY_CLAMPED: Code = Code::warning("expiry-clamped").section("4.3");
+pub(super) const MISPLACED_KEY: Code = Code::warning("misplaced-key").section("4.3");
 pub(super) const MISSPELT_KEY: Code = Code::warning("misspelt-key").section("4.3");
+
+pub(crate) const WARNINGS: [Code; 4] = [BOTH_EXPIRIES, EXPIRY_CLAMPED, MISPLACED_KEY, MISSPELT_KEY];

@@ -1,13 +1,17 @@
 //! A valid SAIL document (Section 4) and its expiry (Section 5).
 
 mod codes;
+mod names;
 mod read;
 pub(crate) mod resolve;
+mod slips;
 
 use alloc::{string::String, vec::Vec};
 
 use crate::diagnostic::{Checked, Located, Report};
 use crate::{Prefix, Space, Timestamp};
+pub(crate) use codes::WARNINGS;
+pub(crate) use slips::Owner;
 
 /// The most that a document may hold, in bytes (Section 4.1).
 pub const MAX_DOCUMENT_SIZE: usize = 524_288;
@@ -28,6 +32,7 @@ pub struct Document {
     /// The named sets, then one anonymous set for each service that lists prefixes itself.
     pub(crate) sets: Vec<PrefixSet>,
     pub(crate) services: Vec<ListedService>,
+    meant: slips::Meant,
 }
 
 #[derive(Clone, Debug)]
@@ -63,6 +68,11 @@ impl Document {
         let lifetime = self.expires_after.as_ref().map_or(MAX_LIFETIME, |seconds| seconds.value);
         let relative = received.plus_seconds(lifetime);
         self.expires.as_ref().map_or(relative, |expires| relative.min(expires.value))
+    }
+
+    /// Whether one of the keys is misspelt or misplaced in that table, so that a warning explains its absence.
+    pub(crate) fn has_slip(&self, owner: Owner, keys: &[&'static str]) -> bool {
+        keys.iter().any(|&key| self.meant.contains(&(key, owner)))
     }
 
     /// The names of its services.

@@ -1,20 +1,14 @@
 //! Validation (Sections 4.1 to 4.4.2). It goes on after a fault, to report as many as it can.
 
-use alloc::collections::BTreeMap;
 use alloc::{format, string::String, vec::Vec};
 
+use super::names::Names;
+use super::slips::{Owner, Slips};
 use super::{Document, ListedService, MAX_DOCUMENT_SIZE, MAX_LIFETIME, PrefixSet, SCHEMA, codes};
 use crate::address::notation::parse_prefix;
 use crate::diagnostic::{Located, Quoted, Report};
-use crate::toml_reader::{self, Table, Value, suggest::close_match};
+use crate::toml_reader::{self, Table, Value};
 use crate::{Prefix, Space, Timestamp};
-
-const ROOT_KEYS: &[&str] = &["schema", "modified", "expires", "expires_after", "prefix_sets", "services"];
-const SET_KEYS: &[&str] = &["name", "ipv4_prefixes", "ipv6_prefixes", "exclusive"];
-const SERVICE_KEYS: &[&str] = &["name", "prefix_sets", "ipv4_prefixes", "ipv6_prefixes", "exhaustive"];
-
-/// Unknown keys that are compared with the known ones. A publisher could write 50,000.
-const MAX_SPELLING_CHECKS: usize = 1000;
 
 impl Document {
     /// Reads the report's input, and returns the document only if it is valid.
@@ -27,68 +21,90 @@ impl Document {
             return None;
         }
         let root = toml_reader::parse(report, &codes::DIALECT)?;
-        let mut reader = Reader { report, space, spelling_checks: 0, set_places: BTreeMap::new(), sets: Vec::new() };
+        if root.is_empty() {
+            let message = format_args!("the document has no keys; start it with `schema = \"{SCHEMA}\"`");
+            report.add(codes::DIALECT.missing_key, &(0..0), message);
+            return None;
+        }
+        let reader = Reader {
+            report,
+            space,
+            slips: Slips::default(),
+            set_names: Names::default(),
+            service_names: Names::default(),
+            knows_all_sets: true,
+            sets: Vec::new(),
+        };
         reader.document(&Table::root(&root, &codes::DIALECT)).filter(|_| !report.has_errors())
     }
 }
 
-struct Reader<'r, 't> {
+struct Reader<'a, 'r, 't> {
     report: &'r mut Report<'t>,
     space: Space,
-    spelling_checks: usize,
-    /// By lower-case name (Section 4.3.1).
-    set_places: BTreeMap<String, u32>,
+    slips: Slips<'a>,
+    set_names: Names<'a>,
+    service_names: Names<'a>,
+    /// False once an error hides the name of a set. A reference to an unknown name may then be sound.
+    knows_all_sets: bool,
     sets: Vec<PrefixSet>,
 }
 
-impl Reader<'_, '_> {
-    fn document(&mut self, root: &Table<'_>) -> Option<Document> {
-        self.check_spelling(root, ROOT_KEYS);
+impl<'a> Reader<'a, '_, '_> {
+    fn document(mut self, root: &Table<'a>) -> Option<Document> {
+        self.slips.check(root, Owner::Root);
+        self.knows_all_sets = root.get("prefix_sets").is_none_or(Value::is_array);
+        for item in root.items("prefix_sets", self.report) {
+            let set = item.table(self.report).map(|table| self.prefix_set(&table));
+            self.knows_all_sets &= set.as_ref().is_some_and(|set| set.name.is_some());
+            self.sets.extend(set);
+        }
+        let services = root.items("services", self.report).enumerate().filter_map(|(place, item)| {
+            let table = item.table(self.report)?;
+            self.service(&table, place)
+        });
+        let services = services.collect();
+
+        // These come last, because one that is missing here may have turned up in a table.
         self.check_schema(root);
-        let modified = root
-            .require("modified", "2026-12-01T09:30:00Z", self.report)
-            .and_then(|value| value.timestamp(self.report));
+        let modified = self.require(root, Owner::Root, "modified", "2026-12-01T09:30:00Z");
+        let modified = modified.and_then(|value| value.timestamp(self.report));
+        self.check_one_expiry(root);
         let expires = root.get("expires").and_then(|value| self.expires(value, modified.as_ref()));
         let expires_after = root.get("expires_after").and_then(|value| self.expires_after(value));
-        match (root.get("expires"), root.get("expires_after")) {
-            (None, None) => self.report.add(
-                codes::NO_EXPIRY,
-                &root.span,
-                "there is no expiry; add `expires` with a time, or `expires_after` with seconds",
-            ),
-            (Some(_), Some(second)) => {
-                self.report.add(
-                    codes::BOTH_EXPIRIES,
-                    &second.span(),
-                    "`expires` is set too, and the earlier of the two counts; keep only one",
-                );
-            }
-            _ => {}
-        }
-
-        for item in root.items("prefix_sets", self.report) {
-            if let Some(table) = item.table(self.report) {
-                self.prefix_set(&table);
-            }
-        }
-        let mut service_places = BTreeMap::new();
-        let mut services = Vec::new();
-        for item in root.items("services", self.report) {
-            if let Some(table) = item.table(self.report) {
-                let name = unique_name(&table, "service", &mut service_places, services.len(), self.report);
-                services.extend(self.service(&table, name));
-            }
-        }
-        Some(Document { modified: modified?, expires, expires_after, sets: core::mem::take(&mut self.sets), services })
+        let meant = self.slips.report(self.report);
+        Some(Document { modified: modified?, expires, expires_after, sets: self.sets, services, meant })
     }
 
-    fn check_schema(&mut self, root: &Table<'_>) {
-        let schema =
-            root.require("schema", &format!("\"{SCHEMA}\""), self.report).and_then(|value| value.string(self.report));
+    fn require(&mut self, table: &Table<'a>, owner: Owner, key: &'static str, example: &str) -> Option<Value<'a>> {
+        table.get(key).or_else(|| {
+            let is_slip = self.slips.blame(key, owner, codes::DIALECT.missing_key);
+            if is_slip { None } else { table.require(key, example, self.report) }
+        })
+    }
+
+    fn check_schema(&mut self, root: &Table<'a>) {
+        let schema = self.require(root, Owner::Root, "schema", &format!("\"{SCHEMA}\""));
+        let schema = schema.and_then(|value| value.string(self.report));
         if let Some(schema) = schema.filter(|schema| schema.value != SCHEMA) {
             let message =
                 format_args!("the schema is {}, and this release reads only `{SCHEMA}`", Quoted(schema.value));
             self.report.add(codes::UNKNOWN_SCHEMA, &schema.span, message);
+        }
+    }
+
+    fn check_one_expiry(&mut self, root: &Table<'a>) {
+        const KEYS: [&str; 2] = ["expires", "expires_after"];
+        match KEYS.map(|key| root.get(key)) {
+            [None, None] if !KEYS.iter().any(|key| self.slips.blame(key, Owner::Root, codes::NO_EXPIRY)) => {
+                let message = "there is no expiry; add `expires` with a time, or `expires_after` with seconds";
+                self.report.add(codes::NO_EXPIRY, &root.span, message);
+            }
+            [Some(_), Some(second)] => {
+                let message = "`expires` is set too, and the earlier of the two counts; keep only one";
+                self.report.add(codes::BOTH_EXPIRIES, &second.span(), message);
+            }
+            _ => {}
         }
     }
 
@@ -117,15 +133,13 @@ impl Reader<'_, '_> {
         Some(seconds.map(|seconds| seconds.min(MAX_LIFETIME)))
     }
 
-    fn prefix_set(&mut self, table: &Table<'_>) {
-        self.check_spelling(table, SET_KEYS);
-        let name = unique_name(table, "prefix set", &mut self.set_places, self.sets.len(), self.report);
-        let set = PrefixSet { name, exclusive: table.flag("exclusive", self.report), prefixes: self.prefixes(table) };
-        self.sets.push(set);
+    fn prefix_set(&mut self, table: &Table<'a>) -> PrefixSet {
+        let name = self.name(table, Owner::Set(self.sets.len()));
+        PrefixSet { name, exclusive: table.flag("exclusive", self.report), prefixes: self.prefixes(table) }
     }
 
-    fn service(&mut self, table: &Table<'_>, name: Option<Located<String>>) -> Option<ListedService> {
-        self.check_spelling(table, SERVICE_KEYS);
+    fn service(&mut self, table: &Table<'a>, place: usize) -> Option<ListedService> {
+        let name = self.name(table, Owner::Service(place));
         let mut sets: Vec<u32> =
             table.items("prefix_sets", self.report).filter_map(|item| self.reference(item)).collect();
         sets.sort_unstable();
@@ -139,17 +153,35 @@ impl Reader<'_, '_> {
         Some(ListedService { name: name?, exhaustive, sets })
     }
 
-    fn reference(&mut self, item: Value<'_>) -> Option<u32> {
-        let name = item.name(self.report)?;
-        let place = self.set_places.get(name.value).or_else(|| self.set_places.get(&name.value.to_ascii_lowercase()));
-        if place.is_none() {
+    /// Looks over the keys of a set or a service, and reads its name.
+    fn name(&mut self, table: &Table<'a>, owner: Owner) -> Option<Located<String>> {
+        self.slips.check(table, owner);
+        let name = self.require(table, owner, "name", "\"Example\"")?.name(self.report)?;
+        let (kind, is_new) = match owner {
+            Owner::Set(place) => ("prefix set", self.set_names.insert(name.value, place as u32)),
+            _ => ("service", self.service_names.insert(name.value, 0)),
+        };
+        if !is_new {
+            let message = format_args!(
+                "an earlier {kind} is named {} too, letter case aside; rename or merge them",
+                Quoted(name.value)
+            );
+            self.report.add(codes::DUPLICATE_NAME, &name.span, message);
+        }
+        Some(name.map(String::from))
+    }
+
+    fn reference(&mut self, item: Value<'a>) -> Option<u32> {
+        let name = if self.knows_all_sets { item.name(self.report) } else { item.string(self.report) }?;
+        let place = self.set_names.get(name.value);
+        if place.is_none() && self.knows_all_sets && !self.slips.blame("prefix_sets", Owner::Root, codes::UNKNOWN_SET) {
             let message = format_args!(
                 "no prefix set is named {}; define it under `[[prefix_sets]]` or mend the name",
                 Quoted(name.value)
             );
             self.report.add(codes::UNKNOWN_SET, &name.span, message);
         }
-        place.copied()
+        place
     }
 
     fn prefixes(&mut self, table: &Table<'_>) -> Vec<Located<Prefix>> {
@@ -188,45 +220,4 @@ impl Reader<'_, '_> {
         }
         Some(Located { value: prefix, span })
     }
-
-    /// Unknown keys are ignored (Section 4.3), so a slip in a known one would pass unseen.
-    fn check_spelling(&mut self, table: &Table<'_>, known: &[&str]) {
-        let unknown = table.keys().filter(|key| !known.contains(&key.value));
-        for key in unknown.take(MAX_SPELLING_CHECKS - self.spelling_checks) {
-            self.spelling_checks += 1;
-            let quoted = Quoted(key.value);
-            if let Some(meant) = close_match(key.value, known.iter().copied()) {
-                self.report.add(
-                    codes::MISSPELT_KEY,
-                    &key.span,
-                    format_args!("the key {quoted} is unknown and ignored; did you mean `{meant}`?"),
-                );
-            } else if [ROOT_KEYS, SET_KEYS, SERVICE_KEYS].iter().any(|keys| keys.contains(&key.value)) {
-                self.report.add(
-                    codes::MISSPELT_KEY,
-                    &key.span,
-                    format_args!("the key {quoted} means nothing in this table and is ignored; move it"),
-                );
-            }
-        }
-    }
-}
-
-/// Reads a table's `name` and notes its place.
-fn unique_name(
-    table: &Table<'_>,
-    kind: &str,
-    places: &mut BTreeMap<String, u32>,
-    place: usize,
-    report: &mut Report<'_>,
-) -> Option<Located<String>> {
-    let name = table.require("name", "\"Example\"", report)?.name(report)?;
-    if places.insert(name.value.to_ascii_lowercase(), place as u32).is_some() {
-        let message = format_args!(
-            "an earlier {kind} is named {} too, letter case aside; rename or merge them",
-            Quoted(name.value)
-        );
-        report.add(codes::DUPLICATE_NAME, &name.span, message);
-    }
-    Some(name.map(String::from))
 }

@@ -5,7 +5,7 @@ use core::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use tinyvec::TinyVec;
 
-use super::Document;
+use super::{Document, PrefixSet};
 use crate::Prefix;
 
 /// A prefix with all its occurrences merged.
@@ -31,13 +31,17 @@ impl Document {
         referenced
     }
 
+    /// The sets that are referenced or exclusive, with their places. The others are ignored (Section 4.3).
+    pub(crate) fn contributing_sets(&self) -> impl Iterator<Item = (u32, &PrefixSet)> {
+        let sets = (0..).zip(&self.sets).zip(self.referenced_sets());
+        sets.filter_map(|((place, set), referenced)| (referenced || set.exclusive).then_some((place, set)))
+    }
+
     /// The prefixes that contribute, each once and in order.
     pub(crate) fn resolve(&self) -> Vec<Resolved> {
         let mut occurrences = Vec::new();
-        for ((place, set), referenced) in (0u32..).zip(&self.sets).zip(self.referenced_sets()) {
-            if referenced || set.exclusive {
-                occurrences.extend(set.prefixes.iter().map(|prefix| (prefix.value, place, set.exclusive)));
-            }
+        for (place, set) in self.contributing_sets() {
+            occurrences.extend(set.prefixes.iter().map(|prefix| (prefix.value, place, set.exclusive)));
         }
         occurrences.sort_unstable();
         occurrences.dedup();

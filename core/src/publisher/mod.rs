@@ -6,4 +6,4 @@ mod lint;
 mod senders;
 
 pub use diff::{AddressRange, Change, Diff, Version, diff};
-pub use lint::lint;
+pub use lint::{lint, lint_allowing, warning_codes};

@@ -10,7 +10,7 @@ use crate::document::resolve::Resolved;
 use crate::{Document, Prefix};
 
 /// How many services one run may visit. A document made for the purpose could ask for fifty million,
-/// while a thousand services that each change a thousand sets of their own stay below this.
+/// and each visit may keep four bytes.
 const MAX_VISITS: usize = 4_000_000;
 
 /// Stands for the services of a prefix. Equal values have equal services, though unequal ones may too.
@@ -27,10 +27,6 @@ pub(super) struct Statement {
 impl Statement {
     /// For an address that no prefix holds.
     pub(super) const NONE: Self = Self { senders: Senders(0), exclusive: false };
-
-    pub(super) fn has_senders(self) -> bool {
-        self.senders != Self::NONE.senders
-    }
 }
 
 /// The budget of `MAX_VISITS` is spent.

@@ -149,6 +149,10 @@ impl<'a> Value<'a> {
         self.value.get_ref().as_str()
     }
 
+    pub(crate) fn is_array(self) -> bool {
+        self.value.get_ref().is_array()
+    }
+
     pub(crate) fn is_empty_array(self) -> bool {
         self.value.get_ref().as_array().is_some_and(|array| array.is_empty())
     }
