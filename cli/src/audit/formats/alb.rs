@@ -1,0 +1,40 @@
+//! AWS Application Load Balancer, and the Classic one, which lacks the first field:
+//!
+//! ```text
+//! type time balancer client:port target:port (three durations, two statuses, two sizes) "request" "User-Agent" …
+//! ```
+
+use memchr::{memchr, memrchr};
+
+use super::scan::{self, or_empty, quoted, unescape};
+use super::{Entry, Format, Unreadable, times};
+
+const FIELDS_FROM_TARGET_TO_REQUEST: usize = 8;
+
+/// `None` for a line in another format.
+pub fn parse(line: &[u8]) -> Option<Result<Entry<'_>, Unreadable>> {
+    let timed = match line.first()? {
+        b'a'..=b'z' => &line[memchr(b' ', line)? + 1..],
+        _ => line,
+    };
+    let is_alb = times::starts_with_date(timed) && timed.get(10) == Some(&b'T');
+    let (head, rest) = timed.split_at(is_alb.then(|| memchr(b'"', timed))??);
+    let mut fields = scan::words(head);
+    let (time, _balancer, client) = (fields.next()?, fields.next()?, fields.next()?);
+    // An IPv6 address has no brackets here, so its port would pass for its last group.
+    let address = &client[..memrchr(b':', client)?];
+    (fields.count() == FIELDS_FROM_TARGET_TO_REQUEST).then(|| entry(time, address, rest).ok_or(Unreadable::Incomplete))
+}
+
+fn entry<'a>(time: &[u8], address: &'a [u8], rest: &'a [u8]) -> Option<Entry<'a>> {
+    let (request, rest) = quoted(rest)?;
+    let (user_agent, _) = quoted(rest)?;
+    Some(Entry {
+        format: Format::Alb,
+        user_agent: Some(unescape(or_empty(user_agent))),
+        time: times::any(time),
+        address: address.into(),
+        forwarded: b"".into(),
+        target: unescape(scan::target(request)),
+    })
+}

@@ -1,0 +1,69 @@
+//! The ways in which logs write a time. Each gives seconds since the Unix epoch.
+
+use time::format_description::well_known::{Iso8601, Rfc3339};
+use time::macros::format_description;
+use time::{Date, Month, OffsetDateTime, PrimitiveDateTime};
+
+/// The first second of the year 10000, which RFC 3339 cannot write.
+const END_OF_TIME: i64 = 253_402_300_800;
+
+/// Any form that says its time zone, or a Unix time.
+pub fn any(text: &[u8]) -> Option<i64> {
+    if let Some(seconds) = common_log(text) {
+        return within_range(seconds);
+    }
+    let text = str::from_utf8(text).ok()?;
+    if !starts_with_date(text.as_bytes()) {
+        return unix(text.parse().ok()?);
+    }
+    let time = OffsetDateTime::parse(text, &Rfc3339).or_else(|_| OffsetDateTime::parse(text, &Iso8601::DEFAULT));
+    within_range(time.ok()?.unix_timestamp())
+}
+
+/// Seconds, milliseconds, microseconds or nanoseconds. From 1974 to 5138, the size tells which.
+pub fn unix(number: f64) -> Option<i64> {
+    let seconds = [1.0, 1e3, 1e6, 1e9].into_iter().map(|unit| number / unit).find(|&seconds| seconds < 1e11)?;
+    within_range(seconds as i64)
+}
+
+/// The `date` and `time` of a W3C log, which are in UTC.
+pub fn date_and_time(date: &[u8], time: &[u8]) -> Option<i64> {
+    let date = Date::parse(str::from_utf8(date).ok()?, format_description!("[year]-[month]-[day]")).ok()?;
+    let clock = format_description!("[hour]:[minute]:[second][optional [.[subsecond]]]");
+    let time = time::Time::parse(str::from_utf8(time).ok()?, clock).ok()?;
+    within_range(PrimitiveDateTime::new(date, time).as_utc().unix_timestamp())
+}
+
+/// Whether the text starts as `2026-12-01` does.
+pub fn starts_with_date(text: &[u8]) -> bool {
+    matches!(text, [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'-', _, _, b'-', ..])
+}
+
+/// `17/May/2015:10:05:03 +0000`. Every line of most logs comes here, so it reads fixed places.
+fn common_log(text: &[u8]) -> Option<i64> {
+    const MONTHS: [&[u8; 3]; 12] =
+        [b"jan", b"feb", b"mar", b"apr", b"may", b"jun", b"jul", b"aug", b"sep", b"oct", b"nov", b"dec"];
+    let text: &[u8; 26] = text.try_into().ok()?;
+    if [2, 6, 11, 14, 17, 20].map(|at| text[at]) != *b"//::: " {
+        return None;
+    }
+    let pair = |at: usize| {
+        let [tens, ones] = [text[at], text[at + 1]].map(|digit| digit.wrapping_sub(b'0'));
+        (tens < 10 && ones < 10).then(|| tens * 10 + ones)
+    };
+    let name = [text[3], text[4], text[5]].map(|letter| letter.to_ascii_lowercase());
+    let month = Month::January.nth_next(MONTHS.iter().position(|&month| *month == name)? as u8);
+    let date = Date::from_calendar_date(i32::from(pair(7)?) * 100 + i32::from(pair(9)?), month, pair(0)?).ok()?;
+    let local = date.with_hms(pair(12)?, pair(15)?, pair(18)?).ok()?.as_utc().unix_timestamp();
+    let offset = i64::from(pair(22)?) * 3600 + i64::from(pair(24)?) * 60;
+    match text[21] {
+        b'+' => Some(local - offset),
+        b'-' => Some(local + offset),
+        _ => None,
+    }
+}
+
+/// Zero is what a server writes for no time.
+fn within_range(seconds: i64) -> Option<i64> {
+    (1..END_OF_TIME).contains(&seconds).then_some(seconds)
+}
