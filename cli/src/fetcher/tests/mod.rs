@@ -1,0 +1,22 @@
+//! The fetcher against real TLS on loopback, with the policy untouched.
+
+mod bodies;
+mod connections;
+mod guard;
+
+use sailcheck_core::fetch::{Failure, FailureKind, Resource};
+
+use super::Fetched;
+use super::rig::Internet;
+
+const URL: &str = "https://example.com/.well-known/sail";
+
+fn fetch(internet: &Internet, url: &str) -> Result<Fetched, Failure> {
+    internet.fetcher().fetch_blocking(url, Resource::Document)
+}
+
+#[track_caller]
+fn assert_fails(result: Result<Fetched, Failure>, kind: FailureKind, words: &str) {
+    let failure = result.map(|fetched| fetched.url).unwrap_err();
+    assert!(failure.kind == kind && failure.message.contains(words), "expected `{words}` [{kind}], got {failure}");
+}
