@@ -27,3 +27,4 @@ pub(super) const NOT_EXHAUSTIVE: Code = Code::error("config-not-exhaustive");
 
 pub(super) const RETIRED_NAME: Code = Code::warning("config-retired-name");
 pub(super) const NO_EFFECT: Code = Code::warning("config-no-effect");
+pub(super) const NOT_FETCHABLE: Code = Code::warning("config-not-fetchable");

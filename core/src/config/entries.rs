@@ -1,6 +1,7 @@
 //! The tables `[[publishers]]` and `[[lists]]`.
 
-use alloc::{string::String, vec::Vec};
+use alloc::string::{String, ToString};
+use alloc::vec::Vec;
 
 use url::Url;
 
@@ -8,7 +9,9 @@ use super::settings::{Mode, checked_string};
 use super::{LocalCopy, Pins, Receipt, SourceKind, Terms, Use, codes, refuse_unknown_keys};
 use crate::Origin;
 use crate::bundle::tables::is_category;
-use crate::diagnostic::{Located, Report};
+use crate::diagnostic::{Located, Quoted, Report};
+use crate::fetch::{CheckedUrl, Refusal, Resource};
+use crate::origin::WELL_KNOWN_PATH;
 use crate::toml_reader::{Table, Value};
 
 const PUBLISHER_KEYS: &[&str] = &["origin", "services", "category", "mode", "file", "received"];
@@ -18,27 +21,41 @@ const LIST_KEYS: &[&str] =
 /// The labels in one `select`. Each is compared with every label of the list.
 const MAX_LABELS: usize = 16;
 
+/// What the other tables mean for an entry.
+#[derive(Clone, Copy)]
+pub(super) struct Defaults<'a> {
+    pub(super) mode: Mode,
+    pub(super) ports: &'a [u16],
+}
+
 /// Pins the names of every entry.
-pub(super) fn read(root: &Table<'_>, default_mode: Mode, pins: &mut Pins, report: &mut Report<'_>) {
+pub(super) fn read(root: &Table<'_>, defaults: Defaults<'_>, pins: &mut Pins, report: &mut Report<'_>) {
     for (key, keys, kind) in
         [("publishers", PUBLISHER_KEYS, SourceKind::Document), ("lists", LIST_KEYS, SourceKind::List)]
     {
         for item in root.items(key, report) {
             if let Some(table) = item.table(report) {
                 refuse_unknown_keys(&table, keys, report);
-                read_entry(&table, kind, default_mode, pins, report);
+                read_entry(&table, kind, defaults, pins, report);
             }
+        }
+    }
+    for source in pins.sources.iter().filter(|source| source.local.is_none()) {
+        // Only a warning, since a caller of `compile` can still bring a copy.
+        if let Err(rule) = CheckedUrl::parse(&source.url, source.kind.into(), defaults.ports) {
+            let message = format_args!("{} will never be fetched: {rule}", Quoted(&source.url));
+            report.add(codes::NOT_FETCHABLE, &source.span, message);
         }
     }
 }
 
-fn read_entry(table: &Table<'_>, kind: SourceKind, default_mode: Mode, pins: &mut Pins, report: &mut Report<'_>) {
+fn read_entry(table: &Table<'_>, kind: SourceKind, defaults: Defaults<'_>, pins: &mut Pins, report: &mut Report<'_>) {
     let origin = table.require("origin", "\"https://example.com\"", report).and_then(|value| {
         Some(Located { value: checked_string(value, report, str::parse::<Origin>)?, span: value.span() })
     });
     let names = service_names(table, report);
     let category = table.get("category").and_then(|value| checked_string(value, report, category)).unwrap_or_default();
-    let mode = Mode::read(table, report).unwrap_or(default_mode);
+    let mode = Mode::read(table, report).unwrap_or(defaults.mode);
     let (uses, exhaustive) = match kind {
         SourceKind::Document => (document_use(table, origin.as_ref(), pins, report).into_iter().collect(), false),
         SourceKind::List => (list_uses(table, pins, report), table.flag("exhaustive", report)),
@@ -97,13 +114,8 @@ fn list_uses(table: &Table<'_>, pins: &mut Pins, report: &mut Report<'_>) -> Vec
     let mut uses = Vec::new();
     for item in table.items("urls", report) {
         if let Some(url) = checked_string(item, report, list_url) {
-            uses.extend(pins.source(
-                Located { value: url, span: item.span() },
-                SourceKind::List,
-                None,
-                &select,
-                report,
-            ));
+            let url = Located { value: url, span: item.span() };
+            uses.extend(pins.source(url, SourceKind::List, None, &select, report));
         }
     }
     for item in table.items("files", report) {
@@ -139,9 +151,20 @@ pub(super) fn local_path(text: &str) -> Result<String, &'static str> {
     }
 }
 
-fn list_url(text: &str) -> Result<String, &'static str> {
-    let url = Url::parse(text).ok().filter(|url| url.scheme() == "https");
-    url.map(String::from).ok_or("write a whole URL that starts with `https://`, or name a local list under `files`")
+/// The URL in the form that it is fetched and known by. Its spelling is checked first, since that form hides it.
+fn list_url(text: &str) -> Result<String, String> {
+    let refusal = CheckedUrl::parse(text, Resource::List, &[]).err();
+    match (refusal, Url::parse(text)) {
+        (_, Ok(url)) if url.path() == WELL_KNOWN_PATH => {
+            Err("that is a SAIL document, so pin its origin under `[[publishers]]`".into())
+        }
+        (None | Some(Refusal::Port(_) | Refusal::NotPublic(_)), Ok(mut url)) => {
+            url.set_fragment(None);
+            Ok(url.into())
+        }
+        (Some(rule), Ok(_)) => Err(rule.to_string()),
+        (_, Err(_)) => Err("write a whole URL that starts with `https://`, or name a local list under `files`".into()),
+    }
 }
 
 fn mtime(text: &str) -> Result<Receipt, &'static str> {
@@ -157,10 +180,11 @@ pub(super) fn receipt(table: &Table<'_>, file_key: &'static str, report: &mut Re
         (Some(file), None) => report.add(
             codes::MISSING_KEY,
             &file.span(),
-            "a local copy needs `received`: the time at which it was fetched, or `\"mtime\"` where a job keeps it fresh",
+            "a local copy needs `received`: the time when it was fetched, or `\"mtime\"` where a job keeps it fresh",
         ),
         (None, Some(value)) => {
-            report.add(codes::BAD_VALUE, &value.span(), format_args!("`received` goes with `{file_key}`; a fetched copy is stamped when it arrives"));
+            let message = format_args!("`received` goes with `{file_key}`; a fetched copy is stamped when it arrives");
+            report.add(codes::BAD_VALUE, &value.span(), message);
         }
         (None, None) => {}
     }

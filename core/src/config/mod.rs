@@ -109,7 +109,7 @@ impl Config {
         let policy = PolicySettings::read(root.get("policy").and_then(|value| value.table(report)), report);
         let fetch = FetchSettings::read(root.get("fetch").and_then(|value| value.table(report)), report);
         let mut pins = Pins::new(space);
-        entries::read(&root, policy.mode, &mut pins, report);
+        entries::read(&root, entries::Defaults { mode: policy.mode, ports: &fetch.ports }, &mut pins, report);
         if let Some(table) = root.get("catalogue").and_then(|value| value.table(report)) {
             catalogue::read(&table, &load_catalogue(), policy.mode, &mut pins, report);
         }
@@ -138,6 +138,8 @@ fn refuse_unknown_keys(table: &Table<'_>, known: &[&str], report: &mut Report<'_
     for key in table.keys().filter(|key| !known.contains(&key.value)) {
         let remedy = core::fmt::from_fn(|f| match close_match(key.value, known.iter().copied()) {
             Some(meant) => write!(f, "did you mean `{meant}`?"),
+            None if key.value == "example" => f.write_str("it goes above the first table"),
+            None if settings::POLICY_KEYS.contains(&key.value) => f.write_str("it goes under `[policy]`"),
             None => write!(f, "this table takes `{}`", known.join("`, `")),
         });
         report.add(codes::UNKNOWN_KEY, &key.span, format_args!("the key {} is unknown; {remedy}", Quoted(key.value)));

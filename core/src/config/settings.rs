@@ -11,6 +11,8 @@ use crate::address::notation::parse_prefix;
 use crate::diagnostic::{Quoted, Report};
 use crate::toml_reader::{Table, Value};
 
+pub(super) const POLICY_KEYS: &[&str] = &["mode", "exempt_paths", "exempt_tokens", "proxies"];
+
 /// What happens to a refuted claim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Mode {
@@ -54,7 +56,7 @@ impl PolicySettings {
     pub(super) fn read(table: Option<Table<'_>>, report: &mut Report<'_>) -> Self {
         let mut policy = Self::default();
         let Some(table) = table else { return policy };
-        refuse_unknown_keys(&table, &["mode", "exempt_paths", "exempt_tokens", "proxies"], report);
+        refuse_unknown_keys(&table, POLICY_KEYS, report);
         policy.mode = Mode::read(&table, report).unwrap_or(policy.mode);
         if table.get("exempt_paths").is_some() {
             policy.exempt_paths = table
