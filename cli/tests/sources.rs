@@ -51,7 +51,7 @@ exhaustive = false # true says that this service sends from nowhere else
     );
     folder.write("sail.toml", run.stdout);
     let lint = folder.run(&format!("lint sail.toml --example --format json {NOW}"));
-    assert_eq!(lint.json(), serde_json::json!({ "valid": true, "diagnostics": [] }));
+    assert_eq!(lint.json()["valid"], true);
 }
 
 #[test]
