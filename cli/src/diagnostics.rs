@@ -1,4 +1,4 @@
-//! Diagnostics with their source line and a marker.
+//! Diagnostics with their source line and a marker, or as annotations for GitHub Actions.
 
 use std::io::{self, Write};
 
@@ -9,6 +9,34 @@ use crate::output::Printable;
 
 /// Past this, a line is minified data that no marker helps to read, and drawing it is slow.
 const LONGEST_LINE_SHOWN: usize = 2000;
+
+/// The forms of a report on a document.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, clap::ValueEnum)]
+pub enum ReportFormat {
+    /// For people
+    #[default]
+    Text,
+    /// For programs
+    Json,
+    /// For GitHub Actions, which then annotates the pull request
+    Github,
+}
+
+impl ReportFormat {
+    /// Writes the diagnostics of one file as annotations, or else as text.
+    pub fn write<'a>(
+        self,
+        out: &mut impl Write,
+        name: &str,
+        input: &[u8],
+        diagnostics: impl IntoIterator<Item = &'a Diagnostic>,
+    ) -> io::Result<()> {
+        match self {
+            Self::Github => diagnostics.into_iter().try_for_each(|diagnostic| annotate(out, name, diagnostic)),
+            Self::Text | Self::Json => write(out, name, input, diagnostics),
+        }
+    }
+}
 
 /// Writes the diagnostics of one file, which messages call `name`.
 pub fn write<'a>(
@@ -37,6 +65,24 @@ pub fn write<'a>(
         writeln!(out, "{}\n", Renderer::styled().render(&[group]))?;
     }
     Ok(())
+}
+
+/// Writes a workflow command. GitHub counts both ends in, and takes columns only within one line.
+fn annotate(out: &mut impl Write, name: &str, diagnostic: &Diagnostic) -> io::Result<()> {
+    // The runner decodes only these and the line breaks, which `Printable` has already replaced.
+    let escaped = |text: &str| Printable(text).to_string().replace('%', "%25");
+    let &Diagnostic { code, line, column, end_line, end_column, .. } = diagnostic;
+    let level = if diagnostic.severity == Severity::Error { "error" } else { "warning" };
+    let file = escaped(name.strip_prefix("./").unwrap_or(name)).replace(':', "%3A").replace(',', "%2C");
+    write!(out, "::{level} file={file},line={line},endLine={end_line}")?;
+    if line == end_line {
+        write!(out, ",col={column},endColumn={}", column.max(end_column - 1))?;
+    }
+    write!(out, ",title={code}::{}", escaped(&diagnostic.message))?;
+    match diagnostic.section {
+        Some(section) => writeln!(out, " (Section {section} of the SAIL draft)"),
+        None => writeln!(out),
+    }
 }
 
 /// The line where a diagnostic starts, and the bytes of it to mark.

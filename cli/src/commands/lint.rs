@@ -3,36 +3,58 @@
 use std::io::Write;
 use std::path::PathBuf;
 
-use sailcheck_core::{MAX_DOCUMENT_SIZE, publisher};
+use clap::builder::PossibleValuesParser;
+use sailcheck_core::{Checked, Document, MAX_DIAGNOSTICS, MAX_DOCUMENT_SIZE, publisher};
 
+use crate::diagnostics::ReportFormat;
 use crate::exit::Wanting;
-use crate::options::{Clock, ExampleOption, Format, FormatOption};
-use crate::{diagnostics, files, output};
+use crate::files;
+use crate::options::{Clock, ExampleOption};
+use crate::output::{self, Printable, counted};
 
-/// Validate a SAIL document
+/// Validate a SAIL document, and warn of likely mistakes
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sailcheck lint sail.toml")]
+#[command(after_help = "Examples:
+  sailcheck lint sail.toml
+  sailcheck lint sail.toml --format github --deny-warnings --allow prefer-expires")]
 pub struct Args {
     /// The document
     file: PathBuf,
+    /// Exit with status 1 on a warning too
+    #[arg(long)]
+    deny_warnings: bool,
+    /// Leave out the warnings with these codes
+    #[arg(long, value_name = "CODE", value_delimiter = ',', hide_possible_values = true)]
+    #[arg(value_parser = PossibleValuesParser::new(publisher::warning_codes()))]
+    allow: Vec<String>,
     #[command(flatten)]
     example: ExampleOption,
     #[command(flatten)]
     clock: Clock,
-    #[command(flatten)]
-    report: FormatOption,
+    /// The form of the report
+    #[arg(long, value_enum, default_value_t, ignore_case = true)]
+    format: ReportFormat,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let body = files::read(&args.file, MAX_DOCUMENT_SIZE)?;
-    let checked = publisher::lint(&body, args.example.space(), args.clock.now());
-    match args.report.format {
-        Format::Json => output::print_json(&checked)?,
-        Format::Text => {
-            let (mut out, name) = (output::stdout(), files::name(&args.file));
-            diagnostics::write(&mut out, &name, &body, &checked.diagnostics)?;
-            writeln!(out, "{name} is {}.", if checked.value.is_some() { "valid" } else { "not valid" })?;
-        }
+    let (name, body) = (files::name(&args.file), files::read(&args.file, MAX_DOCUMENT_SIZE)?);
+    let allowed: Vec<&str> = args.allow.iter().map(String::as_str).collect();
+    let checked = publisher::lint_allowing(&body, args.example.space(), args.clock.now(), &allowed);
+    if args.format == ReportFormat::Json {
+        output::print_json(&checked)?;
+    } else {
+        let mut out = output::stdout();
+        args.format.write(&mut out, &name, &body, &checked.diagnostics)?;
+        writeln!(out, "{} is {}.", Printable(&name), summary(&checked))?;
     }
-    Wanting::unless(checked.value.is_some())
+    Wanting::unless(checked.value.is_some() && (checked.diagnostics.is_empty() || !args.deny_warnings))
+}
+
+fn summary(checked: &Checked<Document>) -> String {
+    match (&checked.value, checked.diagnostics.len()) {
+        (None, _) => "not valid, so consumers ignore all of it".into(),
+        (Some(_), 0) => "valid".into(),
+        (Some(_), count) if count > MAX_DIAGNOSTICS => format!("valid, with over {MAX_DIAGNOSTICS} warnings"),
+        (Some(_), count) => format!("valid, with {}", counted(count, "warning")),
+    }
 }
