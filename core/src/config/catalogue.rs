@@ -35,9 +35,6 @@ pub(super) fn read(
     let [named, excluded, exhaustive] =
         ["names", "exclude", "exhaustive"].map(|key| names(table, key, catalogue, report));
     let copies = copies(table, catalogue, report);
-    if categories.is_empty() && named.is_empty() && exhaustive.is_empty() && !report.has_errors() {
-        report.add(codes::NO_EFFECT, &table.span, "this table selects no entry; add `categories` or `names`");
-    }
 
     for entry in catalogue.entries() {
         let key = entry.name.to_ascii_lowercase();

@@ -113,6 +113,10 @@ impl Config {
         if let Some(table) = root.get("catalogue").and_then(|value| value.table(report)) {
             catalogue::read(&table, &load_catalogue(), policy.mode, &mut pins, report);
         }
+        if pins.list.is_empty() && !report.has_errors() {
+            let message = "no name is pinned, so nothing is verified; add `[catalogue]` with `categories = [\"all\"]`";
+            report.add(codes::NO_EFFECT, &(0..0), message);
+        }
         Some(Self { text: report.input().into(), space, policy, pins, fetch })
     }
 

@@ -22,6 +22,11 @@ pub(super) fn read(text: &str, start: usize, entries: &mut Entries<'_, '_>) {
     };
     let rows = text.split(['\n', '\r']).map(without_comment).filter(|row| cells(row).next().is_some());
     let Some(first) = rows.clone().next() else { return };
+    let mut titles = rows.clone().take(MAX_TITLE_ROWS + 1);
+    if let Some(json) = titles.find(|row| row.starts_with('{') || row.starts_with("[\"") || *row == "[") {
+        let message = "this looks like JSON, which can have no comment or title above it; remove those lines";
+        return entries.report.add(codes::UNREADABLE, &span(json), message);
+    }
     if !rows.clone().flat_map(cells).any(|cell| addresses_in(cell).is_some()) {
         let message = format_args!("this is not a list: it starts with {}, and no row holds an entry", Quoted(first));
         return entries.report.add(codes::UNREADABLE, &span(first), message);
@@ -46,6 +51,10 @@ fn read_row(row: &str, span: &dyn Fn(&str) -> Range<usize>, entries: &mut Entrie
     if found.peek().is_none() {
         let first = cells(row).next().unwrap_or(row);
         return entries.add(first, &span(first));
+    }
+    if let Some(prose) = cells(row).find(|cell| addresses_in(cell).is_none() && mentions_address(cell)) {
+        let message = format_args!("{} has other text before its address; put a comma between them", Quoted(prose));
+        return entries.refuse(&span(prose), message);
     }
     for addresses in found {
         for (place, word) in addresses.split_whitespace().enumerate() {
@@ -86,8 +95,12 @@ fn addresses_in(cell: &str) -> Option<&str> {
 }
 
 fn is_title(row: &str) -> bool {
-    let mut words = row.split(|character: char| !character.is_ascii_alphanumeric() && !".:/".contains(character));
-    row.contains(char::is_alphabetic) && !words.any(resembles_address)
+    row.contains(char::is_alphabetic) && !mentions_address(row)
+}
+
+fn mentions_address(text: &str) -> bool {
+    let mut words = text.split(|character: char| !character.is_ascii_alphanumeric() && !".:/".contains(character));
+    words.any(|word| resembles_address(word) || word.split(':').any(resembles_address))
 }
 
 fn is_netmask(word: &str) -> bool {

@@ -76,7 +76,8 @@ fn every_key_is_read() {
 }
 
 #[test]
-fn an_empty_file_is_valid_and_pins_nothing() {
+fn an_empty_file_is_valid_with_a_warning() {
+    assert_eq!(faults("", &parse("")), [("config-no-effect", "")]);
     assert!(valid(parse("")).sources().is_empty());
 }
 
@@ -219,7 +220,10 @@ fn an_entrys_mode_overrides_the_policy() {
 fn each_limit_is_exact() {
     type Make = fn(usize) -> String;
     let limits: [(usize, &str, Make); 6] = [
-        (MAX_CONFIG_SIZE, "config-too-large", |size| "#".repeat(size)),
+        (MAX_CONFIG_SIZE, "config-too-large", |size| {
+            let entry = publisher("");
+            "#".repeat(size - entry.len() - 1) + "\n" + &entry
+        }),
         (128, "config-bad-value", |length| publisher("").replace("Bot", &"x".repeat(length))),
         (64, "config-too-many", |lists| list(&format!("urls = [{}]", numbered("https://a.example/", lists)))),
         (16, "config-too-many", |labels| {

@@ -109,6 +109,7 @@ fn one_malformed_entry_fails_the_list_and_is_marked() {
         ("192.0.2.1\n192.0.2.0 255.255.255.0\n", "255.255.255.0"),
         ("192.0.2.1\n2001:db8::g\n", "2001:db8::g"),
         ("Blocked: 198.51.100.9\n192.0.2.1\n", "Blocked: 198.51.100.9"),
+        ("IPv4:192.0.2.1, 192.0.2.2\n", "IPv4:192.0.2.1"),
         ("198.51.100.9 is blocked\n", "198.51.100.9 is blocked"),
     ] {
         let checked = parse_list(list);
@@ -133,6 +134,7 @@ fn what_is_no_list_fails_with_its_cause() {
         (r#"<pre>["192.0.2.1"]</pre><pre>["192.0.2.2", "#, "list-unreadable", "cut short"),
         (r#"["192.0.2.1",]"#, "list-unreadable", "not valid JSON: trailing comma"),
         (r#"["192.0.2.1"] ["192.0.2.2"]"#, "list-unreadable", "not valid JSON"),
+        ("// exported today\n[\"192.0.2.1\"]", "list-unreadable", "no comment or title above it"),
         ("schema = \"draft-kelley-webbotauth-sail-00\"\n", "list-unreadable", "SAIL document"),
     ] {
         let checked = parse_list(body);
