@@ -38,7 +38,9 @@ extern crate std;
 
 mod address;
 mod bundle;
+mod chunks;
 mod claims;
+mod text;
 mod timestamp;
 mod verdict;
 

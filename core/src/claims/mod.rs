@@ -1,12 +1,10 @@
 //! Which pinned services a `User-Agent` claims (Section 6).
 
-mod fold;
 mod names;
 mod sieve;
 pub(crate) mod syntax;
 
 use alloc::{vec, vec::Vec};
-use core::ops::Range;
 
 use tinyvec::TinyVec;
 
@@ -33,7 +31,7 @@ pub struct Claims<'b> {
 pub(crate) struct Claim {
     pub(crate) service: u32,
     pub(crate) mention: bool,
-    /// Where the token first stands in the header.
+    /// Where the name first stands in the header.
     pub(crate) start: u32,
     pub(crate) length: u8,
 }
@@ -45,9 +43,9 @@ impl Bundle {
         let mut claims = Claims { bundle: self, list: TinyVec::new(), has_exempt_token: false, places: Vec::new() };
         let mut read_to = 0;
         let mut word = Word::default();
-        self.names.sieve.scan(user_agent, |span| {
-            if span.start >= read_to {
-                read_to = claims.read_token(user_agent, span, &mut word);
+        self.names.sieve.scan(user_agent, |at| {
+            if at >= read_to {
+                read_to = claims.read_token(user_agent, at, &mut word);
             }
         });
         claims
@@ -61,32 +59,24 @@ impl Claims<'_> {
         self.list.is_empty()
     }
 
-    /// Reads the token around a span and returns its end. `word` is the last word that held a name.
+    /// Reads the token around a place and returns its end. `word` is the last word that was read whole.
     #[inline(never)]
-    fn read_token(&mut self, header: &[u8], span: Range<usize>, word: &mut Word) -> usize {
-        let run = syntax::run_around(header, span);
+    fn read_token(&mut self, header: &[u8], at: usize, word: &mut Word) -> usize {
+        let run = syntax::run_around(header, at);
         let token = run.start..syntax::url_start(header, run.end).unwrap_or(run.end);
 
         let names = &self.bundle.names;
         let exact = names.get(header, token.clone());
         let exempt = exact.is_some_and(|name| name.exempt);
-        let service = exact.and_then(|name| name.service).or_else(|| {
+        let named = exact.and_then(|name| Some((name.service?, token.clone()))).or_else(|| {
             let trimmed = syntax::trim_punctuation(header, token.clone());
-            (trimmed != token).then(|| names.get(header, trimmed)?.service)?
+            (trimmed != token).then(|| Some((names.get(header, trimmed.clone())?.service?, trimmed)))?
         });
-        if service.is_none() && !exempt {
-            return run.end;
-        }
-
-        if token.start >= word.span.end {
-            *word = Word::around(header, token.clone());
-        }
-        if token.end <= word.dropped_from {
+        if (named.is_some() || exempt) && word.keeps(header, token.clone()) {
             self.has_exempt_token |= exempt;
-            if let Some(service) = service {
+            if let Some((service, name)) = named {
                 let mention = header.get(..token.start).is_some_and(syntax::introduces_mention);
-                let length = u8::try_from(token.len()).unwrap_or(u8::MAX);
-                self.add(Claim { service, mention, start: token.start as u32, length });
+                self.add(Claim { service, mention, start: name.start as u32, length: name.len() as u8 });
             }
         }
         run.end
@@ -125,4 +115,10 @@ impl Claims<'_> {
             }
         }
     }
+}
+
+/// Multiplicative hashing with the golden ratio. Only the upper half of the result is well mixed.
+#[inline]
+fn mix(bytes: u64) -> u64 {
+    (bytes ^ bytes >> 31).wrapping_mul(0x9e37_79b9_7f4a_7c15)
 }

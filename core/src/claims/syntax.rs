@@ -2,6 +2,10 @@
 
 use core::ops::Range;
 
+use wide::u8x16;
+
+use crate::chunks::{self, BLOCK, between, equal};
+
 /// Section 4.3.1.
 pub(crate) const MAX_NAME_LENGTH: usize = 128;
 
@@ -54,10 +58,14 @@ fn widen(header: &[u8], mut span: Range<usize>, belongs: impl Fn(u8) -> bool) ->
     span
 }
 
-/// The longest run of token characters around a span of them.
+/// The longest run of token characters around one of them.
 #[inline]
-pub(super) fn run_around(header: &[u8], span: Range<usize>) -> Range<usize> {
-    widen(header, span, is_token_byte)
+pub(super) fn run_around(header: &[u8], at: usize) -> Range<usize> {
+    // Most of a name is passed over in one step.
+    let is_usual =
+        |bytes| between(bytes | u8x16::splat(0x20), b'a', b'z') | between(bytes, b'0', b'9') | equal(bytes, b'-');
+    let usual = chunks::matches(header, at, is_usual) | chunks::matches(header, at + BLOCK, is_usual) << BLOCK;
+    widen(header, at..at + usual.trailing_ones() as usize, is_token_byte)
 }
 
 /// Where a URL starts, if `http` or `https` ends at `colon` and `://` follows.
@@ -74,14 +82,27 @@ pub(super) fn url_start(header: &[u8], colon: usize) -> Option<usize> {
 /// A word, and how much of it can hold tokens.
 #[derive(Default)]
 pub(super) struct Word {
-    pub(super) span: Range<usize>,
+    span: Range<usize>,
     /// Where a URL starts in it, or its own start if it is an e-mail address.
-    pub(super) dropped_from: usize,
+    dropped_from: usize,
 }
 
 impl Word {
+    /// Whether a token is outside every URL and e-mail address. Tokens come from left to right, and no word is read twice.
+    #[inline]
+    pub(super) fn keeps(&mut self, header: &[u8], token: Range<usize>) -> bool {
+        if token.start >= self.span.end {
+            if starts_plain_word(header, &token) {
+                return true;
+            }
+            *self = Self::around(header, token.clone());
+        }
+        token.end <= self.dropped_from
+    }
+
     /// The word that holds a token.
-    pub(super) fn around(header: &[u8], token: Range<usize>) -> Self {
+    #[inline(never)]
+    fn around(header: &[u8], token: Range<usize>) -> Self {
         let span = widen(header, token, |byte| !is_separator(byte));
         let mut dropped_from = span.end;
         for at in span.clone() {
@@ -95,8 +116,25 @@ impl Word {
     }
 }
 
+/// Whether one look shows that the token starts a word without `@`, as in `(ExampleBot/1.0;`.
+#[inline]
+fn starts_plain_word(header: &[u8], token: &Range<usize>) -> bool {
+    let ends = chunks::matches(header, token.end, |bytes| equal(bytes, b' ') | equal(bytes, b';') | equal(bytes, b')'));
+    let length = (ends.trailing_zeros() as usize).min(header.len() - token.end);
+    let has_no_at_sign =
+        chunks::matches(header, token.end, |bytes| equal(bytes, b'@')).trailing_zeros() as usize > length;
+    let before = header.get(token.start.saturating_sub(1)).copied().unwrap_or_default();
+    (length <= BLOCK) & has_no_at_sign & ((token.start == 0) | is_separator(before))
+}
+
 /// Whether the text before a claim makes it a mention: `like` or `compatible with`, then spaces.
+#[inline]
 pub(super) fn introduces_mention(before: &[u8]) -> bool {
+    matches!(before, [.., b'e' | b'E' | b'h' | b'H' | b' ', _]) && ends_in_mention_words(before)
+}
+
+#[inline(never)]
+fn ends_in_mention_words(before: &[u8]) -> bool {
     strip_spaced_word(before, b"like")
         .or_else(|| strip_spaced_word(strip_spaced_word(before, b"with")?, b"compatible"))
         .is_some()

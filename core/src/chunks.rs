@@ -1,0 +1,67 @@
+//! Reading several bytes of a text at once, and zeros past its end.
+//!
+//! A request's few bytes cost less than the branches that a processor fails to predict, so the request
+//! path reads them in chunks and avoids loops whose length depends on the input.
+
+use wide::u8x16;
+
+/// The bytes of one SIMD block.
+pub(crate) const BLOCK: usize = 16;
+
+/// A number with that byte in each of its eight places.
+pub(crate) const fn each(byte: u8) -> u64 {
+    u64::from_le_bytes([byte; 8])
+}
+
+/// Eight bytes from `at` on, the first in the lowest place.
+#[inline(always)]
+pub(crate) fn word(text: &[u8], at: usize) -> u64 {
+    let Some(last) = text.len().checked_sub(8) else {
+        return word_of_short_text(text, at);
+    };
+    // Near the end, load the last bytes and shift out those that stand before `at`.
+    let load = at.min(last);
+    let bytes = text.get(load..).and_then(<[u8]>::first_chunk).copied();
+    u64::from_le_bytes(bytes.unwrap_or_default()).unbounded_shr(8 * (at - load) as u32)
+}
+
+#[cold]
+fn word_of_short_text(text: &[u8], at: usize) -> u64 {
+    text.iter().skip(at).rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
+}
+
+/// The first bytes of a word, and zeros after them.
+#[inline(always)]
+pub(crate) fn first(count: usize, word: u64) -> u64 {
+    word & !u64::MAX.unbounded_shl(8 * count as u32)
+}
+
+/// Tests a block of bytes from `at` on. Bit `n` is set where the byte at `at + n` exists and passes.
+#[inline(always)]
+pub(crate) fn matches(text: &[u8], at: usize, test: impl Fn(u8x16) -> u8x16) -> u32 {
+    let (load, bytes) = match text.len().checked_sub(BLOCK) {
+        Some(last) => {
+            (at.min(last), text.get(at.min(last)..).and_then(<[u8]>::first_chunk).copied().unwrap_or_default())
+        }
+        None => (0, block_of_short_text(text)),
+    };
+    test(u8x16::from_array(bytes)).to_bitmask() >> (at - load).min(BLOCK)
+}
+
+/// No test passes a zero.
+#[inline(never)]
+fn block_of_short_text(text: &[u8]) -> [u8; BLOCK] {
+    (u128::from(word(text, 0)) | u128::from(word(text, 8)) << 64).to_le_bytes()
+}
+
+/// Marks the bytes from `low` to `high`.
+#[inline(always)]
+pub(crate) fn between(bytes: u8x16, low: u8, high: u8) -> u8x16 {
+    (bytes - u8x16::splat(low)).simd_le(u8x16::splat(high - low))
+}
+
+/// Marks the bytes that equal one.
+#[inline(always)]
+pub(crate) fn equal(bytes: u8x16, byte: u8) -> u8x16 {
+    bytes.simd_eq(u8x16::splat(byte))
+}

@@ -1,0 +1,1 @@
+//! Text without `core::fmt`, which the small build cannot afford.
