@@ -32,6 +32,11 @@ impl Counts {
         [self.confirmed, self.refuted, self.unconfirmed, self.indeterminate]
     }
 
+    /// The claims from outside the prefixes.
+    pub fn outside(self) -> Self {
+        Self { confirmed: 0, indeterminate: 0, ..self }
+    }
+
     pub fn total(self) -> u64 {
         self.each().iter().sum()
     }

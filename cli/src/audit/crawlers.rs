@@ -134,10 +134,13 @@ fn first_product(text: &str) -> Option<&str> {
     Some(product.trim_matches([' ', '-'])).filter(|product| !product.is_empty())
 }
 
-/// The words without their versions, and without URLs and e-mail addresses.
+/// The words without their versions, and without URLs, e-mail addresses and what the crawler likens itself to.
 fn products(text: &str) -> impl Iterator<Item = &str> {
     let words = text.split([' ', '(', ')', ';', ',', '"', '<', '>', '[', ']']);
-    let words = words.filter(|word| !word.contains("://") && !word.contains('@'));
+    let with_previous = words.clone().zip([""].into_iter().chain(words));
+    let own =
+        with_previous.filter(|(_, before)| !["like", "with"].iter().any(|word| before.eq_ignore_ascii_case(word)));
+    let words = own.map(|(word, _)| word).filter(|word| !word.contains("://") && !word.contains('@'));
     let products = words.filter_map(|word| word.split('/').next());
     products.map(|product| product.trim_matches(|c: char| !c.is_alphanumeric())).filter(|product| !product.is_empty())
 }
@@ -162,6 +165,7 @@ mod tests {
             ("Acme Reader - http://new.example/", Some("Acme Reader")),
             ("Mozilla/5.0 (X11; Linux) Gecko/2010 (+http://new.example/)", Some("new.example")),
             ("Mozilla/5.0 (Linux; Android 8.0.0; CUBOT_P20) Chrome/90.0", None),
+            ("Reader/1.0 (like ExampleBot; +https://new.example/)", Some("Reader")),
             ("curl/8.5.0", None),
             ("Tool/1.0 (http://192.0.2.1/)", None),
         ] {

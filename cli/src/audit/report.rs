@@ -201,8 +201,12 @@ impl ServiceReport<'_> {
 }
 
 impl Network {
+    pub fn counts(&self) -> Counts {
+        Counts { refuted: self.refuted, unconfirmed: self.unconfirmed, ..Counts::default() }
+    }
+
     pub fn requests(&self) -> u64 {
-        self.refuted + self.unconfirmed
+        self.counts().total()
     }
 
     /// The doubt that the age of its requests casts on them.

@@ -14,7 +14,7 @@ use super::words::{self, counted, some_of};
 const CLAIMS_WITH_A_GENUINE_ONE: u64 = 20;
 
 const PROXY_ADVICE: &str = "A proxy's address says nothing about the client. Audit the proxy's own log, or give \
-    --trusted-hops if this one has X-Forwarded-For.";
+    `--trusted-hops` if this one has X-Forwarded-For.";
 
 /// `sign` is what the addresses have in common.
 pub fn about(report: &Report<'_>, bundle: &Bundle, sign: Option<Sign>) -> Vec<Warning> {
@@ -54,7 +54,7 @@ fn no_user_agent(report: &Report<'_>) -> Option<Warning> {
     let requests = counted(report.logs.iter().map(count).sum(), "request");
     let message = format!(
         "User-Agent is missing from {requests} in {logs}, and without it no claim can be seen. Have the server log \
-         that header; for JSON, name it with --user-agent-field."
+         that header; for JSON, name it with `--user-agent-field`."
     );
     Some(Warning { code: "no-user-agent", title: "A log has no User-Agent", message })
 }
@@ -62,8 +62,8 @@ fn no_user_agent(report: &Report<'_>) -> Option<Warning> {
 fn proxy_addresses(report: &Report<'_>, sign: Option<Sign>) -> Option<Warning> {
     let claims = report.claims;
     let without_address: u64 = report.services.iter().map(|service| with_reason(service, Reason::NoAddress)).sum();
-    let outside = claims.refuted + claims.unconfirmed;
-    let is_outside = |service: &&ServiceReport<'_>| service.counts.refuted + service.counts.unconfirmed > 0;
+    let outside = claims.outside().total();
+    let is_outside = |service: &&ServiceReport<'_>| service.counts.outside().total() > 0;
     let operators = report.services.iter().filter(is_outside).map(|service| service.origin).collect::<BTreeSet<_>>();
     let is_outdated = report.services.iter().any(|service| service.outdated > 0);
 
@@ -140,7 +140,7 @@ fn no_times(report: &Report<'_>) -> Option<Warning> {
         code: "no-times",
         title: "No line has a readable time",
         message: "So the log's age cannot be compared with that of the lists. A time needs its zone; for JSON, name \
-            it with --time-field."
+            it with `--time-field`."
             .into(),
     })
 }

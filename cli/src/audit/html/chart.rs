@@ -12,6 +12,9 @@ const HEIGHT: f64 = 100.0;
 /// The share of a column's width that stays empty on each side.
 const GAP: f64 = 0.12;
 
+/// With more, the gaps of a small chart would be thinner than a pixel, and blur it.
+const MOST_SMALL_COLUMNS_APART: usize = 48;
+
 const MOST_TIME_LABELS: usize = 8;
 
 /// The distances between labels that fall on round times. Above these, any multiple of a column will do.
@@ -47,7 +50,7 @@ pub fn over_time(columns: &[Counts], period: &Period) -> Markup {
                     @for line in 0..=lines {
                         path.rule d=(format!("M0 {:.2}h{}", HEIGHT * line as f64 / lines as f64, columns.len())) {}
                     }
-                    (stacks(columns, step * lines))
+                    (stacks(columns, step * lines, GAP))
                     @for (column, &counts) in columns.iter().enumerate() {
                         rect.hover x=(column) width="1" height=(HEIGHT) {
                             title { (words::minute(start(column))) ": " (describe(counts)) }
@@ -56,7 +59,8 @@ pub fn over_time(columns: &[Counts], period: &Period) -> Markup {
                 }
                 div.times {
                     @for (column, label) in time_labels(columns.len(), period) {
-                        span style=(format!("left:{:.2}%", 100.0 * (column as f64 + 0.5) / columns.len() as f64)) { (label) }
+                        @let middle = 100.0 * (column as f64 + 0.5) / columns.len() as f64;
+                        span style=(format!("left:{middle:.2}%")) { (label) }
                     }
                 }
             }
@@ -69,7 +73,7 @@ pub fn small(columns: &[Counts]) -> Markup {
     html! {
         svg viewBox={ "0 0 " (columns.len()) " " (HEIGHT) } preserveAspectRatio="none" aria-hidden="true" {
             path.rule d={ "M0 " (HEIGHT) "h" (columns.len()) } {}
-            (stacks(columns, tallest(columns)))
+            (stacks(columns, tallest(columns), if columns.len() > MOST_SMALL_COLUMNS_APART { 0.0 } else { GAP }))
         }
     }
 }
@@ -93,10 +97,10 @@ pub fn describe(counts: Counts) -> String {
 }
 
 /// One path for each outcome.
-fn stacks(columns: &[Counts], top: u64) -> Markup {
+fn stacks(columns: &[Counts], top: u64, gap: f64) -> Markup {
     let height = |count: u64| HEIGHT * count as f64 / top as f64;
     // A short log has few columns, which would otherwise be as wide as the page.
-    let gap = GAP.max(0.5 - columns.len() as f64 / 24.0);
+    let gap = gap.max(0.5 - columns.len() as f64 / 24.0);
     let outline = |layer: usize| {
         let boxes = columns.iter().map(|counts| counts.each()).enumerate().filter(|(_, each)| each[layer] > 0);
         let boxes = boxes.map(|(column, each)| {
@@ -105,7 +109,9 @@ fn stacks(columns: &[Counts], top: u64) -> Markup {
         });
         boxes.collect::<String>()
     };
-    html! { @for (layer, outcome) in OUTCOMES.into_iter().enumerate() { path.(outcome.as_str()) d=(outline(layer)) {} } }
+    html! {
+        @for (layer, outcome) in OUTCOMES.into_iter().enumerate() { path.(outcome.as_str()) d=(outline(layer)) {} }
+    }
 }
 
 fn tallest(columns: &[Counts]) -> u64 {

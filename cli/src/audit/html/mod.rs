@@ -2,17 +2,21 @@
 
 mod chart;
 
+use std::cmp::Reverse;
+
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 use sailcheck_core::{Outcome, Timestamp};
 
 use super::counts::{Counts, OUTCOMES};
-use super::report::{Report, ServiceReport, UnknownCrawler};
+use super::report::{Network, Report, ServiceReport, UnknownCrawler};
 use super::words::{self, counted, number, percent};
 use crate::output::Printable;
 
 /// A second guard behind the escaping: nothing on the page can run or load.
 const CONTENT_SECURITY_POLICY: &str =
     "default-src 'none'; style-src 'unsafe-inline'; base-uri 'none'; form-action 'none'";
+
+const SAILBOAT: &str = "M11 1v13H3zM12.5 5l5 9h-5zM2 15.5h16L15.5 19h-11z";
 
 const NETWORKS_UNFOLDED: usize = 5;
 const CRAWLERS_UNFOLDED: usize = 10;
@@ -59,22 +63,24 @@ fn header(report: &Report<'_>) -> Markup {
     html! {
         header {
             p.brand {
-                svg viewBox="0 0 20 20" aria-hidden="true" { path d="M11 1v13H3zM12.5 5l5 9h-5zM2 15.5h16L15.5 19h-11z" {} }
+                svg viewBox="0 0 20 20" aria-hidden="true" { path d=(SAILBOAT) {} }
                 "sailcheck " span { "crawler audit" }
             }
             h1 {
                 @if claims == 0 {
                     "No request claims a pinned service"
                 } @else {
-                    em { (percent(report.claims.confirmed, claims)) } " of " (counted(claims, "crawler claim")) " confirmed"
+                    em { (percent(report.claims.confirmed, claims)) }
+                    " of " (counted(claims, "crawler claim")) " confirmed"
                 }
             }
+            p.subject { (Printable(report.subject())) }
             dl.facts {
-                div { dt { "Log" } dd { (Printable(report.subject())) } }
                 @if let Some(period) = &report.period { div { dt { "Period" } dd { (period.describe()) } } }
                 div { dt { "Lines" } dd { (number(report.lines)) } }
                 div { dt { "Skipped" } dd { (number(report.skipped)) } }
                 div { dt { "With a claim" } dd { (percent(claims, report.requests())) } }
+                div { dt { "Enforce mode would reject" } dd { (number(report.rejected)) } }
             }
         }
     }
@@ -108,7 +114,9 @@ fn overview(report: &Report<'_>) -> Markup {
                         }
                     }
                 }
-                @if let Some(period) = &report.period { (chart::over_time(&sum_of_timelines(&report.services), period)) }
+                @if let Some(period) = &report.period {
+                    (chart::over_time(&sum_of_timelines(&report.services), period))
+                }
             }
         }
     }
@@ -135,21 +143,20 @@ fn services(report: &Report<'_>) -> Markup {
                 tr {
                     th scope="row" {
                         (service.service)
-                        @if let Some(category) = service.category { " " span.tag { (category) } }
                         @if let Some(caveat) = service.caveat() { " " span.tag.doubt { (caveat) } }
-                        small { (service.origin) }
+                        small { (service.origin) @if let Some(category) = service.category { " · " (category) } }
                     }
                     @if report.period.is_some() { td.trend { (chart::small(&service.timeline)) } }
                     @for (outcome, count) in OUTCOMES.into_iter().zip(service.counts.each()) {
                         (count_cell(count, outcome.as_str()))
                     }
-                    (count_cell(service.rejected, "plain"))
+                    (count_cell(service.rejected, "rejected"))
                 }
             }
         }
     };
     html! {
-        section {
+        section.services {
             h2 { "Services" }
             p.lead { "Each request counts once, for the service of its verdict. Each small chart has its own scale." }
             (scrolling("Outcomes of each service", table))
@@ -157,12 +164,14 @@ fn services(report: &Report<'_>) -> Markup {
     }
 }
 
-fn count_cell(count: u64, class: &str) -> Markup {
-    html! { td.number.(if count == 0 { "zero" } else { class }) { (number(count)) } }
+/// On a narrow screen the header is gone, and the label stands beside the count.
+fn count_cell(count: u64, label: &str) -> Markup {
+    html! { td.number.(if count == 0 { "zero" } else { label }) data-label=(label) { (number(count)) } }
 }
 
 fn networks(report: &Report<'_>) -> Markup {
-    let services: Vec<_> = report.services.iter().filter(|service| !service.networks.is_empty()).collect();
+    let mut services: Vec<_> = report.services.iter().filter(|service| !service.networks.is_empty()).collect();
+    services.sort_by_key(|service| Reverse(service.counts.outside().total()));
     html! {
         @if !services.is_empty() {
             section {
@@ -181,7 +190,7 @@ fn networks(report: &Report<'_>) -> Markup {
 
 fn networks_of(service: &ServiceReport<'_>) -> Markup {
     let most = service.networks.first().map_or(1, |network| network.requests());
-    let rows = |networks: &[super::report::Network]| {
+    let rows = |networks: &[Network]| {
         html! {
             ul.networks {
                 @for network in networks {
@@ -189,7 +198,7 @@ fn networks_of(service: &ServiceReport<'_>) -> Markup {
                         code { (network.network) }
                         @if let Some(caveat) = network.caveat() { span.tag.doubt { (caveat) } }
                         span.number { (number(network.requests())) }
-                        (chart::bar(Counts { refuted: network.refuted, unconfirmed: network.unconfirmed, ..Counts::default() }, most))
+                        (chart::bar(network.counts(), most))
                     }
                 }
             }
@@ -198,7 +207,7 @@ fn networks_of(service: &ServiceReport<'_>) -> Markup {
     let (first, rest) = service.networks.split_at(service.networks.len().min(NETWORKS_UNFOLDED));
     html! {
         div.card {
-            h3 { (service.service) small { (chart::describe(Counts { confirmed: 0, indeterminate: 0, ..service.counts })) } }
+            h3 { (service.service) small { (chart::describe(service.counts.outside())) } }
             (rows(first))
             @if !rest.is_empty() { details { summary { (rest.len()) " more" } (rows(rest)) } }
         }
@@ -229,15 +238,15 @@ fn enforcement(report: &Report<'_>) -> Markup {
 fn unknown_crawlers(report: &Report<'_>) -> Markup {
     let table = |crawlers: &[UnknownCrawler]| {
         html! {
-            thead { tr { th.number.narrow { "Requests" } th.name { "Name and hosts" } th { "User-Agent" } } }
+            thead { tr { th.number.narrow { "Requests" } th.third { "Name and hosts" } th { "User-Agent" } } }
             tbody {
                 @for crawler in crawlers {
                     tr {
                         td.number { (number(crawler.requests)) }
-                        th scope="row" { span.foreign {
-                            (Printable(&crawler.name))
+                        th scope="row" {
+                            bdi.name { (Printable(&crawler.name)) }
                             @if crawler.in_catalogue { " " span.tag { "in the catalogue: pin it" } }
-                            @for host in &crawler.hosts { small { (host) } } }
+                            @for host in &crawler.hosts { small { (host) } }
                         }
                         td { (foreign(&crawler.user_agent)) }
                     }
@@ -295,7 +304,11 @@ fn sources(report: &Report<'_>) -> Markup {
                     td { (foreign(source.url)) }
                     td.date { (date(source.modified)) }
                     td.date { (date(source.received)) }
-                    td.date { (source.distance().unwrap_or("–".into())) }
+                    @if source.received.is_some() {
+                        td.date { (source.distance().unwrap_or("–".into())) }
+                    } @else {
+                        td { span.tag.doubt { "no copy" } }
+                    }
                 }
             }
         }
@@ -324,5 +337,9 @@ fn foreign(text: &str) -> Markup {
 /// A message, with what it has between backticks as code.
 fn prose(message: &str) -> Markup {
     let message = Printable(message).to_string();
-    html! { @for (place, part) in message.split('`').enumerate() { @if place % 2 == 0 { (part) } @else { code { (part) } } } }
+    html! {
+        @for (place, part) in message.split('`').enumerate() {
+            @if place % 2 == 0 { (part) } @else { code { (part) } }
+        }
+    }
 }
