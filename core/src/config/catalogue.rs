@@ -1,6 +1,5 @@
 //! The table `[catalogue]`.
 
-use alloc::collections::BTreeMap;
 use alloc::{string::String, vec::Vec};
 use core::fmt;
 use core::ops::Range;
@@ -18,8 +17,24 @@ const KEYS: &[&str] = &["categories", "names", "exclude", "exhaustive", "mode", 
 /// Stands for every category.
 const ALL: &str = "all";
 
-/// Words of one key, by their lower-case form, with the place of each.
-type Words = BTreeMap<String, Range<usize>>;
+/// What a key says of the catalogue's names, categories or URLs. Only those get in, so it stays short.
+struct Said<T>(Vec<(String, T)>);
+
+impl<T> Said<T> {
+    fn get(&self, word: &str) -> Option<&T> {
+        self.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(word)).map(|(_, value)| value)
+    }
+
+    /// Whether the word is new.
+    fn insert(&mut self, word: String, value: T) -> bool {
+        let is_new = self.get(&word).is_none();
+        self.0.extend(is_new.then_some((word, value)));
+        is_new
+    }
+}
+
+/// Words with the place where each first stands.
+type Words = Said<Range<usize>>;
 
 /// Pins the entries that the table selects. The site's own entries must be pinned first: they replace these.
 pub(super) fn read(
@@ -37,28 +52,28 @@ pub(super) fn read(
     let copies = copies(table, catalogue, report);
 
     for entry in catalogue.entries() {
-        let key = entry.name.to_ascii_lowercase();
-        let asked_at = exhaustive.get(&key).or(named.get(&key));
+        let name = entry.name.as_str();
+        let asked_at = exhaustive.get(name).or(named.get(name));
         let Some(span) = asked_at.or(categories.get(&entry.category)).or(categories.get(ALL)) else { continue };
         let mut pass_over = |code, why: fmt::Arguments<'_>| {
             if let Some(span) = asked_at {
-                report.add(code, span, format_args!("`{}` {why}, so this has no effect", entry.name));
+                report.add(code, span, format_args!("`{name}` {why}, so this has no effect"));
             }
         };
         if let Some(reason) = &entry.retired {
             pass_over(codes::RETIRED_NAME, format_args!("is retired: {reason}"));
-        } else if excluded.contains_key(&key) {
+        } else if excluded.get(name).is_some() {
             pass_over(codes::NO_EFFECT, format_args!("stands under `exclude` too"));
-        } else if pins.get(&key).is_some() {
-            if exhaustive.contains_key(&key) {
+        } else if pins.get(name).is_some() {
+            if exhaustive.get(name).is_some() {
                 pass_over(codes::NO_EFFECT, format_args!("has an entry of its own, which replaces the catalogue's"));
             }
         } else {
-            let exhaustive = exhaustive.contains_key(&key) && may_be_exhaustive(entry, span, report);
+            let exhaustive = exhaustive.get(name).is_some() && may_be_exhaustive(entry, span, report);
             let terms = Terms { origin: entry.origin.clone(), category: entry.category.clone(), mode, exhaustive };
             let terms = pins.terms(terms);
             let uses = sources(entry, span, &copies, pins, report);
-            pins.pin(Located { value: &entry.name, span: span.clone() }, terms, &uses, report);
+            pins.pin(Located { value: name, span: span.clone() }, terms, &uses, report);
         }
     }
 }
@@ -66,7 +81,7 @@ pub(super) fn read(
 fn sources(
     entry: &Entry,
     span: &Range<usize>,
-    copies: &BTreeMap<String, LocalCopy>,
+    copies: &Said<LocalCopy>,
     pins: &mut Pins,
     report: &mut Report<'_>,
 ) -> Vec<Use> {
@@ -96,8 +111,13 @@ fn categories(table: &Table<'_>, report: &mut Report<'_>) -> Words {
         Some(alone) if alone.as_str().is_some() => [alone].into(),
         _ => table.items("categories", report).collect(),
     };
-    let word = |item: Value<'_>| Some((checked_string(item, report, category)?, item.span()));
-    items.into_iter().filter_map(word).collect()
+    let mut words = Said(Vec::new());
+    for item in items {
+        if let Some(category) = checked_string(item, report, category) {
+            words.insert(category, item.span());
+        }
+    }
+    words
 }
 
 fn category(text: &str) -> Result<String, String> {
@@ -112,12 +132,12 @@ fn category(text: &str) -> Result<String, String> {
 }
 
 fn names(table: &Table<'_>, key: &'static str, catalogue: &Catalogue, report: &mut Report<'_>) -> Words {
-    let mut words = Words::new();
+    let mut words = Said(Vec::new());
     for item in table.items(key, report) {
         let Some(Located { value: name, span }) = item.string(report) else { continue };
         let omission = catalogue.omission(name);
         if catalogue.get(name).is_some() {
-            words.insert(name.to_ascii_lowercase(), span);
+            words.insert(name.into(), span);
         } else if omission.is_none() || key != "exclude" {
             let remedy = fmt::from_fn(|f| {
                 match (omission, close_match(name, catalogue.entries().iter().map(|entry| entry.name.as_str()))) {
@@ -133,12 +153,12 @@ fn names(table: &Table<'_>, key: &'static str, catalogue: &Catalogue, report: &m
 }
 
 /// The files that stand in for fetching, by URL.
-fn copies(table: &Table<'_>, catalogue: &Catalogue, report: &mut Report<'_>) -> BTreeMap<String, LocalCopy> {
+fn copies(table: &Table<'_>, catalogue: &Catalogue, report: &mut Report<'_>) -> Said<LocalCopy> {
     let known_url = |url: &str| {
         let mut urls = catalogue.entries().iter().flat_map(|entry| &entry.urls);
         urls.find(|&known| known == url).cloned().ok_or("write a URL as `sailcheck catalogue --urls` prints it")
     };
-    let mut copies = BTreeMap::new();
+    let mut copies = Said(Vec::new());
     for item in table.items("copies", report) {
         let Some(copy) = item.table(report) else { continue };
         refuse_unknown_keys(&copy, &["url", "file", "received"], report);
@@ -146,7 +166,7 @@ fn copies(table: &Table<'_>, catalogue: &Catalogue, report: &mut Report<'_>) -> 
         let path =
             copy.require("file", "\"bot.json\"", report).and_then(|file| checked_string(file, report, local_path));
         if let (Some(url), Some(path), Some(received)) = (url, path, receipt(&copy, "file", report))
-            && copies.insert(url, LocalCopy { path, received }).is_some()
+            && !copies.insert(url, LocalCopy { path, received })
         {
             report.add(codes::SOURCE_CONFLICT, &copy.span, "an earlier copy is of this URL too; keep one");
         }

@@ -127,13 +127,11 @@ fn list_uses(table: &Table<'_>, pins: &mut Pins, report: &mut Report<'_>) -> Vec
     uses
 }
 
-/// The labels in lower case and in order, so that equal selections are stored once.
+/// The labels in lower case, so that equal selections are stored once.
 fn selection(table: &Table<'_>, report: &mut Report<'_>) -> Vec<String> {
     let items = table.items("select", report);
     let label = |item: Value<'_>| Some(item.string(report)?.value.to_ascii_lowercase());
     let mut labels: Vec<String> = items.filter_map(label).collect();
-    labels.sort_unstable();
-    labels.dedup();
     if let Some(select) = table.get("select").filter(|_| labels.len() > MAX_LABELS) {
         report.add(codes::TOO_MANY, &select.span(), format_args!("`select` takes {MAX_LABELS} labels at most"));
         labels.clear();

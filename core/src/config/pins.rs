@@ -144,13 +144,13 @@ impl Pins {
         let Some(pin) = self.list.get_mut(place) else { return };
         let same_kind = pin.uses.first().zip(uses.first()).is_none_or(|(first, second)| first.kind == second.kind);
         if pin.terms == terms && same_kind {
-            pin.uses.extend(uses);
-            pin.uses.sort_unstable();
-            pin.uses.dedup();
-            if pin.uses.len() > MAX_LISTS_PER_NAME {
-                pin.uses.truncate(MAX_LISTS_PER_NAME);
-                let message = format_args!("a name can have {MAX_LISTS_PER_NAME} lists; join some of them");
-                report.add(codes::TOO_MANY, &name.span, message);
+            for used in uses {
+                let Err(place) = pin.uses.binary_search(used) else { continue };
+                if pin.uses.len() == MAX_LISTS_PER_NAME {
+                    let message = format_args!("a name can have {MAX_LISTS_PER_NAME} lists; join some of them");
+                    return report.add(codes::TOO_MANY, &name.span, message);
+                }
+                pin.uses.insert(place, *used);
             }
         } else if let Some(Terms { origin, .. }) = self.terms.get(pin.terms) {
             let message = format_args!(

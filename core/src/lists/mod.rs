@@ -22,7 +22,6 @@ mod import;
 mod json;
 mod rows;
 
-use alloc::collections::BTreeSet;
 use alloc::{string::String, vec::Vec};
 
 use crate::diagnostic::{Checked, Quoted, Report};
@@ -115,11 +114,12 @@ impl AddressList {
         let unused: Vec<&String> = select.iter().filter(is_unused).collect();
         let code = if unused.len() == select.len() { codes::EMPTY } else { codes::UNUSED_LABEL };
         let remedy = core::fmt::from_fn(|f| {
-            let mut shown = BTreeSet::new();
-            for (place, label) in
-                self.labels.lines().filter(|&label| shown.insert(label)).take(LABELS_SHOWN).enumerate()
-            {
-                write!(f, "{} {}", if place == 0 { "its labels include" } else { "," }, Quoted(label))?;
+            let mut shown = Vec::new();
+            for label in self.labels.lines() {
+                if shown.len() < LABELS_SHOWN && !shown.contains(&label) {
+                    write!(f, "{} {}", if shown.is_empty() { "its labels include" } else { "," }, Quoted(label))?;
+                    shown.push(label);
+                }
             }
             if shown.is_empty() { f.write_str("it has no labels, so select none") } else { Ok(()) }
         });
