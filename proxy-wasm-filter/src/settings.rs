@@ -42,7 +42,10 @@ impl Settings {
         if json.trim_ascii().is_empty() {
             return Err(format!("`bundle` is missing, since the configuration is empty; write {EXAMPLE}"));
         }
-        let value = serde_json::from_slice(json).map_err(|error| format!("it is not JSON: {error}"))?;
+        // Envoy hands over any other type of message in protobuf's own encoding.
+        let value = serde_json::from_slice(json).map_err(|error| {
+            format!("it is not JSON: {error}; in Envoy, give JSON as a google.protobuf.StringValue")
+        })?;
         let Value::Object(members) = &value else { return Err(format!("it must be an object, such as {EXAMPLE}")) };
         let top = Object { prefix: "", members };
         top.allow_only(&["bundle", "filter_state"])?;

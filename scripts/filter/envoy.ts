@@ -79,7 +79,7 @@ export async function launch(bootstrap: string, { workers, flags = [], files = {
   const admin = async (path: string) => (await fetch(`http://${adminAddress}${path}`)).text();
 
   async function isLive() {
-    if (!running.has(child)) throw new Error(`Envoy did not start:\n${log}`);
+    if (!running.has(child)) throw new Error(`Envoy did not start:\n${log.replace(/^.*\[info\].*\n/gm, "")}`);
     adminAddress ||= existsSync(join(folder, "admin")) ? readFileSync(join(folder, "admin"), "utf8") : "";
     const started = adminAddress && (await admin("/stats?filter=workers_started").catch(() => ""));
     return started.trim().endsWith(": 1");

@@ -1,0 +1,98 @@
+# Envoy behind one load balancer that appends its client's address to X-Forwarded-For.
+# Run it in a folder that also holds filter.yaml, routes.yaml and sailcheck-filter.wasm: envoy -c behind-load-balancer.yaml
+node: { id: sailcheck-example, cluster: sailcheck-example }
+
+admin:
+  address: { socket_address: { address: 127.0.0.1, port_value: 9901 } }
+
+# Turns the parts of the filter's names into labels.
+stats_config:
+  stats_tags:
+    - { tag_name: plugin, regex: '^wasmcustom\.sailcheck\.\w+(\.plugin\.([^.]+))' }
+    - { tag_name: outcome, regex: '^wasmcustom\.sailcheck\.requests\..*(\.outcome\.([^.]+))' }
+    - { tag_name: service, regex: '^wasmcustom\.sailcheck\..*(\.service\.([^.]+))$' }
+    - { tag_name: result, regex: '^wasmcustom\.sailcheck\.polls\..*(\.result\.([^.]+))$' }
+
+static_resources:
+  listeners:
+    - name: site
+      address: { socket_address: { address: 0.0.0.0, port_value: 8080 } }
+      filter_chains:
+        # Whoever can connect is believed about the address, so only the balancer may. Put its prefixes here.
+        - filter_chain_match:
+            source_prefix_ranges:
+              - { address_prefix: 10.0.0.0, prefix_len: 24 }
+              - { address_prefix: 127.0.0.1, prefix_len: 32 }
+          filters:
+            - name: envoy.filters.network.http_connection_manager
+              typed_config:
+                "@type": type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
+                stat_prefix: site
+                normalize_path: true
+                merge_slashes: true
+
+                # The source is the last entry of X-Forwarded-For. Count exactly the proxies that append one: with one
+                # too many a client chooses its address, and with one too few every request comes from a proxy.
+                use_remote_address: true
+                xff_num_trusted_hops: 1
+
+                # A client's own verdict goes first of all, whether or not the module runs.
+                # CGI and its heirs read the second spelling as the first.
+                early_header_mutation_extensions:
+                  - name: envoy.http.early_header_mutation.header_mutation
+                    typed_config:
+                      "@type": type.googleapis.com/envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation
+                      mutations:
+                        - remove: sailcheck-verdict
+                        - remove: sailcheck_verdict
+
+                http_filters:
+                  - name: sailcheck
+                    config_discovery:
+                      config_source: { path_config_source: { path: ./filter.yaml } }
+                      type_urls:
+                        - type.googleapis.com/envoy.extensions.filters.http.wasm.v3.Wasm
+                        - type.googleapis.com/envoy.extensions.filters.http.rbac.v3.RBAC
+                      # Stands in while the module is missing. RBAC without rules passes everything.
+                      default_config:
+                        "@type": type.googleapis.com/envoy.extensions.filters.http.rbac.v3.RBAC
+                  - name: rate_limit
+                    typed_config:
+                      "@type": type.googleapis.com/envoy.extensions.filters.http.local_ratelimit.v3.LocalRateLimit
+                      stat_prefix: site
+                  - name: envoy.filters.http.router
+                    typed_config:
+                      "@type": type.googleapis.com/envoy.extensions.filters.http.router.v3.Router
+
+                rds:
+                  route_config_name: site
+                  config_source: { path_config_source: { path: ./routes.yaml } }
+
+                access_log:
+                  - name: envoy.access_loggers.stdout
+                    typed_config:
+                      "@type": type.googleapis.com/envoy.extensions.access_loggers.stream.v3.StdoutAccessLog
+                      log_format:
+                        json_format:
+                          time: "%START_TIME%"
+                          address: "%DOWNSTREAM_REMOTE_ADDRESS_WITHOUT_PORT%"
+                          path: "%REQ(:PATH)%"
+                          status: "%RESPONSE_CODE%"
+                          user_agent: "%REQ(USER-AGENT)%"
+                          verdict: "%REQ(SAILCHECK-VERDICT)%"
+
+  clusters:
+    - name: application
+      load_assignment:
+        cluster_name: application
+        endpoints:
+          - lb_endpoints:
+              - endpoint: { address: { socket_address: { address: 127.0.0.1, port_value: 3000 } } }
+
+    # `sailcheck serve`, or any static server with a bundle.
+    - name: sailcheck
+      load_assignment:
+        cluster_name: sailcheck
+        endpoints:
+          - lb_endpoints:
+              - endpoint: { address: { socket_address: { address: 127.0.0.1, port_value: 8081 } } }

@@ -1,0 +1,22 @@
+# The filter on the ingress gateway, for Istio 1.30 and later. Apply this or wasm-plugin.yaml, not both.
+apiVersion: extensions.istio.io/v1alpha1
+kind: TrafficExtension
+metadata:
+  name: sailcheck
+  namespace: istio-system
+spec:
+  selector:
+    matchLabels:
+      istio: ingressgateway
+  # Before authentication and authorization, so that their policies can use the verdict.
+  phase: AUTHN
+  wasm:
+    url: oci://registry.example/sailcheck-filter:0.1.0
+    # Without the module, requests pass with no verdict. The default would refuse them all.
+    failStrategy: FAIL_OPEN
+    pluginConfig:
+      bundle:
+        cluster: outbound|8080||sailcheck.sailcheck.svc.cluster.local
+        authority: sailcheck.sailcheck.svc.cluster.local
+        path: /bundle
+        poll_seconds: 60

@@ -1,0 +1,48 @@
+// What the filter costs, where that can be counted. bench/envoy measures the time.
+
+import assert from "node:assert/strict";
+import { statSync } from "node:fs";
+import { test } from "node:test";
+import { filterModule, skipWithoutEnvoy, startEnvoy, until } from "../support/envoy.mjs";
+import { BROWSER, GENUINE, IMPOSTOR, inline, makeBundle } from "./bundles.mjs";
+
+const skip = skipWithoutEnvoy();
+
+test("the module is under 250 KB", { skip }, (t) => {
+  const { size } = statSync(filterModule);
+  t.diagnostic(`${size} bytes`);
+  assert.ok(size < 250_000, `${size} bytes`);
+});
+
+test("a request makes only the host calls that its verdict needs", { skip }, async (t) => {
+  const flags = ["--component-log-level", "wasm:trace", "--log-format", "%t %v"];
+  const envoy = await startEnvoy({ plugin: inline(makeBundle({ mode: "enforce" })), workers: 1, flags });
+  t.after(envoy.stop);
+
+  /** The calls into the module and out of it, ticks aside, from Envoy's trace of the worker thread. */
+  async function callsFor(request) {
+    const start = envoy.log().length;
+    await envoy.request(request);
+    const [, thread] = await until("the trace", () =>
+      /^(\d+) \[host<-vm\] proxy_on_delete/m.exec(envoy.log().slice(start)),
+    );
+    const calls = envoy
+      .log()
+      .slice(start)
+      .matchAll(new RegExp(`^${thread} \\[(?:host->vm\\] |vm->host\\] env\\.)proxy_(\\w+)`, "gm"));
+    const entries = [...calls]
+      .map(([, name]) => name)
+      .join(" ")
+      .split(/ (?=on_)/);
+    return entries.filter((entry) => entry.startsWith("on_") && !entry.startsWith("on_tick"));
+  }
+  const around = (calls) => ["on_context_create", `on_request_headers ${calls}`, "on_delete"];
+  const claim = "get_header_map_value get_property get_current_time_nanoseconds";
+
+  assert.deepEqual(await callsFor(BROWSER), around("get_header_map_value replace_header_map_value"));
+  assert.deepEqual(await callsFor(GENUINE), around(`${claim} replace_header_map_value`));
+  assert.deepEqual(
+    await callsFor(IMPOSTOR),
+    around(`${claim} get_header_map_value replace_header_map_value send_local_response`),
+  );
+});

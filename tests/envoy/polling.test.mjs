@@ -1,0 +1,111 @@
+// How a bundle reaches the threads of a proxy.
+
+import assert from "node:assert/strict";
+import { renameSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { scratch } from "../support/environment.mjs";
+import { cluster, listener, sailcheckFilter, skipWithoutEnvoy, startEnvoy, typed, until } from "../support/envoy.mjs";
+import { CONFIRMED, GENUINE, makeBundle, never, plainly, REFUTED, startBundleServer, tagged } from "./bundles.mjs";
+
+const skip = skipWithoutEnvoy();
+
+const elsewhere = () => makeBundle({ prefix: "198.51.100.128/25" });
+
+async function start(t, answer, options) {
+  const server = await startBundleServer(answer);
+  t.after(server.stop);
+  const envoy = await startEnvoy({ bundlePort: server.port, ...options });
+  t.after(envoy.stop);
+  return { server, envoy };
+}
+
+/** A filter that Envoy reads from a file, and a way to replace it while Envoy runs. */
+function replaceableFilter(first) {
+  const path = join(scratch(), "filter.json");
+  function replace(filter) {
+    const resources = [typed("envoy.config.core.v3.TypedExtensionConfig", filter)];
+    writeFileSync(`${path}.new`, JSON.stringify({ resources }));
+    renameSync(`${path}.new`, path);
+  }
+  replace(first);
+  const discovery = { config_source: { path_config_source: { path } }, type_urls: [first.typed_config["@type"]] };
+  return { listeners: [listener("site", [{ name: first.name, config_discovery: discovery }])], replace };
+}
+
+test("eight threads make one poll a period", { skip }, async (t) => {
+  const { server, envoy } = await start(t, tagged(makeBundle()), { workers: 8 });
+  await envoy.untilVerdict(GENUINE, CONFIRMED);
+  await server.untilPolled(10);
+  // A period begins when an answer has arrived, so load can only lengthen these.
+  const gaps = server.polls.slice(1).map(({ at }, index) => at - server.polls[index].at);
+  assert.ok(Math.min(...gaps) > 190, `${gaps.map(Math.round)} ms`);
+});
+
+for (const [about, answer, conditional] of [
+  ["with ETag", tagged, true],
+  ["without ETag", plainly, false],
+]) {
+  test(`a server ${about}: a change reaches every thread, and only a change is published`, { skip }, async (t) => {
+    const { server, envoy } = await start(t, answer(makeBundle()));
+    await envoy.untilVerdict(GENUINE, CONFIRMED);
+    await server.untilPolled(3);
+    assert.equal("if-none-match" in server.polls.at(-1).headers, conditional);
+
+    server.answer = answer(elsewhere());
+    await envoy.untilVerdict(GENUINE, REFUTED);
+    await server.untilPolled(3);
+    assert.equal(envoy.log().match(/took a new bundle/g).length, 2);
+    assert.deepEqual(Object.keys(await envoy.statistics("sailcheck.polls")), ["polls.plugin.sailcheck.result.good"]);
+  });
+}
+
+test("plug-ins that differ in cluster or path do not mix, though they share a VM", { skip }, async (t) => {
+  const [here, there, labelled] = [makeBundle(), elsewhere(), makeBundle({ category: "search" })];
+  const second = await startBundleServer(plainly(labelled));
+  t.after(second.stop);
+  const site = (name, bundle) => listener(name, [sailcheckFilter({ bundle: { poll_seconds: 0.2, ...bundle } }, name)]);
+  const { server, envoy } = await start(t, (request, response) => response.end(request.url === "/b" ? there : here), {
+    clusters: [cluster("second", second.port)],
+    listeners: [
+      site("a", { cluster: "sailcheck" }),
+      site("b", { cluster: "sailcheck", path: "/b" }),
+      site("c", { cluster: "second" }),
+    ],
+  });
+
+  const verdicts = Object.entries({ a: CONFIRMED, b: REFUTED, c: `${CONFIRMED};category="search"` });
+  for (const [to, verdict] of verdicts) await envoy.untilVerdict({ ...GENUINE, to }, verdict);
+  for (let round = 0; round < 5; round++) {
+    await server.untilPolled(1);
+    for (const [to, verdict] of verdicts) assert.equal((await envoy.request({ ...GENUINE, to })).verdict, verdict);
+  }
+  const refuted = () => envoy.statistics("sailcheck.requests.*refuted").then(Object.keys);
+  await until("the counters", async () => (await refuted()).length);
+  assert.deepEqual(await refuted(), ["requests.plugin.b.outcome.refuted.service.ExampleBot"]);
+});
+
+test("a plug-in that is replaced during a poll leaves its bundle behind, and its lease lapses", { skip }, async (t) => {
+  const plugin = { bundle: { cluster: "sailcheck", poll_seconds: 0.1, timeout_seconds: 3 } };
+  const { listeners, replace } = replaceableFilter(sailcheckFilter(plugin, "old"));
+  const { server, envoy } = await start(t, tagged(makeBundle()), { listeners });
+  await envoy.untilVerdict(GENUINE, CONFIRMED);
+  const changed = tagged(elsewhere());
+
+  // Envoy drops the call when it destroys the holder.
+  let dropped = false;
+  server.answer = (_, response) => {
+    server.answer = never;
+    response.on("close", () => {
+      dropped = true;
+    });
+    replace(sailcheckFilter({ ...plugin, filter_state: true }, "new"));
+  };
+  await until("the holder to go", async () => {
+    assert.equal((await envoy.request(GENUINE)).verdict, CONFIRMED);
+    return dropped && Object.keys(await envoy.statistics("sailcheck.requests.plugin.new")).length;
+  });
+
+  server.answer = changed;
+  await envoy.untilVerdict(GENUINE, REFUTED);
+});
