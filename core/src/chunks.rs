@@ -13,27 +13,35 @@ pub(crate) const fn each(byte: u8) -> u64 {
     u64::from_le_bytes([byte; 8])
 }
 
-/// Eight bytes from `at` on, the first in the lowest place.
+/// For each count up to eight, a mask of that many bytes.
+const FIRST_BYTES: [u64; 9] =
+    [0, 0xff, 0xffff, 0xff_ffff, 0xffff_ffff, u64::MAX >> 24, u64::MAX >> 16, u64::MAX >> 8, u64::MAX];
+
+/// Up to eight bytes from `at` on, the first in the lowest place, and zeros after them.
 #[inline(always)]
 pub(crate) fn word(text: &[u8], at: usize) -> u64 {
-    let Some(last) = text.len().checked_sub(8) else {
-        return word_of_short_text(text, at);
+    part(text, at, text.len().saturating_sub(at))
+}
+
+/// The same for only the first `count` of those bytes, which must all be in the text.
+#[inline(always)]
+pub(crate) fn part(text: &[u8], at: usize, count: usize) -> u64 {
+    let bytes = match text.len().checked_sub(8) {
+        Some(last) => {
+            // Near the end, load the last bytes and shift out those that stand before `at`.
+            let load = at.min(last);
+            let bytes = text.get(load..).and_then(<[u8]>::first_chunk).copied();
+            u64::from_le_bytes(bytes.unwrap_or_default()).wrapping_shr(8 * (at - load) as u32)
+        }
+        None => rest_of_short_text(text, at),
     };
-    // Near the end, load the last bytes and shift out those that stand before `at`.
-    let load = at.min(last);
-    let bytes = text.get(load..).and_then(<[u8]>::first_chunk).copied();
-    u64::from_le_bytes(bytes.unwrap_or_default()).unbounded_shr(8 * (at - load) as u32)
+    bytes & FIRST_BYTES[count.min(8)]
 }
 
 #[cold]
-fn word_of_short_text(text: &[u8], at: usize) -> u64 {
+#[inline(never)]
+fn rest_of_short_text(text: &[u8], at: usize) -> u64 {
     text.iter().skip(at).rev().fold(0, |word, &byte| word << 8 | u64::from(byte))
-}
-
-/// The first bytes of a word, and zeros after them.
-#[inline(always)]
-pub(crate) fn first(count: usize, word: u64) -> u64 {
-    word & !u64::MAX.unbounded_shl(8 * count as u32)
 }
 
 /// Tests a block of bytes from `at` on. Bit `n` is set where the byte at `at + n` exists and passes.

@@ -111,6 +111,9 @@ impl Tables {
     pub(crate) fn share_a_set(&self, first: u32, second: u32) -> bool {
         let list = |number: u32| self.set_lists.get(number as usize).map_or(&[][..], |list| list);
         let (mut shorter, mut longer) = (list(first), list(second));
+        if first == second {
+            return !shorter.is_empty();
+        }
         if shorter.len() > longer.len() {
             (shorter, longer) = (longer, shorter);
         }

@@ -30,10 +30,24 @@ pub struct Claims<'b> {
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Claim {
     pub(crate) service: u32,
-    pub(crate) mention: bool,
+    manner: Manner,
     /// Where the name first stands in the header.
     pub(crate) start: u32,
-    pub(crate) length: u8,
+}
+
+/// As wide as its neighbours: a list of claims without padding is cleared in a few steps.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[repr(u32)]
+enum Manner {
+    #[default]
+    Plain,
+    Mention,
+}
+
+impl Claim {
+    pub(crate) fn is_mention(&self) -> bool {
+        self.manner == Manner::Mention
+    }
 }
 
 impl Bundle {
@@ -67,16 +81,22 @@ impl Claims<'_> {
 
         let names = &self.bundle.names;
         let exact = names.get(header, token.clone());
-        let exempt = exact.is_some_and(|name| name.exempt);
-        let named = exact.and_then(|name| Some((name.service?, token.clone()))).or_else(|| {
+        let mut named = exact.service.map(|service| (service, token.start));
+        if named.is_none() {
             let trimmed = syntax::trim_punctuation(header, token.clone());
-            (trimmed != token).then(|| Some((names.get(header, trimmed.clone())?.service?, trimmed)))?
-        });
-        if (named.is_some() || exempt) && word.keeps(header, token.clone()) {
-            self.has_exempt_token |= exempt;
-            if let Some((service, name)) = named {
+            if trimmed != token {
+                named = names.get(header, trimmed.clone()).service.map(|service| (service, trimmed.start));
+            }
+        }
+        if (named.is_some() || exact.exempt) && word.keeps(header, token.clone()) {
+            self.has_exempt_token |= exact.exempt;
+            if let Some((service, start)) = named {
                 let mention = header.get(..token.start).is_some_and(syntax::introduces_mention);
-                self.add(Claim { service, mention, start: name.start as u32, length: name.len() as u8 });
+                self.add(Claim {
+                    service,
+                    manner: if mention { Manner::Mention } else { Manner::Plain },
+                    start: start as u32,
+                });
             }
         }
         run.end
@@ -84,7 +104,7 @@ impl Claims<'_> {
 
     fn add(&mut self, claim: Claim) {
         match self.place_of(claim.service).and_then(|place| self.list.get_mut(place)) {
-            Some(earlier) => earlier.mention &= claim.mention,
+            Some(earlier) => earlier.manner = earlier.manner.min(claim.manner),
             None => {
                 self.list.push(claim);
                 self.index_long_list();

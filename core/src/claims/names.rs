@@ -11,106 +11,103 @@ use crate::chunks::{self, each};
 /// How many bytes of a name are compared as numbers. Few real names are longer.
 const HEAD: usize = 24;
 
+/// Those bytes in lower case, filled with zeros.
+type Head = [u64; HEAD / 8];
+
 #[derive(Debug)]
 pub(crate) struct Names {
-    /// Open addressing: a place in `names`, or `EMPTY`. At least half are empty, so every probe ends.
+    /// Open addressing: a place in `names`, or `EMPTY`. Most are empty, so every probe ends.
     slots: Vec<u32>,
+    /// Each service at its own index, so that the processor can fetch the two side by side. Then the exempt tokens.
     names: Vec<Name>,
+    services: u32,
     pub(super) sieve: Sieve,
 }
 
 const EMPTY: u32 = u32::MAX;
 
 #[derive(Debug)]
-pub(super) struct Name {
-    head: [u64; HEAD / 8],
+struct Name {
+    head: Head,
     tail: Box<[u8]>,
+    exempt: bool,
+}
+
+/// What a token is to a bundle.
+#[derive(Clone, Copy, Default)]
+pub(super) struct Meaning {
     /// The pinned service of this name.
     pub(super) service: Option<u32>,
     /// Whether it is one of the policy's `exempt_tokens`.
     pub(super) exempt: bool,
 }
 
-/// A token as the table compares it.
-struct Key<'t> {
-    /// In lower case, and filled with zeros.
-    head: [u64; HEAD / 8],
-    tail: &'t [u8],
-}
-
 impl Names {
     pub(crate) fn new<'a>(services: impl ExactSizeIterator<Item = &'a str>, exempt_tokens: &[Box<str>]) -> Self {
         let count = services.len() + exempt_tokens.len();
-        let slots = vec![EMPTY; (4 * count).next_power_of_two()];
-        let mut names = Self { slots, names: Vec::with_capacity(count), sieve: Sieve::with_capacity(count) };
-        for (index, text) in (0..).zip(services) {
-            if let Some(name) = names.entry(text.as_bytes()) {
-                name.service = Some(index);
-            }
+        let mut names = Self {
+            slots: vec![EMPTY; (4 * count).next_power_of_two()],
+            names: Vec::with_capacity(count),
+            services: services.len() as u32,
+            sieve: Sieve::with_capacity(count),
+        };
+        for text in services {
+            names.insert(text.as_bytes());
         }
         for text in exempt_tokens {
-            if let Some(name) = names.entry(text.as_bytes()) {
+            if let Some(name) = names.insert(text.as_bytes()) {
                 name.exempt = true;
             }
         }
         names
     }
 
-    /// The name that a token of the header spells.
-    #[inline(never)]
-    pub(super) fn get(&self, header: &[u8], token: Range<usize>) -> Option<&Name> {
-        if token.len() > MAX_NAME_LENGTH {
-            return None;
+    /// Looks up a token of the header.
+    #[inline(always)]
+    pub(super) fn get(&self, header: &[u8], token: Range<usize>) -> Meaning {
+        let slot = (token.len() <= MAX_NAME_LENGTH).then(|| self.find(header, token).0);
+        let place = slot.and_then(|slot| self.slots.get(slot)).map_or(EMPTY, |&place| place);
+        Meaning {
+            service: (place < self.services).then_some(place),
+            exempt: self.names.get(place as usize).is_some_and(|name| name.exempt),
         }
-        self.find(&Key::new(header, token)).ok().and_then(|place| self.names.get(place))
     }
 
-    #[inline(never)]
-    fn entry(&mut self, text: &[u8]) -> Option<&mut Name> {
+    /// Returns the first name that was spelt so.
+    fn insert(&mut self, text: &[u8]) -> Option<&mut Name> {
         self.sieve.insert(text);
-        let key = Key::new(text, 0..text.len());
-        let place = self.find(&key).or_else(|slot| {
-            *self.slots.get_mut(slot).ok_or(())? = self.names.len() as u32;
-            self.names.push(Name { head: key.head, tail: key.tail.into(), service: None, exempt: false });
-            Ok::<_, ()>(self.names.len() - 1)
-        });
-        self.names.get_mut(place.ok()?)
+        let (slot, head) = self.find(text, 0..text.len());
+        let place = self.slots.get_mut(slot)?;
+        *place = (self.names.len() as u32).min(*place);
+        self.names.push(Name { head, tail: text.get(HEAD..).unwrap_or_default().into(), exempt: false });
+        self.names.get_mut(*place as usize)
     }
 
-    /// The key's place in `names`, or else the empty slot where it belongs.
-    #[inline]
-    fn find(&self, key: &Key<'_>) -> Result<usize, usize> {
-        let mut slot = (key.hash() >> 32) as usize;
+    /// The slot that holds a token or the empty one where it belongs, and the token's head.
+    #[inline(never)]
+    fn find(&self, text: &[u8], token: Range<usize>) -> (usize, Head) {
+        let head @ [first, second, third] = [word(text, &token, 0), word(text, &token, 8), word(text, &token, 16)];
+        let tail = text.get(token.start + HEAD..token.end).unwrap_or_default();
+        let hash = mix(first ^ second.rotate_left(21) ^ third.rotate_left(42));
+        let mut slot = (tail.iter().fold(hash, |hash, byte| mix(hash ^ u64::from(byte | 0x20))) >> 32) as usize;
         loop {
             slot &= self.slots.len() - 1;
-            let place = self.slots.get(slot).map_or(EMPTY, |&place| place) as usize;
-            let name = self.names.get(place).ok_or(slot)?;
-            if name.head == key.head && name.tail.eq_ignore_ascii_case(key.tail) {
-                return Ok(place);
+            let name = self.slots.get(slot).and_then(|&place| self.names.get(place as usize));
+            if name.is_none_or(|name| {
+                (name.head[0] == first) & (name.head[1] == second) & (name.head[2] == third)
+                    && name.tail.eq_ignore_ascii_case(tail)
+            }) {
+                return (slot, head);
             }
             slot += 1;
         }
     }
 }
 
-impl<'t> Key<'t> {
-    #[inline]
-    fn new(text: &'t [u8], token: Range<usize>) -> Self {
-        let word = |at| lower_case(chunks::first(token.len().saturating_sub(at), chunks::word(text, token.start + at)));
-        Self { head: [word(0), word(8), word(16)], tail: text.get(token.start + HEAD..token.end).unwrap_or_default() }
-    }
-
-    #[inline]
-    fn hash(&self) -> u64 {
-        let [first, second, third] = self.head;
-        let head = mix(first ^ second.rotate_left(21) ^ third.rotate_left(42));
-        self.tail.iter().fold(head, |hash, byte| mix(hash ^ u64::from(byte | 0x20)))
-    }
-}
-
-/// For eight bytes of ASCII. Adding makes a byte's top bit tell whether it has reached a bound.
-#[inline]
-fn lower_case(word: u64) -> u64 {
+/// Eight bytes of a token in lower case. They are ASCII, so adding makes a byte's top bit tell whether it has reached a bound.
+#[inline(always)]
+fn word(text: &[u8], token: &Range<usize>, at: usize) -> u64 {
+    let word = chunks::part(text, token.start + at, token.len().saturating_sub(at));
     let is_upper_case = (word + each(0x80 - b'A')) & !(word + each(0x7f - b'Z')) & each(0x80);
     word | is_upper_case >> 2
 }

@@ -37,9 +37,9 @@ impl Sieve {
         self.shortest = self.shortest.min(anchor.len());
         for scheme in [&b""[..], b"http", b"https"] {
             let key = chunks::word(anchor, 0) | chunks::word(scheme, 0).unbounded_shl(8 * anchor.len() as u32);
-            let (place, bits) = self.place(key);
+            let (place, [first, second]) = self.place(key);
             if let Some(word) = self.words.get_mut(place) {
-                *word |= bits;
+                *word |= 1 << first | 1 << second;
             }
         }
     }
@@ -61,9 +61,9 @@ impl Sieve {
             while starts != 0 {
                 let offset = starts.trailing_zeros() as usize;
                 starts &= starts - 1;
-                let length = (mask >> offset).trailing_ones() as usize;
-                let (place, bits) = self.place(chunks::first(length, chunks::word(header, window + offset)));
-                if self.words.get(place).is_some_and(|word| word & bits == bits) {
+                let length = (!mask >> offset | 1 << KEY).trailing_zeros() as usize;
+                let (place, [first, second]) = self.place(chunks::part(header, window + offset, length));
+                if self.words.get(place).is_some_and(|word| word >> first & word >> second & 1 != 0) {
                     visit(window + offset);
                 }
             }
@@ -72,10 +72,10 @@ impl Sieve {
     }
 
     /// The word and the two bits in it that stand for a key, in any letter case.
-    #[inline]
-    fn place(&self, key: u64) -> (usize, u64) {
+    #[inline(always)]
+    fn place(&self, key: u64) -> (usize, [u64; 2]) {
         let hash = mix(key | each(0x20));
-        ((hash >> 32) as usize & (self.words.len() - 1), 1 << (hash >> 58) | 1 << (hash >> 52 & 63))
+        ((hash >> 32) as usize & (self.words.len() - 1), [hash >> 58, hash >> 52 & 63])
     }
 }
 

@@ -53,11 +53,11 @@ impl Bundle {
         let explained = claims.list.iter().filter_map(|claim| {
             let (verdict, evidence) = claims.judge(claim, client, request.now)?;
             let governing = evidence.governing.filter(|_| verdict.outcome() != Outcome::Indeterminate);
-            let start = claim.start as usize;
+            let (service, start) = (verdict.service?, claim.start as usize);
             Some(ExplainedClaim {
-                service: verdict.service?,
-                mention: claim.mention,
-                span: start..start + usize::from(claim.length),
+                service,
+                mention: verdict.mention,
+                span: start..start + service.name().len(),
                 governing_prefix: client
                     .zip(governing)
                     .map(|(address, prefix)| Prefix::around(address, prefix.length())),

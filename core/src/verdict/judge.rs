@@ -76,7 +76,10 @@ impl<'b> Claims<'b> {
     ) -> Option<(Verdict<'b>, Evidence)> {
         let service = self.bundle.service(claim.service)?;
         let (finding, evidence) = infer(service, client, now);
-        Some((Verdict { service: Some(service), finding, mention: claim.mention, action: Action::Allow }, evidence))
+        Some((
+            Verdict { service: Some(service), finding, mention: claim.is_mention(), action: Action::Allow },
+            evidence,
+        ))
     }
 }
 
