@@ -1,1 +1,149 @@
-//! The bindings of the refresher.
+//! The bindings of the refresher: [`Run`], with JavaScript's types.
+
+use sailcheck_core::Config;
+use sailcheck_core::fetch::{FailureKind, Head, JOB_SECONDS, Route, Step, USER_AGENT};
+use sailcheck_core::refresh::{Jitter, Limits, Run};
+use wasm_bindgen::prelude::{JsError, wasm_bindgen};
+
+use crate::timestamp;
+
+/// What every run of a refresher starts from.
+#[wasm_bindgen]
+pub struct RefreshSettings {
+    config: Config,
+    limits: Limits,
+}
+
+#[wasm_bindgen]
+impl RefreshSettings {
+    /// Throws the errors of an invalid configuration.
+    #[wasm_bindgen(constructor)]
+    pub fn new(config: &[u8], writes_per_day: Option<u32>, subrequests_per_run: Option<u32>) -> Result<Self, JsError> {
+        let checked = Config::parse(config);
+        let errors: String = checked.errors().map(|error| format!("\n{error}")).collect();
+        let config = checked
+            .value
+            .ok_or_else(|| JsError::new(&format!("sailcheck: the configuration is not valid:{errors}")))?;
+        let limits = Limits::new(writes_per_day, subrequests_per_run);
+        Ok(Self { config, limits: limits.map_err(|error| JsError::new(&format!("sailcheck: {error}")))? })
+    }
+
+    /// The URLs of the sources. A source is named by its place among them.
+    pub fn urls(&self) -> Vec<String> {
+        self.config.sources().iter().map(|spec| spec.url.clone()).collect()
+    }
+
+    /// Gives nothing while another run is fetching, and throws on a newer state.
+    pub fn start(self, state: Option<Vec<u8>>, now: f64, jitter: u16) -> Result<Option<RefreshRun>, JsError> {
+        let run = Run::start(self.config, self.limits, state.as_deref(), timestamp(now), Jitter(jitter));
+        Ok(run.map_err(|error| JsError::new(&format!("sailcheck: {error}")))?.map(RefreshRun))
+    }
+}
+
+/// See [`Run`] for the steps.
+#[wasm_bindgen]
+pub struct RefreshRun(Run);
+
+/// A request to make.
+#[wasm_bindgen(getter_with_clone)]
+pub struct RefreshRequest {
+    #[wasm_bindgen(readonly)]
+    pub url: String,
+    #[wasm_bindgen(readonly)]
+    pub accept: String,
+    #[wasm_bindgen(readonly, js_name = userAgent)]
+    pub user_agent: String,
+    /// The time limit of the whole fetch.
+    #[wasm_bindgen(readonly)]
+    pub seconds: u32,
+}
+
+/// A bundle to store, with its metadata as JSON.
+#[wasm_bindgen(getter_with_clone)]
+pub struct RefreshPublication {
+    #[wasm_bindgen(readonly)]
+    pub bundle: Vec<u8>,
+    #[wasm_bindgen(readonly)]
+    pub metadata: String,
+}
+
+#[wasm_bindgen]
+impl RefreshRun {
+    #[wasm_bindgen(js_name = handleCopy)]
+    pub fn handle_copy(&mut self, source: usize, body: Option<Vec<u8>>, received: Option<f64>, now: f64) {
+        self.0.handle_copy(source, body, received.map(timestamp), timestamp(now));
+    }
+
+    pub fn plan(&mut self, now: f64) -> Option<String> {
+        self.0.plan(timestamp(now))
+    }
+
+    #[wasm_bindgen(js_name = pollFetch)]
+    pub fn poll_fetch(&mut self, now: f64) -> Option<usize> {
+        self.0.poll_fetch(timestamp(now))
+    }
+
+    /// The next request of a fetch. There is none once it has ended.
+    pub fn request(&self, source: usize) -> Option<RefreshRequest> {
+        self.0.route(source).map(|route| RefreshRequest {
+            url: route.url().as_str().into(),
+            accept: route.resource().accept().into(),
+            user_agent: USER_AGENT.into(),
+            seconds: JOB_SECONDS,
+        })
+    }
+
+    /// Says whether to read the body. If not, there may be another [`request`](Self::request).
+    #[wasm_bindgen(js_name = handleHead)]
+    pub fn handle_head(
+        &mut self,
+        source: usize,
+        status: u16,
+        location: Option<String>,
+        retry_after: Option<String>,
+        now: f64,
+    ) -> bool {
+        let [location, retry_after] = [&location, &retry_after].map(|value| value.as_ref().map(String::as_bytes));
+        self.0.handle_head(source, Head { status, location, retry_after }, timestamp(now)) == Some(Step::ReadBody)
+    }
+
+    #[wasm_bindgen(js_name = handleChunk)]
+    pub fn handle_chunk(&mut self, source: usize, chunk: &[u8], now: f64) -> bool {
+        self.0.handle_chunk(source, chunk, timestamp(now))
+    }
+
+    #[wasm_bindgen(js_name = handleEnd)]
+    pub fn handle_end(&mut self, source: usize, now: f64) -> Option<Vec<u8>> {
+        self.0.handle_end(source, timestamp(now)).map(Vec::from)
+    }
+
+    #[wasm_bindgen(js_name = handleStored)]
+    pub fn handle_stored(&mut self, source: usize, now: f64) {
+        self.0.handle_stored(source, timestamp(now));
+    }
+
+    /// Ends a fetch with the platform's error, or without one where it ran out of time.
+    #[wasm_bindgen(js_name = handleError)]
+    pub fn handle_error(&mut self, source: usize, cause: Option<String>, now: f64) {
+        let failure =
+            |route: &Route| cause.map_or_else(|| route.timed_out(), |cause| route.failure(FailureKind::Network, cause));
+        if let Some(failure) = self.0.route(source).map(failure) {
+            self.0.handle_failure(source, failure, timestamp(now));
+        }
+    }
+
+    pub fn publish(&mut self, present: Option<Vec<u8>>, metadata: &str, now: f64) -> Option<RefreshPublication> {
+        let publication = self.0.publish(present.as_deref(), metadata, timestamp(now))?;
+        Some(RefreshPublication { bundle: publication.bundle, metadata: publication.metadata })
+    }
+
+    pub fn finish(&mut self, now: f64) -> Option<String> {
+        self.0.finish(timestamp(now))
+    }
+
+    /// A JSON array.
+    #[wasm_bindgen(js_name = takeNotes)]
+    pub fn take_notes(&mut self) -> Result<String, JsError> {
+        Ok(serde_json::to_string(&self.0.take_notes())?)
+    }
+}

@@ -1,8 +1,111 @@
 //! `sailcheck status`
 
-#[derive(clap::Args)]
-pub struct Args {}
+use std::collections::BTreeMap;
+use std::io::{self, Write};
 
-pub fn run(_: Args) -> anyhow::Result<()> {
-    anyhow::bail!("this command is not built yet")
+use comfy_table::{Table, presets};
+use sailcheck_core::Timestamp;
+use sailcheck_core::fetch::FailureKind;
+use serde::Serialize;
+
+use crate::holder::jobs::{self, JobKind};
+use crate::holder::options::StateOption;
+use crate::holder::report::{JobReport, SourceReport, Time};
+use crate::holder::{State, sources};
+use crate::options::{Clock, Format, FormatOption};
+use crate::output::{self, BAD, DOUBTFUL, Printable, counted};
+
+/// Show each source and job: its state, last success, expiry, next attempt and last failure
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  sailcheck status --state sailcheck.db")]
+pub struct Args {
+    #[command(flatten)]
+    file: StateOption,
+    #[command(flatten)]
+    clock: Clock,
+    #[command(flatten)]
+    report: FormatOption,
+}
+
+#[derive(Serialize)]
+struct Report<'a> {
+    sources: Vec<SourceReport<'a>>,
+    /// Those of `snapshot` and `discover`.
+    jobs: Vec<JobReport<'a>>,
+    /// How many of both last failed, by kind.
+    failures: BTreeMap<FailureKind, usize>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let (standings, jobs) = State::open(&args.file.state)?.read(|file| {
+        Ok((
+            sources::all(file)?,
+            [jobs::list(file, JobKind::Snapshot)?, jobs::list(file, JobKind::Discovery)?].concat(),
+        ))
+    })?;
+    let now = args.clock.now();
+    let sources: Vec<_> = standings.iter().map(|standing| SourceReport::new(standing, now)).collect();
+    let jobs: Vec<_> = jobs.iter().map(JobReport::new).collect();
+    let failed = || sources.iter().map(|source| source.failure).chain(jobs.iter().map(|job| job.failure)).flatten();
+    let failures = FailureKind::ALL.map(|kind| (kind, failed().filter(|failure| failure.kind == kind).count())).into();
+    let report = Report { sources, jobs, failures };
+    match args.report.format {
+        Format::Text => Ok(report.write(&mut output::stdout(), now)?),
+        Format::Json => output::print_json(&report),
+    }
+}
+
+impl Report<'_> {
+    fn write(&self, out: &mut impl Write, now: Timestamp) -> io::Result<()> {
+        let when = |time: Option<Time>| time.map_or("-".into(), |time| relative(time.0, now));
+        let sources = self.sources.iter().map(|source| {
+            let next = if source.next_attempt.0 <= now { "due".into() } else { when(Some(source.next_attempt)) };
+            let expiry = if source.in_force || source.expires.is_none() { "" } else { "expired " };
+            let expiry = format!("{expiry}{}", when(source.expires));
+            [source.state.as_str().into(), when(source.last_success), expiry, next, Printable(source.url).to_string()]
+        });
+        write_table(out, ["STATE", "LAST SUCCESS", "EXPIRY", "NEXT ATTEMPT", "SOURCE"], sources)?;
+        let jobs = self.jobs.iter().map(|job| {
+            let url = Printable(job.url).to_string();
+            [job.state.as_str().into(), when(job.last_success), when(job.last_attempt), job.kind.as_str().into(), url]
+        });
+        write_table(out, ["STATE", "LAST SUCCESS", "LAST ATTEMPT", "JOB", "URL"], jobs)?;
+
+        for (url, target) in self.sources.iter().filter_map(|source| Some((source.url, source.redirected_to?))) {
+            writeln!(out, "{DOUBTFUL}redirect{DOUBTFUL:#}: {} leads to {}", Printable(url), Printable(target))?;
+        }
+        let sources = self.sources.iter().map(|source| (source.url, source.failure));
+        for (url, failure) in sources.chain(self.jobs.iter().map(|job| (job.url, job.failure))) {
+            if let Some(failure) = failure {
+                let place = if failure.message.starts_with(url) { String::new() } else { format!("{url}: ") };
+                writeln!(out, "{BAD}{}{BAD:#}: {}", failure.kind, Printable(place + &failure.message))?;
+            }
+        }
+        let in_force = self.sources.iter().filter(|source| source.in_force).count();
+        let failures: Vec<_> = self.failures.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
+        writeln!(
+            out,
+            "In force: {in_force} of {}. Failures: {}.",
+            counted(self.sources.len(), "source"),
+            failures.join(", ")
+        )
+    }
+}
+
+fn write_table(out: &mut impl Write, header: [&str; 5], rows: impl Iterator<Item = [String; 5]>) -> io::Result<()> {
+    let mut table = Table::new();
+    table.load_preset(presets::NOTHING).set_header(header).add_rows(rows);
+    table.column_iter_mut().for_each(|column| _ = column.set_padding((0, 2)));
+    if table.is_empty() { Ok(()) } else { writeln!(out, "{}\n", table.trim_fmt()) }
+}
+
+/// Such as `in 29 min` or `3 h ago`.
+fn relative(time: Timestamp, now: Timestamp) -> String {
+    let span = match time.max(now).seconds_since(time.min(now)) {
+        seconds @ ..120 => format!("{seconds} s"),
+        seconds @ ..7200 => format!("{} min", seconds / 60),
+        seconds @ ..172_800 => format!("{} h", seconds / 3600),
+        seconds => format!("{} days", seconds / 86_400),
+    };
+    if time > now { format!("in {span}") } else { format!("{span} ago") }
 }

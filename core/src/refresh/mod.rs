@@ -1,1 +1,14 @@
 //! When each source is fetched, and what a fetch changes (Section 5).
+//!
+//! A holder keeps one [`Record`] for each source, beside its copy. The record says when the source
+//! is due and whether a fetched body replaces the copy. [`Run`] drives the records of a whole
+//! configuration on a key-value store with a budget, such as Workers KV.
+
+mod delay;
+mod record;
+mod run;
+mod shrinkage;
+
+pub use delay::Jitter;
+pub use record::{Arrival, Held, Record};
+pub use run::{Limits, NewerState, Note, Publication, Run};

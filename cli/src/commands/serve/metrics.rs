@@ -1,0 +1,69 @@
+//! The metrics, in Prometheus's text format.
+
+use std::fmt::Display;
+
+use sailcheck_core::Timestamp;
+use sailcheck_core::fetch::FailureKind;
+
+use super::keeper::{Edition, Part};
+use crate::holder::sources::Standing;
+
+pub const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
+
+pub fn render(edition: &Edition, now: Timestamp) -> String {
+    let expiries = || edition.expiries.iter().map(|(url, expires)| (label("url", url), *expires));
+    let records = || edition.standings.iter().map(|Standing { url, record, .. }| (label("url", url), record));
+    let parts = [(Part::Config, "config"), (Part::State, "state"), (Part::Bundle, "bundle")];
+    [
+        family(
+            "source_expiry_seconds",
+            "Seconds until the source's copy expires. Zero or less if it has, or if there is none.",
+            expiries().map(|(url, expires)| (url, expires.map_or(0, |expires| expires.seconds_since(now)))),
+        ),
+        family(
+            "source_failing",
+            "1 if the last fetch of the source failed.",
+            records().map(|(url, record)| (url, u8::from(record.failure().is_some()))),
+        ),
+        family(
+            "source_doubted",
+            "1 while a list that lost most of its prefixes is held back.",
+            records().map(|(url, record)| (url, u8::from(record.is_doubted()))),
+        ),
+        family(
+            "source_age_seconds",
+            "Seconds since the source's copy was fetched.",
+            records().filter_map(|(url, record)| Some((url, now.seconds_since(record.held()?.received)))),
+        ),
+        family(
+            "source_next_attempt_seconds",
+            "Seconds until the source is due. Below zero if it is overdue.",
+            records().map(|(url, record)| (url, record.due(now).seconds_since(now))),
+        ),
+        family("fetches_total", "Fetches that this process has ended.", [(String::new(), edition.fetches)]),
+        family(
+            "fetch_failures_total",
+            "Those of them that failed, by kind.",
+            FailureKind::ALL.map(|kind| (label("kind", kind.as_str()), *edition.failures.get(&kind).unwrap_or(&0))),
+        ),
+        family(
+            "fault",
+            "1 while that part is at fault, and its last sound version is in use.",
+            parts.map(|(part, name)| (label("part", name), u8::from(edition.faults.contains_key(&part)))),
+        ),
+        family("bundle_size_bytes", "The size of the bundle.", [(String::new(), edition.bundle.len())]),
+        family("build_info", "The release.", [(label("version", env!("CARGO_PKG_VERSION")), 1)]),
+    ]
+    .concat()
+}
+
+fn family<T: Display>(name: &str, help: &str, samples: impl IntoIterator<Item = (String, T)>) -> String {
+    let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
+    let mut text = format!("# HELP sailcheck_{name} {help}\n# TYPE sailcheck_{name} {kind}\n");
+    text.extend(samples.into_iter().map(|(labels, value)| format!("sailcheck_{name}{labels} {value}\n")));
+    text
+}
+
+fn label(name: &str, value: &str) -> String {
+    format!("{{{name}=\"{}\"}}", value.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n"))
+}

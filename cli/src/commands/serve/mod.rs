@@ -1,0 +1,74 @@
+//! `sailcheck serve`
+//!
+//! One thread keeps the bundle fresh, and another answers requests from its latest edition. So no
+//! request waits for the state file or for a compilation.
+
+mod http;
+mod inputs;
+mod keeper;
+mod metrics;
+
+use std::net::{Ipv4Addr, TcpListener};
+use std::thread;
+
+use anyhow::{Context, anyhow};
+use tokio::sync::watch;
+
+use crate::fetcher::block_on;
+use crate::holder::options::{SiteOption, StateOption};
+use crate::holder::{State, signals};
+use crate::options::Clock;
+use crate::{files, output};
+use inputs::Inputs;
+use keeper::Keeper;
+
+/// Keep the bundle fresh, and serve /bundle, /healthz and /metrics
+///
+/// It starts at once from the state file, and compiles again whenever a source, the configuration
+/// or a file that it names changes. SIGTERM stops it.
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  sailcheck serve --config sailcheck.toml --state sailcheck.db --listen 127.0.0.1:8080"
+)]
+pub struct Args {
+    #[command(flatten)]
+    site: SiteOption,
+    #[command(flatten)]
+    file: StateOption,
+    /// An address and port, or a port on loopback. 0.0.0.0:8080 lets other machines in
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
+    listen: String,
+    #[command(flatten)]
+    clock: Clock,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    anyhow::ensure!(!files::is_standard(&args.site.config), "--config needs a file, since it is watched for changes");
+    let inputs = Inputs::load(&args.site.config)?;
+    let listener = bind(&args.listen)?;
+    let state = State::open_or_create(&args.file.state)?;
+    let keeper = Keeper::new(inputs, state, args.clock)?;
+    let editions = keeper.editions();
+    // Each side stops when the other has ended, for whatever reason.
+    let (serving, server_ended) = watch::channel(());
+    thread::scope(|scope| {
+        let keeping = scope.spawn(move || block_on(keeper.run(server_ended)));
+        let served = block_on(async move {
+            let stop = signals::stop_request()?;
+            output::note(format_args!("Serving http://{}/bundle", listener.local_addr()?));
+            let _serving = serving;
+            http::serve(listener, editions, args.clock, stop).await
+        });
+        keeping.join().map_err(|_| anyhow!("refreshing ended unexpectedly"))?.and(served)?
+    })?;
+    output::note("Stopped.");
+    Ok(())
+}
+
+fn bind(address: &str) -> anyhow::Result<TcpListener> {
+    let bound = match address.parse::<u16>() {
+        Ok(port) => TcpListener::bind((Ipv4Addr::LOCALHOST, port)),
+        Err(_) => TcpListener::bind(address),
+    };
+    bound.with_context(|| format!("cannot listen on {address} (--listen takes a free port, as in 127.0.0.1:8080)"))
+}
