@@ -47,7 +47,7 @@ fn simulate(seed: u64, has_faulty_holder: bool) -> [usize; 6] {
             if let Some(asked) = history.asked.replace(start).filter(|&asked| asked >= jumped) {
                 let floor = if is_unexpired {
                     1800
-                } else if lifetime < 1800 {
+                } else if lifetime < 1800 && !history.receipts.is_empty() {
                     600
                 } else {
                     60

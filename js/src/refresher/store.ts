@@ -24,7 +24,8 @@ export class Store {
 
   static checkKeys(urls: string[]): void {
     const long = urls.find((url) => new TextEncoder().encode(sourceKey(url)).length > MAX_KEY_LENGTH);
-    if (long) throw new Error(`sailcheck: a key in KV may have ${MAX_KEY_LENGTH} bytes, and ${sourceKey(long)} has more`);
+    if (long)
+      throw new Error(`sailcheck: a key in KV may have ${MAX_KEY_LENGTH} bytes, and ${sourceKey(long)} has more`);
   }
 
   async state(): Promise<Uint8Array | undefined> {

@@ -1,0 +1,5 @@
+// wrangler imports these as text: see `rules` in wrangler.jsonc.
+declare module "*.toml" {
+  const text: string;
+  export default text;
+}

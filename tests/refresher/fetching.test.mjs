@@ -1,0 +1,123 @@
+import assert from "node:assert/strict";
+import { after, beforeEach, test } from "node:test";
+import { gzipSync } from "node:zlib";
+import { DOCUMENT, document, LIST, list, startRig, time } from "./rig.mjs";
+
+const DAY = 86_400;
+const rig = await startRig();
+beforeEach(() => rig.reset());
+after(() => rig.stop());
+
+const redirect = (location) => (response) => response.writeHead(301, { location }).end();
+const gzipped = (bytes) => (response) => response.writeHead(200, { "content-encoding": "gzip" }).end(bytes);
+const cut = (headers) => (response) => response.writeHead(200, headers).write(list(150), () => response.destroy());
+
+test("a run stores each source as it was received, and the next asks nobody and writes nothing", async () => {
+  rig.replies.set(LIST, gzipped(gzipSync(list(200))));
+  const first = await rig.run(0);
+  assert.deepEqual([first.error, first.asked], [undefined, [DOCUMENT, LIST]]);
+  assert.match(rig.requests.at(-1).headers["user-agent"], /^sailcheck\/\d/);
+  for (const [url, body] of [
+    [DOCUMENT, document()],
+    [LIST, list(200)],
+  ]) {
+    const { value, metadata } = await rig.kv.getWithMetadata(`source:${url}`);
+    assert.deepEqual([value, metadata], [body, { received: time(0) }]);
+  }
+  assert.equal(await rig.outcome(0, "ExampleBot", "192.0.2.1"), "confirmed");
+  assert.deepEqual(await rig.run(1799), { asked: [], writes: [] });
+  assert.deepEqual(await rig.run(2100), {
+    asked: [DOCUMENT],
+    writes: ["state", `source:${DOCUMENT}`, "bundle", "state"],
+  });
+  assert.equal(await rig.outcome(5699, "ExampleBot", "192.0.2.1"), "confirmed");
+});
+
+const badAnswers = {
+  "no bytes": ["", "content"],
+  "no prefixes": ['{"prefixes": []}', "content"],
+  "a challenge page": ["<!DOCTYPE html><title>Just a moment...</title>", "content"],
+  "status 403": [(response) => response.writeHead(403).end(list(200)), "http"],
+  "status 206": [(response) => response.writeHead(206).end(list(150)), "http"],
+  "a gzip bomb": [gzipped(gzipSync(Buffer.alloc(16 << 20, "\n"))), "content"],
+  "a body cut before its length": [cut({ "content-length": 9999 }), "network"],
+  "a body cut before its last chunk": [cut({}), "network"],
+  "gzip without its trailer": [gzipped(gzipSync(list(200)).subarray(0, -8)), "network"],
+  "a closed connection": [(response) => response.destroy(), "network"],
+  "a redirect to http": [redirect("http://example.net/list.txt"), "policy"],
+  "a redirect to another port": [redirect("https://example.net:8443/list.txt"), "policy"],
+  "a redirect to an address that is not public": [redirect("https://192.0.2.1/list.txt"), "policy"],
+};
+
+for (const [name, [reply, kind]] of Object.entries(badAnswers)) {
+  test(`${name} fails its source alone, and the held copy stays`, async () => {
+    await rig.run(0);
+    rig.replies.set(LIST, reply).set(DOCUMENT, document("203.0.113.0/24"));
+    const { error, asked } = await rig.run(DAY);
+    assert.deepEqual([error, asked], [undefined, [DOCUMENT, LIST]]);
+    assert.equal((await rig.record(LIST)).failure?.kind, kind);
+    assert.equal(await rig.outcome(DAY, "ListedBot", "198.51.100.199"), "confirmed");
+    assert.equal(await rig.outcome(DAY, "ExampleBot", "203.0.113.1"), "confirmed");
+    await rig.logged(new RegExp(`list.txt.*\\[${kind}\\]; the copy is in force`));
+  });
+}
+
+test("a body that never ends runs into the time limit", async () => {
+  rig.replies.set(LIST, (response) => response.write(list(9)));
+  await rig.run(0, { hurry: true });
+  assert.match((await rig.record(LIST)).failure.message, /time limit of 30 s/);
+});
+
+test("a document may have 512 KiB, and no byte more", async () => {
+  for (const [seconds, size, kind] of [
+    [0, 524_288, undefined],
+    [DAY, 524_289, "content"],
+  ]) {
+    rig.replies.set(DOCUMENT, document().padEnd(size));
+    await rig.run(seconds);
+    assert.equal((await rig.record(DOCUMENT)).failure?.kind, kind);
+  }
+});
+
+test("five redirects are followed and logged, and six fail", async () => {
+  const hop = (number) => `https://example.org/${number}`;
+  for (const number of [1, 2, 3, 4, 5]) rig.replies.set(hop(number), redirect(`/${number + 1}`));
+  rig.replies
+    .set(hop(6), document())
+    .set(DOCUMENT, redirect(hop(2)))
+    .set(LIST, redirect(hop(1)));
+  await rig.run(0);
+  assert.equal(await rig.outcome(0, "ExampleBot", "192.0.2.1"), "confirmed");
+  assert.match((await rig.record(LIST)).failure.message, /only 5 redirects/);
+  await rig.logged(/sail: redirects to https:\/\/example.org\/6/);
+});
+
+test("Retry-After is honoured", async () => {
+  rig.replies.set(DOCUMENT, (response) => response.writeHead(429, { "retry-after": "900" }).end());
+  await rig.run(0);
+  assert.deepEqual((await rig.run(899)).asked, []);
+  assert.deepEqual((await rig.run(1200)).asked, [DOCUMENT]);
+});
+
+test("a shrunken list refutes nothing until the next fetch agrees", async () => {
+  await rig.run(0);
+  rig.replies.set(LIST, list(20));
+  await rig.run(DAY);
+  assert.equal(await rig.outcome(DAY, "ListedBot", "198.51.100.199"), "confirmed");
+  assert.notEqual(await rig.outcome(DAY, "ListedBot", "203.0.113.1"), "refuted");
+  await rig.run(DAY + 1800);
+  assert.equal(await rig.outcome(DAY + 1800, "ListedBot", "198.51.100.199"), "refuted");
+});
+
+test("sixty sources take two runs of at most fifty subrequests, or one where the plan allows more", async () => {
+  let config = "example = true\n";
+  for (let number = 0; number < 60; number++) {
+    rig.replies.set(`${LIST}?${number}`, list(2));
+    config += `[[lists]]\norigin = "example.net"\nservices = ["Bot${number}"]\nurls = ["${LIST}?${number}"]\n`;
+  }
+  const counts = [];
+  for (const seconds of [0, 300, 600]) counts.push((await rig.run(seconds, { config })).asked.length);
+  assert.deepEqual(counts, [45, 15, 0]);
+  assert.equal(await rig.outcome(600, "Bot59", "198.51.100.1"), "confirmed");
+  assert.equal((await rig.run(2 * DAY, { config, options: { subrequestsPerRun: 1000 } })).asked.length, 60);
+});
