@@ -18,7 +18,7 @@ const MAX_BUNDLE_BYTES_READ = (8 << 20) + 1;
  * One bundle in an instance of its own, whose memory the garbage collector takes with this object.
  *
  * A verdict takes two steps, so that a request without a claim never pays for its address or the time: `scan`, and
- * then, with no `await` between them, one of the `judge` methods.
+ * then, with no `await` between them, `judge`.
  *
  * @internal
  */
@@ -45,19 +45,18 @@ export class Engine {
     return this.#scan(writeUtf8(this.#inputFor(userAgent.length), userAgent, 0)) !== 0;
   }
 
-  /** The verdict on the claims just found. A path matters only where the verdict without one is to reject. */
-  judge(address: string, path: string, now: number): Verdict {
-    const input = this.#inputFor(address.length + path.length);
+  /**
+   * The verdict on the claims just found. A path matters only where the verdict without one is to reject.
+   * On Cloudflare, `address` is `CF-Connecting-IP`, and `connectingIpv6` is given even if it is empty.
+   */
+  judge(address: string, path: string, now: number, connectingIpv6?: string): Verdict {
+    const ipv6 = connectingIpv6 ?? "";
+    const input = this.#inputFor(address.length + ipv6.length + path.length);
     const addressEnd = writeUtf8(input, address, 0);
-    return this.#verdictOf(this.#judge(addressEnd, append(input, path, addressEnd), now));
-  }
-
-  /** The same from `CF-Connecting-IP` and `CF-Connecting-IPv6`. */
-  judgeOnCloudflare(ip: string, ipv6: string, path: string, now: number): Verdict {
-    const input = this.#inputFor(ip.length + ipv6.length + path.length);
-    const ipEnd = writeUtf8(input, ip, 0);
-    const ipv6End = append(input, ipv6, ipEnd);
-    return this.#verdictOf(this.#wasm.judgeOnCloudflare(ipEnd, ipv6End, append(input, path, ipv6End), now));
+    const ipv6End = append(input, ipv6, addressEnd);
+    const onCloudflare = connectingIpv6 === undefined ? 0 : 1;
+    const code = this.#judge(onCloudflare, addressEnd, ipv6End, append(input, path, ipv6End), now);
+    return this.#verdicts.get(code) ?? this.#describe(code);
   }
 
   explain(address: string, userAgent: string, path: string, now: number): Explanation {
@@ -69,10 +68,6 @@ export class Engine {
 
   #answer(length: number): string {
     return new TextDecoder().decode(new Uint8Array(this.#wasm.memory.buffer, this.#wasm.output(), length));
-  }
-
-  #verdictOf(code: number): Verdict {
-    return this.#verdicts.get(code) ?? this.#describe(code);
   }
 
   #describe(code: number): Verdict {

@@ -75,13 +75,10 @@ export function guard<Env = GuardEnv, Context = GuardContext>(
     // Any client can send the CF-Connecting headers, but only the platform can give a request `cf`.
     const fromCloudflare = !address && Boolean((request as { cf?: unknown }).cf);
     const ip = fromCloudflare ? textOf(headers.get("cf-connecting-ip")) : siteAddress(request, env, context);
-    const ipv6 = fromCloudflare ? textOf(headers.get("cf-connecting-ipv6")) : "";
-    const judge = (path: string) =>
-      fromCloudflare ? engine.judgeOnCloudflare(ip, ipv6, path, now) : engine.judge(ip, path, now);
-
-    const verdict = judge("");
+    const ipv6 = fromCloudflare ? textOf(headers.get("cf-connecting-ipv6")) : undefined;
+    const verdict = engine.judge(ip, "", now, ipv6);
     if (verdict.reasons[0] === "no-address") warnings.once(address || fromCloudflare ? NO_CLIENT : NOT_CLOUDFLARE);
-    return verdict.action === "reject" ? judge(textOf(new URL(request.url).pathname)) : verdict;
+    return verdict.action === "reject" ? engine.judge(ip, textOf(new URL(request.url).pathname), now, ipv6) : verdict;
   }
 
   return async (request, env, context) => {

@@ -5,9 +5,8 @@
 //! at [`output`] and returns its length.
 
 use alloc::boxed::Box;
-use alloc::string::{String, ToString};
+use alloc::string::String;
 use alloc::{vec, vec::Vec};
-use core::net::IpAddr;
 
 use sailcheck_core::{Bundle, Claims, Request, Verdict, cloudflare_address, source_address};
 use spin::mutex::SpinMutex;
@@ -36,10 +35,6 @@ impl State {
         self.output = text;
         self.output.len()
     }
-
-    fn judge(&self, address: Option<IpAddr>, path: &[u8], now: f64) -> u32 {
-        self.claims.as_ref().map_or(Verdict::NO_CLAIM, |claims| claims.verdict(address, timestamp(now), || path)).code()
-    }
 }
 
 /// Replaces the input buffer with one of that size, and returns its place in memory.
@@ -65,7 +60,7 @@ pub fn load() -> usize {
             state.bundle = Some(Box::leak(Box::new(bundle)));
             0
         }
-        Err(error) => state.answer(error.to_string()),
+        Err(error) => state.answer(error.message()),
     }
 }
 
@@ -82,19 +77,19 @@ pub fn scan(end: usize) -> bool {
     true
 }
 
-/// The code of the verdict on the kept claims. The input holds an address and a path.
+/// The code of the verdict on the kept claims. The input holds an address, `CF-Connecting-IPv6`
+/// and a path. The address is `CF-Connecting-IP` on Cloudflare, and elsewhere the second is empty.
 #[wasm_bindgen]
-pub fn judge(address_end: usize, path_end: usize, now: f64) -> u32 {
+pub fn judge(on_cloudflare: bool, address_end: usize, ipv6_end: usize, path_end: usize, now: f64) -> u32 {
     let state = STATE.lock();
-    state.judge(source_address(state.text(0, address_end)), state.text(address_end, path_end), now)
-}
-
-/// As [`judge`], where the input holds `CF-Connecting-IP`, `CF-Connecting-IPv6` and a path.
-#[wasm_bindgen(js_name = judgeOnCloudflare)]
-pub fn judge_on_cloudflare(ip_end: usize, ipv6_end: usize, path_end: usize, now: f64) -> u32 {
-    let state = STATE.lock();
-    let address = cloudflare_address(state.text(0, ip_end), || state.text(ip_end, ipv6_end));
-    state.judge(address, state.text(ipv6_end, path_end), now)
+    let address = state.text(0, address_end);
+    let address = match on_cloudflare {
+        true => cloudflare_address(address, || state.text(address_end, ipv6_end)),
+        false => source_address(address),
+    };
+    let verdict =
+        |claims: &Claims<'_>| claims.verdict(address, timestamp(now), || state.text(ipv6_end, path_end)).code();
+    state.claims.as_ref().map_or(Verdict::NO_CLAIM.code(), verdict)
 }
 
 /// Answers three lines on the verdict with that code: its JSON, its header and the text that rejects it.

@@ -1,9 +1,12 @@
 //! Prefixes.
 
+use alloc::string::String;
 use core::fmt;
-use core::net::IpAddr;
+use core::net::{IpAddr, Ipv6Addr};
 
 use ipnet::IpNet;
+
+use crate::text::{fill_numbers, push, push_ascii, push_number};
 
 /// An IPv4 or IPv6 prefix without host bits. It is displayed in CIDR notation.
 ///
@@ -36,11 +39,45 @@ impl Prefix {
     pub fn contains(self, other: Self) -> bool {
         self.0.contains(&other.0)
     }
+
+    pub(crate) fn text(self) -> String {
+        let mut text = match self.first() {
+            IpAddr::V4(address) => fill_numbers("#.#.#.#", &address.octets().map(u32::from)),
+            IpAddr::V6(address) => ipv6_text(address),
+        };
+        push_ascii(&mut text, b'/');
+        push_number(&mut text, self.length().into(), 10, 1);
+        text
+    }
+}
+
+/// The form of RFC 5952, Section 4: `::` stands for the first of the longest runs of two or more zeros.
+fn ipv6_text(address: Ipv6Addr) -> String {
+    let octets = address.octets();
+    let groups = octets.as_chunks().0.iter().map(|&pair| u16::from_be_bytes(pair)).enumerate();
+    let (mut elided, mut run_start) = (0..0, 0);
+    for (index, group) in groups.clone() {
+        if group != 0 {
+            run_start = index + 1;
+        } else if index + 1 - run_start > elided.len().max(1) {
+            elided = run_start..index + 1;
+        }
+    }
+    let mut text = String::new();
+    for (index, group) in groups {
+        if !elided.contains(&index) {
+            push(&mut text, if index == 0 || index == elided.end { "" } else { ":" });
+            push_number(&mut text, group.into(), 16, 1);
+        } else if index == elided.start {
+            push(&mut text, "::");
+        }
+    }
+    text
 }
 
 impl fmt::Display for Prefix {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}/{}", self.first(), self.length())
+        f.write_str(&self.text())
     }
 }
 
@@ -48,5 +85,25 @@ impl fmt::Display for Prefix {
 impl serde::Serialize for Prefix {
     fn serialize<S: serde::Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         serializer.collect_str(self)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn is_written_as_the_standard_library_writes_it() {
+        let mut random = fastrand::Rng::with_seed(1);
+        for zeros in 0..=u8::MAX {
+            let groups: [u16; 8] =
+                core::array::from_fn(|index| if zeros >> index & 1 == 1 { 0 } else { random.u16(1..0xffff) });
+            for address in [IpAddr::from(groups), IpAddr::from(random.u32(..).to_be_bytes())] {
+                for length in [128, random.u8(..=128)] {
+                    let prefix = Prefix::around(address, length);
+                    assert_eq!(prefix.text(), std::format!("{}/{}", prefix.first(), prefix.length()));
+                }
+            }
+        }
     }
 }

@@ -19,7 +19,10 @@
 //! Each of the five sections stands once, in that order. `Governing`, `Standing` and `Listing` give
 //! the meaning of a prefix, a standing and a listing.
 
+use alloc::string::String;
 use core::fmt;
+
+use crate::text::fill_numbers;
 
 /// The most that a bundle may hold, in bytes: 8 MiB. Each thread of a proxy keeps its own copy.
 pub const MAX_BUNDLE_SIZE: usize = 8 << 20;
@@ -65,26 +68,30 @@ pub enum BundleError {
     Malformed,
 }
 
+impl BundleError {
+    /// What it is displayed as, for a module too small to carry `core::fmt`.
+    pub fn message(&self) -> String {
+        let template = match self {
+            Self::TooLarge => "the bundle is larger than the limit of 8 MiB",
+            Self::NotABundle => "this is not a sailcheck bundle; `sailcheck compile` writes one",
+            Self::UnknownVersion(_) => "the bundle has format version #, and this release reads version #; upgrade it",
+            Self::WrongLength { .. } => "the bundle is damaged: it has # bytes, and its header says #",
+            Self::WrongChecksum => "the bundle is damaged: its checksum does not match",
+            Self::UnknownSection => "the bundle needs a section that this release does not know; upgrade it",
+            Self::Malformed => "the bundle is damaged: its tables are malformed",
+        };
+        let numbers = match *self {
+            Self::UnknownVersion(version) => [version, VERSION],
+            Self::WrongLength { expected, actual } => [actual as u32, expected as u32],
+            _ => [0; 2],
+        };
+        fill_numbers(template, &numbers)
+    }
+}
+
 impl fmt::Display for BundleError {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self {
-            Self::TooLarge => f.write_str("the bundle is larger than the limit of 8 MiB"),
-            Self::NotABundle => f.write_str("this is not a sailcheck bundle; `sailcheck compile` writes one"),
-            Self::UnknownVersion(version) => {
-                write!(
-                    f,
-                    "the bundle has format version {version}, and this release reads version {VERSION}; upgrade it"
-                )
-            }
-            Self::WrongLength { expected, actual } => {
-                write!(f, "the bundle is damaged: it has {actual} bytes, and its header says {expected}")
-            }
-            Self::WrongChecksum => f.write_str("the bundle is damaged: its checksum does not match"),
-            Self::UnknownSection => {
-                f.write_str("the bundle needs a section that this release does not know; upgrade it")
-            }
-            Self::Malformed => f.write_str("the bundle is damaged: its tables are malformed"),
-        }
+        f.write_str(&self.message())
     }
 }
 
