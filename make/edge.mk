@@ -1,9 +1,11 @@
 # The WebAssembly modules and the npm package.
 
-.PHONY: js package lint-types
+.PHONY: js package lint-types sizes demo test-edge bench-js test-bench-js
 
 build: package
 lint: lint-types
+test: sizes test-edge test-bench-js
+bench: sizes bench-js
 
 CORE_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml $(shell find core -type f -not -path 'core/tests/*')
 WASM_SOURCES := $(CORE_SOURCES) $(shell find wasm-edge scripts/bindgen -type f)
@@ -40,5 +42,30 @@ dist/sailcheck.tgz: $(JS_BUILT) $(wildcard README.md)
 	install -d dist
 	mv "dist/$$(npm pack --ignore-scripts --silent --pack-destination dist | tail -n 1)" $@
 
-lint-types: $(JS_BUILT) $(call wasm,explorer)
+BENCH_MODULES := bench/js/node_modules/.package-lock.json
+
+$(BENCH_MODULES): bench/js/package-lock.json | setup-node
+	cd bench/js && npm ci --ignore-scripts --no-audit --no-fund
+
+lint-types: $(JS_BUILT) $(BENCH_MODULES)
 	npx tsc
+	npx tsc --project examples
+
+sizes: $(JS_BUILT) ## Hold the npm package's builds against their size limits
+	@node scripts/js/sizes.ts
+
+demo: dist/sailcheck.tgz $(TEST_MODULES) ## Verify requests on workerd; DOCUMENT=FILE ORIGIN=URL tries your own document
+	@node scripts/demo/main.ts "$$DOCUMENT" "$$ORIGIN"
+
+test-edge: dist/sailcheck.tgz $(TEST_MODULES)
+	$(call node-test,edge)
+
+bench-js test-bench-js: dist/sailcheck.tgz $(TEST_MODULES) $(BENCH_MODULES) workloads
+bench-js:
+	@WORKLOADS=$(WORKLOADS) node bench/js/node.ts
+	@WORKLOADS=$(WORKLOADS) node bench/js/workerd.ts
+
+test-bench-js: SCALES = base
+test-bench-js:
+	WORKLOADS=$(WORKLOADS) node bench/js/node.ts --quick >/dev/null
+	WORKLOADS=$(WORKLOADS) node bench/js/workerd.ts --quick >/dev/null

@@ -54,6 +54,8 @@ for (const condition of ["workerd", "edge-light", "node", "default"]) {
     outdir,
     bundle: true,
     splitting: true,
+    minify: true,
+    sourcemap: true,
     format: "esm",
     target: "es2022",
     platform: condition === "node" ? "node" : "neutral",

@@ -12,6 +12,8 @@ export const COMPATIBILITY_DATE = "2026-12-01";
 /**
  * Bundles a Worker as wrangler does, into a manifest of Miniflare. It is given as `script`, its text, or as `file`.
  * `sailcheck` is the installed package, `.wasm` stays a module of its own, and `.toml` is text.
+ *
+ * @param {{ script?: string, file?: string }} source
  */
 export async function bundleWorker({ script, file }) {
   const modules = {};

@@ -1,0 +1,36 @@
+// Prints what each build adds to a Worker, and fails if one is over its limit.
+
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+import manifest from "../../package.json" with { type: "json" };
+
+const BUILDS = [
+  { name: "small", entries: [".", "./workers"], limit: 20_000 },
+  { name: "full", entries: ["./compile", "./refresher"], limit: 250_000 },
+] as const;
+
+const gzipped = (bytes: Uint8Array) => gzipSync(bytes, { level: 9 }).length;
+
+console.log("\n### Sizes, bytes after gzip -9\n");
+console.log("| Build | Entry points | wasm | JavaScript | Together | Target |\n| --- | --- | --: | --: | --: | --- |");
+for (const { name, entries, limit } of BUILDS) {
+  const contents = entries.map((entry) => `export * from "${manifest.exports[entry].workerd}";`).join("");
+  const { outputFiles } = await build({
+    stdin: { contents, resolveDir: "." },
+    bundle: true,
+    minify: true,
+    format: "esm",
+    external: ["*.wasm"],
+    write: false,
+  });
+  const script = outputFiles.reduce((sum, file) => sum + gzipped(file.contents), 0);
+  const wasm = gzipped(readFileSync(`js/dist/workerd/sailcheck-${name}.wasm`));
+  const holds = wasm + script < limit;
+  const names = entries.map((entry) => `\`${join(manifest.name, entry)}\``).join(", ");
+  console.log(
+    `| ${name} | ${names} | ${wasm} | ${script} | ${wasm + script} | < ${limit}${holds ? "" : ", **missed**"} |`,
+  );
+  if (!holds) process.exitCode = 1;
+}
