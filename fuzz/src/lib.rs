@@ -1,0 +1,40 @@
+//! What the fuzz targets share. `make fuzz` runs them.
+
+use sailcheck_core::{Bundle, Checked, Config, HeldCopy, Request, Timestamp, compile};
+
+/// 2026-12-01T00:00:00Z
+pub const NOW: Timestamp = Timestamp::from_millis(1_796_083_200_000);
+
+/// A valid document in any space.
+pub const DOCUMENT: &[u8] = include_bytes!("../seeds/document/public.toml");
+
+/// Each diagnostic lies within the input and is safe to print, and a refusal has a reason.
+pub fn check_diagnostics<T>(input: &[u8], checked: &Checked<T>) {
+    assert_eq!(checked.value.is_none(), checked.errors().next().is_some());
+    for diagnostic in &checked.diagnostics {
+        assert!(input.get(diagnostic.span.clone()).is_some(), "{diagnostic:?}");
+        assert!(diagnostic.line > 0 && diagnostic.column > 0, "{diagnostic:?}");
+        assert!(!diagnostic.message.contains(char::is_control), "{diagnostic:?}");
+    }
+}
+
+/// Compiles a configuration with that body for each of its sources. Whatever is compiled must load.
+pub fn bundle_of(config: &Config, body: &[u8]) -> Bundle {
+    let held: Vec<_> = config.sources().iter().map(|source| HeldCopy::new(&source.url, body, Some(NOW))).collect();
+    Bundle::load(&compile(config, &held, NOW).value.unwrap()).unwrap()
+}
+
+/// Claims each service from some addresses. Every form of each verdict must be well formed.
+pub fn exercise(bundle: &Bundle) {
+    for service in bundle.services().take(8) {
+        for address in ["8.8.8.8", "192.0.2.1", "2600::1", "10.0.0.1"] {
+            let user_agent = service.name().as_bytes();
+            let explanation =
+                bundle.explain(&Request { address: address.as_bytes(), user_agent, path: b"/", now: NOW });
+            assert_eq!(explanation.claims.len(), 1);
+            serde_json::from_str::<serde_json::Value>(&explanation.to_json()).unwrap();
+            assert!(!explanation.verdict.header().contains(char::is_control));
+            assert!(bundle.verdict_of(explanation.verdict.code()).is_some());
+        }
+    }
+}
