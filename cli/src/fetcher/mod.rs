@@ -6,14 +6,17 @@ mod body;
 mod connection;
 mod network;
 mod option;
+mod page;
 #[cfg(test)]
 pub mod rig;
+mod side_by_side;
 #[cfg(test)]
 mod tests;
 
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
 use http_body_util::Empty;
 use hyper::body::{Bytes, Incoming};
 use hyper::header::{self, HeaderMap, HeaderName};
@@ -26,6 +29,8 @@ use sailcheck_core::fetch::{
 use connection::{Connector, Exchange};
 use network::{Network, System};
 pub use option::ConfigOption;
+pub use page::Page;
+pub use side_by_side::{SharedState, side_by_side};
 
 /// Fetches under the rules of `core`. It is cheap to clone, and any number of fetches may run side by side.
 #[derive(Clone)]
@@ -72,7 +77,12 @@ impl Fetcher {
 
     /// [`Fetcher::fetch`], for a command that has no runtime.
     pub fn fetch_blocking(&self, url: &str, resource: Resource) -> Result<Fetched, Failure> {
-        block_on(self.fetch(url, resource)).map_err(|error| Failure::new(FailureKind::Network, format!("{error:#}")))?
+        self.follow_blocking(&mut self.route(url, resource)?)
+    }
+
+    fn follow_blocking(&self, route: &mut Route) -> Result<Fetched, Failure> {
+        block_on(self.follow(route, |_| Ok(())))
+            .unwrap_or_else(|error| Err(route.failure(FailureKind::Network, format_args!("{error:#}"))))
     }
 
     /// Follows a route, which afterwards shows how far it came. `admit` may turn down a redirect that the rules allow.
@@ -111,7 +121,7 @@ impl Fetcher {
 /// Runs fetches to their end on this thread.
 pub fn block_on<T>(work: impl Future<Output = T>) -> anyhow::Result<T> {
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-    Ok(anyhow::Context::context(runtime, "cannot start the network's event loop")?.block_on(work))
+    Ok(runtime.context("cannot start the network's event loop")?.block_on(work))
 }
 
 /// All values of a header as one (RFC 9110, Section 5.3).

@@ -73,6 +73,7 @@ impl Network for System {
     }
 }
 
+#[allow(deprecated, reason = "ring lacks post-quantum key exchange, which guards secrets; these requests have none")]
 pub fn trusting(roots: RootCertStore) -> io::Result<Arc<ClientConfig>> {
     let builder = ClientConfig::builder_with_provider(ring::default_provider().into());
     let builder = builder.with_safe_default_protocol_versions().map_err(io::Error::other)?;

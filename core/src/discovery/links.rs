@@ -2,9 +2,12 @@
 
 use alloc::{string::String, vec::Vec};
 
+use url::Url;
+
 use crate::Origin;
 use crate::claims::syntax::is_separator;
-use crate::fetch::{MAX_HOST_LENGTH, is_host_name};
+use crate::fetch::{MAX_HOST_LENGTH, MAX_URL_LENGTH, is_host_name};
+use crate::origin::WELL_KNOWN_PATH;
 
 /// The most hosts that are taken from one header. A real one names one or two.
 pub const MAX_HOSTS_PER_HEADER: usize = 4;
@@ -40,6 +43,17 @@ pub fn links(user_agent: &[u8]) -> Vec<Link<'_>> {
         }
     }
     found
+}
+
+/// Whether one of a page's links leads to a well-known SAIL URI, of any host (Section 3).
+///
+/// `base` is the target of its `base` element, if it has one.
+pub fn links_to_document(page_url: &str, base: Option<&str>, hrefs: &[String]) -> bool {
+    let Ok(page) = Url::parse(page_url) else { return false };
+    // Each link copies the base, so an endless one would make the work quadratic.
+    let base = base.filter(|base| base.len() <= MAX_URL_LENGTH).and_then(|base| page.join(base).ok()).unwrap_or(page);
+    let mut targets = hrefs.iter().filter_map(|href| base.join(href).ok());
+    targets.any(|url| matches!(url.scheme(), "https" | "http") && url.path() == WELL_KNOWN_PATH)
 }
 
 /// Only a word's first URL counts: a later one is part of its path or query.

@@ -35,8 +35,12 @@ impl Failure {
 
     /// The failure of a body from `url` that was checked and gave no value. It names the first error.
     pub fn invalid<T>(url: &str, checked: &Checked<T>) -> Self {
-        let cause = fmt::from_fn(|f| checked.errors().take(1).try_for_each(|error| write!(f, " at {error}")));
-        Self::new(FailureKind::Content, format_args!("{}: the body is not valid{cause}", Shown(url)))
+        let cause = fmt::from_fn(|f| match checked.errors().next() {
+            Some(error) if error.span == (0..0) => write!(f, ": {}", error.message),
+            Some(error) => write!(f, " at line {}, column {}: {}", error.line, error.column, error.message),
+            None => Ok(()),
+        });
+        Self::new(FailureKind::Content, format_args!("{}: the body is not valid{cause}", ShownUrl(url)))
     }
 }
 
@@ -89,9 +93,10 @@ impl fmt::Display for FailureKind {
 }
 
 /// A URL for a message: cut short, with invisible characters escaped, and without a password that logs would keep.
-pub(super) struct Shown<'a>(pub(super) &'a str);
+#[derive(Clone, Copy, Debug)]
+pub struct ShownUrl<'a>(pub &'a str);
 
-impl fmt::Display for Shown<'_> {
+impl fmt::Display for ShownUrl<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (scheme, rest) = self.0.split_at(self.0.find("//").map_or(0, |slashes| slashes + 2));
         let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();

@@ -26,7 +26,7 @@ mod route;
 pub use checked_url::{CheckedUrl, Host, MAX_URL_LENGTH, Refusal};
 pub(crate) use checked_url::{MAX_HOST_LENGTH, is_host_name};
 pub use destination::{Destination, MAX_DESTINATIONS};
-pub use failure::{Failure, FailureKind};
+pub use failure::{Failure, FailureKind, ShownUrl};
 pub use http_time::{RetryAfter, http_date};
 pub use route::{Head, MAX_REDIRECTS, Redirect, Route, Step};
 

@@ -7,8 +7,7 @@ use core::{fmt, mem};
 use serde::Serialize;
 
 use super::destination::destinations;
-use super::failure::Shown;
-use super::{CheckedUrl, Destination, Failure, FailureKind, JOB_SECONDS, Refusal, Resource, RetryAfter};
+use super::{CheckedUrl, Destination, Failure, FailureKind, JOB_SECONDS, Refusal, Resource, RetryAfter, ShownUrl};
 use crate::FetchSettings;
 
 /// The most redirects that are followed (Section 3).
@@ -152,7 +151,7 @@ impl Route {
 
 fn failure_at(hop: usize, url: &str, kind: FailureKind, cause: impl fmt::Display) -> Failure {
     match hop {
-        0 => Failure::new(kind, format_args!("{}: {cause}", Shown(url))),
-        _ => Failure::new(kind, format_args!("redirect {hop} to {}: {cause}", Shown(url))),
+        0 => Failure::new(kind, format_args!("{}: {cause}", ShownUrl(url))),
+        _ => Failure::new(kind, format_args!("redirect {hop} to {}: {cause}", ShownUrl(url))),
     }
 }

@@ -207,6 +207,7 @@ impl Shared {
             _ => params.signed_by(&key, &self.root),
         };
         let (chain, key) = (vec![certificate.unwrap().into()], PrivatePkcs8KeyDer::from(key.serialize_der()));
+        #[allow(deprecated, reason = "the provider that the client uses")]
         let builder = ServerConfig::builder_with_provider(ring::default_provider().into());
         let builder = builder.with_safe_default_protocol_versions().unwrap();
         Arc::new(builder.with_no_client_auth().with_single_cert(chain, key.into()).unwrap())

@@ -3,6 +3,7 @@
 mod bodies;
 mod connections;
 mod guard;
+mod time_limits;
 
 use sailcheck_core::fetch::{Failure, FailureKind, Resource};
 

@@ -1,0 +1,76 @@
+//! `sailcheck discover`
+
+mod ask;
+mod input;
+mod report;
+mod store;
+#[cfg(test)]
+mod tests;
+
+use std::path::PathBuf;
+
+use anyhow::Context;
+use sailcheck_core::discovery::{Reviewer, Sightings};
+
+use crate::fetcher::{ConfigOption, Fetcher, SharedState, side_by_side};
+use crate::holder::State;
+use crate::options::{Clock, Format, FormatOption};
+use crate::{files, output};
+use ask::Asker;
+use report::Report;
+
+/// Report the SAIL documents on the hosts that User-Agent strings name
+///
+/// It changes no verdict: a document counts only once you pin it. With --config, it flags the names
+/// that you have pinned to another origin.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  sailcheck discover agents.txt --state sailcheck.db --config sailcheck.toml")]
+pub struct Args {
+    /// One User-Agent on each line
+    file: PathBuf,
+    /// The state file, which holds the rate limits and past answers. It is made if there is none
+    #[arg(long, value_name = "FILE")]
+    state: PathBuf,
+    #[command(flatten)]
+    config: ConfigOption,
+    #[command(flatten)]
+    clock: Clock,
+    #[command(flatten)]
+    report: FormatOption,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let config = args.config.load(args.report.format)?;
+    let sightings = input::read(files::open(&args.file)?).with_context(|| files::cannot_read(&args.file))?;
+    let asker = Asker {
+        fetcher: &Fetcher::for_config(config.as_ref()),
+        state: &SharedState::new(State::open_or_create(&args.state)?),
+        reviewer: &Reviewer::new(config.as_ref()),
+        clock: args.clock,
+    };
+    let report = discover(&sightings, &asker)?;
+    match args.report.format {
+        Format::Json => output::print_json(&report),
+        Format::Text => Ok(report.write_text(&mut output::stdout())?),
+    }
+}
+
+fn discover(sightings: &Sightings, asker: &Asker<'_>) -> anyhow::Result<Report> {
+    asker.state.write(|file| store::forget_the_past(file, asker.clock.now()))?;
+    let mut hosts = Vec::new();
+    side_by_side(
+        &sightings.hosts(),
+        |sighting| asker.ask(sighting),
+        |host| {
+            hosts.push(host);
+            Ok(())
+        },
+    )?;
+    Ok(Report::new(sightings, hosts))
+}
+
+/// A host that is itself a public suffix counts as a domain of its own.
+fn registrable_domain(host: &str) -> &str {
+    let host = host.trim_end_matches('.');
+    psl::domain_str(host).unwrap_or(host)
+}

@@ -1,0 +1,151 @@
+//! The snapshot of a page: what its HTML says of itself. No script runs, and nothing that it links to is fetched.
+
+use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
+use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
+use hyper::header::CONTENT_TYPE;
+use sailcheck_core::discovery::links_to_document;
+use sailcheck_core::fetch::{Failure, FailureKind, Resource};
+
+use super::{Fetched, Fetcher};
+
+const MAX_TITLE_CHARACTERS: usize = 300;
+const MAX_DESCRIPTION_CHARACTERS: usize = 1000;
+
+/// The title and the description are a stranger's text, on one line and without control characters.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Page {
+    pub final_url: String,
+    pub title: Option<String>,
+    pub description: Option<String>,
+    pub links_to_sail: bool,
+}
+
+impl Fetcher {
+    pub fn snapshot(&self, url: &str) -> Result<Page, Failure> {
+        let mut route = self.route(url, Resource::Page)?;
+        let fetched = self.follow_blocking(&mut route)?;
+        let not_html =
+            |cause: String| route.failure(FailureKind::Content, format_args!("the page is not HTML: {cause}"));
+        match fetched.media_type().as_deref() {
+            Some("text/html" | "application/xhtml+xml") => {}
+            Some(other) => {
+                return Err(not_html(format!("its media type is `{:.60}`", other.escape_debug().to_string())));
+            }
+            None if starts_as_html(&fetched.body) => {}
+            None => return Err(not_html("it has no media type, and does not start like HTML".into())),
+        }
+        let (html, ..) = encoding(&fetched).decode(&fetched.body);
+        Ok(read(fetched.url.as_str(), &html))
+    }
+}
+
+impl Fetched {
+    /// `Content-Type`, in lower case and without parameters.
+    pub fn media_type(&self) -> Option<String> {
+        let value = String::from_utf8_lossy(self.content_type()?).to_ascii_lowercase();
+        value.split(';').next().map(|essence| essence.trim().to_owned()).filter(|essence| !essence.is_empty())
+    }
+
+    fn content_type(&self) -> Option<&[u8]> {
+        self.headers.get_all(CONTENT_TYPE).iter().next_back().map(|value| value.as_bytes())
+    }
+}
+
+fn starts_as_html(body: &[u8]) -> bool {
+    let (start, ..) = UTF_8.decode(body.get(..1024).unwrap_or(body));
+    let start = start.trim_start().to_ascii_lowercase();
+    ["<!doctype html", "<html", "<head", "<title", "<body"].iter().any(|tag| start.starts_with(tag))
+}
+
+/// In the order of the HTML standard: the header, a `meta` element, a default. `decode` puts a byte order mark first.
+fn encoding(fetched: &Fetched) -> &'static Encoding {
+    let of_meta = |token| match token {
+        Token::StartTag(tag) if tag.name == b"meta" => match attribute(&tag, "charset") {
+            Some(label) => Encoding::for_label(label),
+            None if has(&tag, "http-equiv", "content-type") => charset(attribute(&tag, "content")?),
+            None => None,
+        },
+        _ => None,
+    };
+    // A `meta` element that could be read as ASCII is not in UTF-16, whatever it says.
+    let declared = || tokens(&fetched.body).find_map(of_meta).map(Encoding::output_encoding);
+    let default = || if std::str::from_utf8(&fetched.body).is_ok() { UTF_8 } else { WINDOWS_1252 };
+    fetched.content_type().and_then(charset).or_else(declared).unwrap_or_else(default)
+}
+
+fn charset(content_type: &[u8]) -> Option<&'static Encoding> {
+    let content_type = String::from_utf8_lossy(content_type).to_ascii_lowercase();
+    let value = content_type.split_once("charset")?.1.trim_start().strip_prefix('=')?;
+    Encoding::for_label(value.split([';', '"', '\'', ' ']).find(|label| !label.is_empty())?.as_bytes())
+}
+
+fn read(url: &str, html: &str) -> Page {
+    let (mut title, mut description, mut social_description, mut base) = (None, None, None, None);
+    let mut hrefs = Vec::new();
+    // Within these, a `title` is an image's or a formula's, and a template's content is not part of the page.
+    let (mut foreign, mut templates) = (0_usize, 0_usize);
+    let mut tokens = tokens(html.as_bytes());
+    while let Some(token) = tokens.next() {
+        match token {
+            Token::StartTag(tag) => match tag.name.as_slice() {
+                b"template" => templates += 1,
+                _ if templates > 0 => {}
+                b"svg" | b"math" if !tag.self_closing => foreign += 1,
+                b"title" if foreign == 0 && title.is_none() => title = Some(text_until_end_tag(&mut tokens)),
+                b"meta" if has(&tag, "name", "description") => description = description.or(text(&tag, "content")),
+                b"meta" if has(&tag, "property", "og:description") => {
+                    social_description = social_description.or(text(&tag, "content"));
+                }
+                b"base" => base = base.or(text(&tag, "href")),
+                b"a" | b"area" | b"link" => hrefs.extend(text(&tag, "href")),
+                _ => {}
+            },
+            Token::EndTag(tag) => match tag.name.as_slice() {
+                b"template" => templates = templates.saturating_sub(1),
+                b"svg" | b"math" if templates == 0 => foreign = foreign.saturating_sub(1),
+                _ => {}
+            },
+            _ => {}
+        }
+    }
+    let mut descriptions = [description, social_description].into_iter().flatten();
+    Page {
+        final_url: url.into(),
+        title: title.and_then(|title| one_line(&title, MAX_TITLE_CHARACTERS)),
+        description: descriptions.find_map(|text| one_line(&text, MAX_DESCRIPTION_CHARACTERS)),
+        links_to_sail: links_to_document(url, base.as_deref(), &hrefs),
+    }
+}
+
+fn tokens(html: &[u8]) -> impl Iterator<Item = Token> {
+    let mut emitter = DefaultEmitter::default();
+    emitter.naively_switch_states(true);
+    Tokenizer::new_with_emitter(html, emitter).flatten().filter(|token| !matches!(token, Token::Error(_)))
+}
+
+fn text_until_end_tag(tokens: &mut impl Iterator<Item = Token>) -> String {
+    let pieces = tokens.map_while(|token| match token {
+        Token::String(text) => Some(String::from_utf8_lossy(&text).into_owned()),
+        _ => None,
+    });
+    pieces.collect()
+}
+
+fn attribute<'t>(tag: &'t StartTag<()>, name: &str) -> Option<&'t [u8]> {
+    tag.attributes.get(name.as_bytes()).map(|value| value.as_slice())
+}
+
+fn text(tag: &StartTag<()>, name: &str) -> Option<String> {
+    attribute(tag, name).map(|value| String::from_utf8_lossy(value).into_owned())
+}
+
+fn has(tag: &StartTag<()>, name: &str, value: &str) -> bool {
+    attribute(tag, name).is_some_and(|found| found.trim_ascii().eq_ignore_ascii_case(value.as_bytes()))
+}
+
+/// Collapses white space as HTML defines it, which leaves a no-break or an ideographic space alone.
+fn one_line(text: &str, most_characters: usize) -> Option<String> {
+    let words = text.trim().split_ascii_whitespace().collect::<Vec<_>>().join(" ");
+    let characters = words.chars().map(|character| if character.is_control() { '\u{fffd}' } else { character });
+    Some(characters.take(most_characters).collect()).filter(|line: &String| !line.is_empty())
+}

@@ -1,0 +1,99 @@
+//! The built command with its own dialer and roots.
+//!
+//! Every run is configured with the test's own proxy on loopback, which leads only to itself. The URLs
+//! have an address that is public by the draft's test and allocated to nobody, so no name is looked up.
+
+#![allow(clippy::unwrap_used, reason = "a test fails by panicking")]
+
+#[path = "../src/fetcher/rig/server.rs"]
+mod server;
+mod support;
+
+use serde_json::{Value, json};
+use server::{Reply, Server};
+use support::{Folder, Run};
+
+const PAGE: &str = "https://[3000::1]/bot";
+
+struct Site {
+    server: Server,
+    folder: Folder,
+}
+
+impl Site {
+    fn new() -> Self {
+        let (server, folder) = (Server::start(), Folder::new());
+        folder.write("sailcheck.toml", format!("[fetch]\nproxy = \"http://{}\"\n", server.address()));
+        folder.write("root.pem", server.root_pem());
+        Self { server, folder }
+    }
+
+    fn run(&self, line: &str) -> Run {
+        let args: Vec<&str> = line.split(' ').chain(["--config", "sailcheck.toml"]).collect();
+        let mut command = self.folder.command(&args);
+        let output = command.env("SSL_CERT_FILE", "root.pem").env_remove("SSL_CERT_DIR").output().unwrap();
+        let [stdout, stderr] = [output.stdout, output.stderr].map(|bytes| String::from_utf8(bytes).unwrap());
+        Run { status: output.status.code().unwrap(), stdout, stderr }
+    }
+}
+
+#[test]
+fn snapshot_prints_a_line_for_each_page_and_exits_with_1_if_one_failed() {
+    let site = Site::new();
+    site.server.serve(PAGE, Reply::html("<title>ExampleBot</title>"));
+    let run = site.run(&format!("snapshot {PAGE} --state state.db --format text"));
+    assert_eq!((run.status, run.stdout), (0, format!("{PAGE}\n  Title          ExampleBot\n  Links to SAIL  no\n\n")));
+
+    let run = site.run(&format!("snapshot {PAGE}/gone {PAGE} --state state.db"));
+    let records: Vec<Value> = run.stdout.lines().map(|line| serde_json::from_str(line).unwrap()).collect();
+    assert_eq!((run.status, records.len(), run.stderr.as_str()), (1, 2, ""));
+    let failure = json!({"kind": "http", "message": "https://[3000::1]/bot/gone: the status is 404, not 200"});
+    assert_eq!((&records[0]["state"], &records[0]["failure"]), (&json!("FAILED"), &failure));
+    assert_eq!((&records[1]["state"], &records[1]["title"]), (&json!("NORMAL"), &json!("ExampleBot")));
+    assert_eq!(site.server.tunnels(), ["[3000::1]:443"; 3]);
+}
+
+#[test]
+fn the_roots_are_those_of_ssl_cert_file() {
+    let site = Site::new();
+    site.server.serve(PAGE, Reply::html(""));
+    for (roots, words) in [(Server::start().root_pem(), "invalid peer certificate"), (String::new(), "SSL_CERT_FILE")] {
+        site.folder.write("root.pem", roots);
+        let failure = site.run(&format!("snapshot {PAGE} --state state.db")).json()["failure"].take();
+        assert!(failure["kind"] == "network" && failure["message"].as_str().unwrap().contains(words), "{failure}");
+    }
+    assert_eq!(site.server.requests().len(), 0);
+}
+
+#[test]
+fn probe_exits_with_1_on_an_error_and_with_0_on_warnings() {
+    let site = Site::new();
+    let document = "schema = 'draft-kelley-webbotauth-sail-00'\nmodified = 2026-09-02T14:00:00Z\nexpires_after = 3600\n\
+                    services = [{ name = 'ExampleBot', exhaustive = true, ipv4_prefixes = ['192.0.2.0/24'] }]";
+    site.server.serve("https://[3000::1]/.well-known/sail", Reply::ok(document));
+    let run = site.run("probe https://[3000::1] --format json");
+    assert_eq!((run.status, &run.json()["passed"]), (1, &json!(false)));
+    assert_eq!(run.json()["diagnostics"][0]["line"], 4);
+
+    let run = site.run("probe https://[3000::1] --example --user-agent ExampleBot/1.0 --format json");
+    assert_eq!((run.status, &run.json()["passed"]), (0, &json!(true)));
+    assert_eq!(
+        run.json()["findings"][6],
+        json!({"check": "claim", "result": "pass", "message": "the User-Agent claims `ExampleBot`", "remedy": null, "section": "6"})
+    );
+    assert_eq!(site.run("probe http://[3000::1]").status, 2);
+}
+
+#[test]
+fn discover_reads_a_file_and_names_one_that_it_cannot_read() {
+    let site = Site::new();
+    site.folder.write("agents.txt", "curl/8.0\r\n\r\nBot (+https://[3000::1]/)\r\n").write("wide.txt", b"\xff\xfeB\0");
+    let run = site.run("discover agents.txt --state state.db");
+    assert_eq!((run.status, run.stdout.as_str()), (0, "Read 2 strings, and found 0 hosts and 0 documents.\n"));
+    let run = site.run("discover wide.txt --state state.db");
+    assert_eq!(
+        (run.status, run.stderr.as_str()),
+        (2, "error: cannot read wide.txt: it is in UTF-16; save it as UTF-8\n")
+    );
+    assert_eq!(site.server.tunnels().len(), 0);
+}
