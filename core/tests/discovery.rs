@@ -72,12 +72,11 @@ fn a_header_names_few_hosts() {
 
 #[test]
 fn the_hosts_of_real_crawlers_are_found_and_may_be_asked() {
-    let Some(bots) = shared::read("data/user-agents/bots.txt") else { return };
-    let bots = String::from_utf8_lossy(bots.as_ref()).into_owned();
+    let Some(path) = shared::shared("data/user-agents/bots.txt") else { return };
+    let bots = std::fs::read_to_string(path).unwrap();
     let with_url: Vec<&str> =
         bots.lines().filter(|line| line.contains("http://") || line.contains("https://")).collect();
     let missed: Vec<_> = with_url.iter().filter(|line| hosts(line).is_empty()).collect();
-    println!("{} {missed:#?}", with_url.len());
     assert!(with_url.len() > 500 && missed.len() * 100 < with_url.len(), "{missed:#?}");
     for link in with_url.iter().flat_map(|line| links(line.as_bytes())) {
         CheckedUrl::parse(&link.origin.document_url(), Resource::Discovery, &[]).unwrap();

@@ -75,7 +75,7 @@ fn host_name(written: &str) -> Option<String> {
     if written.chars().count() > MAX_HOST_LENGTH {
         return None;
     }
-    let url::Host::Domain(mut name) = url::Host::parse(written).ok()? else { return None };
-    name.truncate(name.trim_end_matches('.').len());
-    (name.contains('.') && is_host_name(&name)).then_some(name)
+    let url::Host::Domain(name) = url::Host::parse(written).ok()? else { return None };
+    let name = name.strip_suffix('.').unwrap_or(&name);
+    (name.contains('.') && is_host_name(name)).then(|| name.into())
 }
