@@ -155,7 +155,7 @@ fn shows_the_first_few_skipped_lines_as_text() {
     let run = audit(&log, "");
     assert_eq!(run.status, 0);
     assert!(
-        run.stdout.contains("standard input:3: it is in none of the known formats\n    \\u{1b}]0;title"),
+        run.stdout.contains("standard input:3: it holds a terminal's colour or control codes\n    \\u{1b}]0;title"),
         "{run:?}"
     );
     assert!(run.stdout.contains("and 3 more") && !run.stdout.contains(['\x1b', '\x07', '\u{202e}']), "{run:?}");
@@ -214,7 +214,7 @@ fn other_json_needs_its_fields_named() {
     let log =
         json!({"peer": {"ip": OUT}, "agent": "ExampleBot", "uri": "/robots.txt", "at": 1_796_119_200}).to_string();
     let run = audit(&log, "");
-    assert!(run.status == 1 && run.stdout.contains("give --address-field and --user-agent-field"), "{run:?}");
+    assert!(run.status == 1 && run.stderr.contains("give --address-field and --user-agent-field"), "{run:?}");
     let names = "--address-field peer.ip --user-agent-field agent --path-field uri --time-field at --format json";
     let named = audit(&log, names).json();
     assert_eq!([&named["claims"]["refuted"], &named["rejected"]], [1, 0]);

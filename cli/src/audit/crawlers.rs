@@ -107,11 +107,7 @@ impl Crawlers {
 
 /// What a crawler seems to call itself. `None` if it names neither its trade nor a host.
 fn name<'a>(user_agent: &'a str, host: Option<&'a String>) -> Option<&'a str> {
-    let is_trade = |product: &&str| {
-        let product = product.to_ascii_lowercase();
-        TRADES.iter().any(|trade| product.contains(trade)) && !product.contains(NO_CRAWLER)
-    };
-    let by_trade = products(user_agent).find(is_trade);
+    let by_trade = products(user_agent).find(|product| has_trade(product));
     // A bare `Crawler` is a trade, but no name.
     let is_bare = |name: &str| TRADES.iter().chain(&["crawler"]).any(|trade| name.eq_ignore_ascii_case(trade));
     if by_trade.is_some_and(|name| !is_bare(name)) {
@@ -123,6 +119,15 @@ fn name<'a>(user_agent: &'a str, host: Option<&'a String>) -> Option<&'a str> {
         Some(host) => own.or(Some(host)),
         None => by_trade.and(own.or(by_trade)),
     }
+}
+
+fn has_trade(product: &str) -> bool {
+    let lower_case = product.to_ascii_lowercase();
+    // Three letters also turn up inside other words, as in `turbotab`.
+    let ends_a_word = |(at, _): (usize, &str)| !lower_case[at + 3..].starts_with(|c: char| c.is_ascii_alphabetic());
+    let is_bot = product.contains("Bot") || lower_case.match_indices("bot").any(ends_a_word);
+    (is_bot && !lower_case.contains(NO_CRAWLER))
+        || TRADES.iter().any(|&trade| trade != "bot" && lower_case.contains(trade))
 }
 
 /// The words up to the first version, comment or address, such as `Tiny Tiny RSS`.
@@ -166,6 +171,7 @@ mod tests {
             ("Mozilla/5.0 (X11; Linux) Gecko/2010 (+http://new.example/)", Some("new.example")),
             ("Mozilla/5.0 (Linux; Android 8.0.0; CUBOT_P20) Chrome/90.0", None),
             ("Reader/1.0 (like ExampleBot; +https://new.example/)", Some("Reader")),
+            ("fuboTV/4.75.0 (Linux;Android 9)", None),
             ("curl/8.5.0", None),
             ("Tool/1.0 (http://192.0.2.1/)", None),
         ] {

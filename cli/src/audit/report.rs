@@ -141,6 +141,18 @@ impl Report<'_> {
         self.lines - self.skipped
     }
 
+    /// Why it says nothing of a whole log, or of the end of one.
+    pub fn fault(&self) -> Option<String> {
+        let log = self.logs.iter().find(|log| log.failure.is_some() || log.is_unreadable())?;
+        Some(match (&log.failure, self.skipped_lines.iter().find(|line| line.log == log.name)) {
+            (Some(failure), _) => format!("cannot read {} to its end: {failure}", log.name),
+            (None, Some(first)) => {
+                format!("cannot read any line of {}; line {}: {}", log.name, first.line, first.reason)
+            }
+            (None, None) => format!("cannot read any line of {}", log.name),
+        })
+    }
+
     /// The logs by name, and their formats.
     pub fn subject(&self) -> String {
         let names: Vec<_> = self.logs.iter().map(|log| &log.name).collect();
@@ -174,14 +186,6 @@ impl Report<'_> {
 }
 
 impl Log {
-    /// Why the report says nothing of this log, or of its end.
-    pub fn fault(&self) -> Option<String> {
-        match &self.failure {
-            Some(failure) => Some(format!("cannot read {} to its end: {failure}", self.name)),
-            None => self.is_unreadable().then(|| format!("cannot read any line of {}", self.name)),
-        }
-    }
-
     pub fn is_unreadable(&self) -> bool {
         self.lines > 0 && self.skipped == self.lines
     }

@@ -87,7 +87,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if matches!(args.format, Format::Html | Format::UserAgents) {
         let _ = text::warnings(&mut anstream::stderr(), &report);
     }
-    match report.logs.iter().find_map(|log| log.fault()) {
+    match report.fault() {
         Some(fault) => Err(Wanting::Because(fault).into()),
         None => Ok(()),
     }

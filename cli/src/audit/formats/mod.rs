@@ -19,6 +19,8 @@ use std::fmt;
 
 pub use json::FieldNames;
 
+const ESCAPE: u8 = 0x1b;
+
 /// Reads the lines of one log, in order.
 pub struct Parser {
     json: json::Reader,
@@ -36,12 +38,15 @@ impl Parser {
         let line = without_padding(line);
         match line {
             [] => Ok(None),
+            // Servers escape this byte. `grep --color=always` writes it, and so glues `31m` to a name.
+            _ if memchr::memchr(ESCAPE, line).is_some() => Err(Unreadable::TerminalCodes),
             [b'#', directive @ ..] => {
                 self.w3c = w3c::Columns::of_directive(directive).or(self.w3c);
                 Ok(None)
             }
             [b'{', ..] => self.json.parse(line).map(Some),
             [b'[', timed @ ..] if times::starts_with_date(timed) => envoy::parse(timed).map(Some),
+            [b'['] | [b'[', b'{', ..] => Err(Unreadable::JsonArray),
             _ => self.parse_text(line).map(Some),
         }
     }
@@ -139,6 +144,8 @@ pub enum Unreadable {
     NoHeader,
     NoClientColumn,
     WrongColumns,
+    TerminalCodes,
+    JsonArray,
     InvalidJson,
     UnknownJson,
     NoAddressField,
@@ -155,6 +162,8 @@ impl fmt::Display for Unreadable {
             Self::NoHeader => "no #Fields line above it names the columns",
             Self::NoClientColumn => "the #Fields line above it has no c-ip",
             Self::WrongColumns => "it does not fit the #Fields line above it",
+            Self::TerminalCodes => "it holds a terminal's colour or control codes",
+            Self::JsonArray => "it opens a JSON array: make one object a line of it, as `jq -c '.[]'` does",
             Self::InvalidJson => "it is not one whole JSON object",
             Self::UnknownJson => "its JSON has no known layout: give --address-field and --user-agent-field",
             Self::NoAddressField => "it lacks the field that --address-field names",

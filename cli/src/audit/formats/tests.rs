@@ -194,6 +194,8 @@ fn a_line_that_leaves_the_client_open_is_skipped_with_its_reason() {
         (r#"{"ClientIP":"192.0.2.1"} {"#.into(), Unreadable::InvalidJson),
         (format!(r#"{{"request":{}"#, "[".repeat(100_000)), Unreadable::InvalidJson),
         (r#"{"logger":"http.log.error","request":{"remote_ip":"192.0.2.1"}}"#.into(), Unreadable::NoRequest),
+        (r#"[{"ClientIP":"192.0.2.1"}]"#.into(), Unreadable::JsonArray),
+        (combined("192.0.2.1 - -", " \"-\" \"\x1b[31mBot\x1b[m\""), Unreadable::TerminalCodes),
         ("Access log of example.com".into(), Unreadable::UnknownFormat),
     ] {
         assert_eq!(read(None, &line, |_| ()), Err(reason), "{line:.200}");
