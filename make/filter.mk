@@ -1,15 +1,14 @@
 # The filter for Envoy and Istio.
 
-.PHONY: filter filter-image demo-envoy test-filter test-envoy bench-envoy test-bench-envoy
+.PHONY: filter baseline-filters filter-image demo-envoy test-filter test-envoy bench-envoy test-bench-envoy
 
 FILTER := dist/sailcheck-filter.wasm
 FILTER_IMAGE := dist/sailcheck-filter-image
 FILTER_OUTPUT := $(TARGET)/wasm32-unknown-unknown/wasm
-IDLE_FILTER := $(FILTER_OUTPUT)/examples/idle.wasm
 export ISTIO_SCHEMAS := $(SAILCHECK_TOOLS)/istio-schemas.json
 
 BUILD_FILTER := cargo build --locked --profile wasm --target wasm32-unknown-unknown -p sailcheck-filter
-BENCH_ENVOY := node bench/envoy/main.ts --idle $(IDLE_FILTER)
+BENCH_ENVOY := node bench/envoy/main.ts --baselines $(FILTER_OUTPUT)/examples
 
 build: filter
 test: test-filter test-envoy test-bench-envoy
@@ -17,12 +16,12 @@ bench: bench-envoy
 
 filter: $(FILTER) ## Write the Envoy filter to dist/sailcheck-filter.wasm
 
-# Cargo knows whether a module is current, and leaves its date alone if it is.
+# Cargo knows whether the module is current, and leaves its date alone if it is.
 $(FILTER_OUTPUT)/sailcheck_filter.wasm: setup-rust
 	$(BUILD_FILTER)
 
-$(IDLE_FILTER): setup-rust
-	$(BUILD_FILTER) --example idle
+baseline-filters: setup-rust
+	$(BUILD_FILTER) --examples
 
 $(FILTER): $(FILTER_OUTPUT)/sailcheck_filter.wasm scripts/filter/optimize.ts $(NODE_MODULES)
 	install -d dist && node scripts/filter/optimize.ts $< $@
@@ -42,8 +41,8 @@ test-filter: setup-rust
 test-envoy: $(FILTER) debug-command setup-envoy $(TEST_MODULES) $(ISTIO_SCHEMAS)
 	$(call node-test,envoy)
 
-bench-envoy: $(FILTER) $(IDLE_FILTER) setup-envoy workloads
+bench-envoy: $(FILTER) baseline-filters setup-envoy workloads
 	$(BENCH_ENVOY) --workloads $(WORKLOADS)
 
-test-bench-envoy: $(FILTER) $(IDLE_FILTER) setup-envoy workloads
+test-bench-envoy: $(FILTER) baseline-filters setup-envoy workloads
 	$(BENCH_ENVOY) --workloads $(WORKLOADS) --quick

@@ -15,8 +15,9 @@ export interface Contender {
 export interface Modules {
   filter: string;
   idle: string;
-  /** The idle filter, put through the filter's own build step. */
+  /** These two have been through the filter's own build step, which removes unused exports. */
   trimmedIdle: string;
+  floor: string;
 }
 
 export const typed = (type: string, fields: object = {}) => ({ "@type": `type.googleapis.com/${type}`, ...fields });
@@ -115,6 +116,7 @@ export function contenders(workload: Workload, modules: Modules) {
     },
     trimmedIdle: { label: "Wasm that does nothing, without unused exports", filter: wasm(modules.trimmedIdle) },
     idle: { label: "Wasm that does nothing", filter: wasm(modules.idle) },
+    floor: { label: "Wasm with the two host calls alone", filter: wasm(modules.floor) },
     lua: { label: "Lua", filter: lua(workload), check: verdict },
     sailcheck: { label: "sailcheck", filter: wasm(modules.filter, { bundle }), check: verdict },
     withState: {

@@ -14,14 +14,14 @@ import { type Kind, readWorkload, type Sample } from "./workload.ts";
 const { values: options } = parseArgs({
   options: {
     workloads: { type: "string", default: "target/workloads" },
-    idle: { type: "string", default: "target/wasm32-unknown-unknown/wasm/examples/idle.wasm" },
+    baselines: { type: "string", default: "target/wasm32-unknown-unknown/wasm/examples" },
     scale: { type: "string", default: "base" },
-    rounds: { type: "string", default: "15" },
+    rounds: { type: "string", default: "21" },
     quick: { type: "boolean", default: false },
   },
 });
 
-const [ROUNDS, MILLISECONDS, CHECKS] = options.quick ? [1, 10, 60] : [Number(options.rounds), 250, 2000];
+const [ROUNDS, MILLISECONDS, CHECKS] = options.quick ? [1, 10, 60] : [Number(options.rounds), 100, 1000];
 
 const COLUMNS: { label: string; kind: Kind; routing: Routing }[] = [
   { label: "Browsers, answered", kind: "browsers", routing: "answered" },
@@ -46,12 +46,18 @@ const root = join(import.meta.dirname, "../..");
 const scratch = mkdtempSync(join(tmpdir(), "sailcheck-bench-"));
 process.once("exit", () => rmSync(scratch, { recursive: true }));
 
+function optimized(name: string): string {
+  const [input, output] = [join(options.baselines, name), join(scratch, name)];
+  execFileSync(process.execPath, [join(root, "scripts/filter/optimize.ts"), input, output]);
+  return output;
+}
+
 const modules = {
   filter: join(root, "dist/sailcheck-filter.wasm"),
-  idle: resolve(options.idle),
-  trimmedIdle: join(scratch, "idle.wasm"),
+  idle: resolve(options.baselines, "idle.wasm"),
+  trimmedIdle: optimized("idle.wasm"),
+  floor: optimized("floor.wasm"),
 };
-execFileSync(process.execPath, [join(root, "scripts/filter/optimize.ts"), modules.idle, modules.trimmedIdle]);
 
 const workload = readWorkload(options.workloads, options.scale);
 for (const { kind } of COLUMNS) {

@@ -14,6 +14,7 @@ type Field = Record<string, Contender>;
 const TARGETS: [peer: string, most?: number][] = [
   ["idle", 1.15],
   ["trimmedIdle", 1.15],
+  ["floor"],
   ["lua", 1],
   ["rbac"],
   ["ipTagging"],

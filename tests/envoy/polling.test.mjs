@@ -6,7 +6,7 @@ import { join } from "node:path";
 import { test } from "node:test";
 import { scratch } from "../support/environment.mjs";
 import { cluster, listener, sailcheckFilter, skipWithoutEnvoy, startEnvoy, typed, until } from "../support/envoy.mjs";
-import { CONFIRMED, GENUINE, makeBundle, never, plainly, REFUTED, startBundleServer, tagged } from "./bundles.mjs";
+import { CONFIRMED, GENUINE, inline, makeBundle, plainly, REFUTED, startBundleServer, tagged } from "./bundles.mjs";
 
 const skip = skipWithoutEnvoy();
 
@@ -86,26 +86,46 @@ test("plug-ins that differ in cluster or path do not mix, though they share a VM
 });
 
 test("a plug-in that is replaced during a poll leaves its bundle behind, and its lease lapses", { skip }, async (t) => {
-  const plugin = { bundle: { cluster: "sailcheck", poll_seconds: 0.1, timeout_seconds: 3 } };
-  const { listeners, replace } = replaceableFilter(sailcheckFilter(plugin, "old"));
+  const bundle = { cluster: "sailcheck", poll_seconds: 0.1, timeout_seconds: 2 };
+  const release = (number) => sailcheckFilter({ bundle, filter_state: number % 2 === 1 }, `release${number}`);
+  const { listeners, replace } = replaceableFilter(release(0));
   const { server, envoy } = await start(t, tagged(makeBundle()), { listeners });
   await envoy.untilVerdict(GENUINE, CONFIRMED);
-  const changed = tagged(elsewhere());
 
-  // Envoy drops the call when it destroys the holder.
-  let dropped = false;
+  // Envoy drops the call when it destroys the holder. On a slow machine the time limit may come first: then try again.
+  let number = 0;
+  let orphaned = false;
   server.answer = (_, response) => {
-    server.answer = never;
+    const began = performance.now();
     response.on("close", () => {
-      dropped = true;
+      orphaned ||= performance.now() - began < 1_000;
     });
-    replace(sailcheckFilter({ ...plugin, filter_state: true }, "new"));
+    if (!orphaned) replace(release(++number));
   };
   await until("the holder to go", async () => {
     assert.equal((await envoy.request(GENUINE)).verdict, CONFIRMED);
-    return dropped && Object.keys(await envoy.statistics("sailcheck.requests.plugin.new")).length;
+    return orphaned;
   });
+  assert.equal((await envoy.request(GENUINE)).verdict, CONFIRMED);
 
-  server.answer = changed;
+  server.answer = tagged(elsewhere());
   await envoy.untilVerdict(GENUINE, REFUTED);
+});
+
+test("a plug-in that is replaced still counts its last requests", { skip }, async (t) => {
+  const [old, next] = [inline(makeBundle()), inline(elsewhere())];
+  const { listeners, replace } = replaceableFilter(sailcheckFilter(old, "old"));
+  const envoy = await startEnvoy({ listeners });
+  t.after(envoy.stop);
+
+  assert.equal((await envoy.request(GENUINE)).verdict, CONFIRMED);
+  replace(sailcheckFilter(next, "new"));
+  let judged = 1;
+  await until("the new plug-in", async () => {
+    const { verdict } = await envoy.request(GENUINE);
+    judged += Number(verdict === CONFIRMED);
+    return verdict !== CONFIRMED;
+  });
+  const counted = async () => Object.values(await envoy.statistics("sailcheck.requests.plugin.old"))[0] ?? 0;
+  await until(`${judged} requests to be counted`, async () => (await counted()) === judged);
 });
