@@ -1,14 +1,14 @@
 //! Turns valid sources and the configuration into a bundle's tables.
 
 use alloc::collections::BTreeMap;
-use alloc::{boxed::Box, string::String, vec::Vec};
+use alloc::{boxed::Box, vec::Vec};
 use core::net::IpAddr;
 
 use super::{Content, ValidCopy};
 use crate::bundle::ranges::{AddressMap, Governing};
 use crate::bundle::tables::{Binding, Listing, PinnedService, Policy, Profile, Source, Standing, Tables};
 use crate::config::{Mode, Pin, Terms};
-use crate::document::{ListedService, resolve::governed_pieces};
+use crate::document::{ListedService, Names, resolve::governed_pieces};
 use crate::{Config, Prefix, SourceKind, SourceSpec};
 
 /// A list is one prefix set, and each service that uses it references that set.
@@ -42,10 +42,12 @@ pub(super) fn assemble(config: &Config, copies: &[Option<ValidCopy>]) -> Tables 
 struct Assembler<'c> {
     set_lists: Vec<Box<[u32]>>,
     set_list_places: BTreeMap<Box<[u32]>, u32>,
+    /// By set, the place of the list that holds it alone. Most prefixes are in one set.
+    single_set_places: Vec<Option<u32>>,
     sources: Vec<Source>,
     /// For each source of the configuration: where its selections start in `sources`, and the
-    /// services that it lists, by lower-case name.
-    specs: Vec<(usize, BTreeMap<String, &'c ListedService>)>,
+    /// services that it lists with their places by name.
+    specs: Vec<(usize, &'c [ListedService], Names<'c>)>,
 }
 
 impl<'c> Assembler<'c> {
@@ -55,10 +57,8 @@ impl<'c> Assembler<'c> {
             Some(Content::Document(document)) => document.services.as_slice(),
             _ => &[],
         };
-        self.specs.push((
-            self.sources.len(),
-            listed.iter().map(|service| (service.name.value.to_ascii_lowercase(), service)).collect(),
-        ));
+        let places = listed.iter().map(|service| service.name.value.as_str()).collect();
+        self.specs.push((self.sources.len(), listed, places));
         for selection in &spec.selections {
             let addresses = match content {
                 Some(Content::Document(document)) => address_map(document.resolve().iter().map(|resolved| {
@@ -85,11 +85,11 @@ impl<'c> Assembler<'c> {
         let mut listing = if terms.exhaustive { Listing::AssumedExhaustive } else { Listing::Partial };
         let mut bindings = Vec::new();
         for used in &pin.uses {
-            let Some((first, listed)) = self.specs.get(used.source) else { continue };
+            let Some(&(first, listed, ref places)) = self.specs.get(used.source) else { continue };
             let source = (first + used.selection) as u32;
             let mut sets = WHOLE_LIST;
             if used.kind == SourceKind::Document {
-                let service = listed.get(&pin.name.value.to_ascii_lowercase()).copied();
+                let service = places.get(&pin.name.value).and_then(|place| listed.get(place as usize));
                 listing = service.map_or(Listing::Unlisted, ListedService::listing);
                 sets = service.map_or(&[], |service| &service.sets);
             }
@@ -105,12 +105,20 @@ impl<'c> Assembler<'c> {
 
     /// The number of a set list. Equal lists are stored once.
     fn set_list(&mut self, sets: &[u32]) -> u32 {
-        self.set_list_places.get(sets).copied().unwrap_or_else(|| {
-            let place = self.set_lists.len() as u32;
-            self.set_lists.push(sets.into());
-            self.set_list_places.insert(sets.into(), place);
+        let next = self.set_lists.len() as u32;
+        let place = if let &[set] = sets {
+            let places = &mut self.single_set_places;
+            places.resize(places.len().max(set as usize + 1), None);
+            *places[set as usize].get_or_insert(next)
+        } else if let Some(&place) = self.set_list_places.get(sets) {
             place
-        })
+        } else {
+            *self.set_list_places.entry(sets.into()).or_insert(next)
+        };
+        if place == next {
+            self.set_lists.push(sets.into());
+        }
+        place
     }
 }
 

@@ -11,6 +11,7 @@ use alloc::{string::String, vec::Vec};
 use crate::diagnostic::{Checked, Located, Report};
 use crate::{Prefix, Space, Timestamp};
 pub(crate) use codes::WARNINGS;
+pub(crate) use names::Names;
 pub(crate) use slips::Owner;
 
 /// The most that a document may hold, in bytes (Section 4.1).

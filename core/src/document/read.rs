@@ -186,21 +186,23 @@ impl<'a> Reader<'a, '_, '_> {
 
     fn prefixes(&mut self, table: &Table<'_>) -> Vec<Located<Prefix>> {
         let mut prefixes = Vec::new();
-        for key in ["ipv4_prefixes", "ipv6_prefixes"] {
-            prefixes.extend(table.items(key, self.report).filter_map(|item| self.prefix(item, key)));
+        for (key, is_ipv4) in [("ipv4_prefixes", true), ("ipv6_prefixes", false)] {
+            let items = table.items(key, self.report);
+            prefixes.reserve_exact(items.size_hint().0);
+            prefixes.extend(items.filter_map(|item| self.prefix(item, is_ipv4)));
         }
         prefixes
     }
 
-    fn prefix(&mut self, item: Value<'_>, key: &str) -> Option<Located<Prefix>> {
+    fn prefix(&mut self, item: Value<'_>, is_ipv4: bool) -> Option<Located<Prefix>> {
         let Located { value: text, span } = item.string(self.report)?;
         let quoted = Quoted(text);
         let parsed = parse_prefix(text).map_err(|remedy| {
             self.report.add(codes::BAD_PREFIX, &span, format_args!("{quoted} is not a prefix; {remedy}"));
         });
         let prefix = parsed.ok()?;
-        let home = if prefix.first().is_ipv4() { "ipv4_prefixes" } else { "ipv6_prefixes" };
-        if key != home {
+        if prefix.first().is_ipv4() != is_ipv4 {
+            let home = if is_ipv4 { "ipv6_prefixes" } else { "ipv4_prefixes" };
             self.report.add(
                 codes::WRONG_FAMILY,
                 &span,

@@ -39,20 +39,56 @@ impl Document {
 
     /// The prefixes that contribute, each once and in order.
     pub(crate) fn resolve(&self) -> Vec<Resolved> {
-        let mut occurrences = Vec::new();
+        let mut occurrences = Vec::with_capacity(self.sets.iter().map(|set| set.prefixes.len()).sum());
         for (place, set) in self.contributing_sets() {
-            occurrences.extend(set.prefixes.iter().map(|prefix| (prefix.value, place, set.exclusive)));
+            occurrences.extend(set.prefixes.iter().map(|prefix| Occurrence::new(prefix.value, place, set.exclusive)));
         }
         occurrences.sort_unstable();
         occurrences.dedup();
-        let merged = occurrences.chunk_by(|first, second| first.0 == second.0).filter_map(|same| {
-            Some(Resolved {
-                prefix: same.first()?.0,
-                exclusive: same.iter().any(|&(_, _, exclusive)| exclusive),
-                sets: same.iter().map(|&(_, set, _)| set).collect(),
-            })
-        });
-        merged.collect()
+        let merged =
+            occurrences.chunk_by(|one, next| (one.first, one.length) == (next.first, next.length)).filter_map(|same| {
+                Some(Resolved {
+                    prefix: same.first()?.prefix(),
+                    exclusive: same.iter().any(|occurrence| occurrence.exclusive),
+                    sets: same.iter().map(|occurrence| occurrence.set).collect(),
+                })
+            });
+        let mut resolved = Vec::with_capacity(occurrences.len());
+        resolved.extend(merged);
+        resolved
+    }
+}
+
+/// A prefix in a set, as numbers, which sort several times as fast as addresses and in the same order.
+///
+/// The permitted IPv6 space starts at `2000::`, so a number that fits 32 bits is an IPv4 address.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Occurrence {
+    first: u128,
+    length: u8,
+    set: u32,
+    exclusive: bool,
+}
+
+impl Occurrence {
+    fn new(prefix: Prefix, set: u32, exclusive: bool) -> Self {
+        Self { first: bits(prefix.first()), length: prefix.length(), set, exclusive }
+    }
+
+    fn prefix(self) -> Prefix {
+        let first = match u32::try_from(self.first) {
+            Ok(bits) => Ipv4Addr::from_bits(bits).into(),
+            Err(_) => Ipv6Addr::from_bits(self.first).into(),
+        };
+        Prefix::around(first, self.length)
+    }
+}
+
+/// An address as a number.
+pub(crate) fn bits(address: IpAddr) -> u128 {
+    match address {
+        IpAddr::V4(address) => address.to_bits().into(),
+        IpAddr::V6(address) => address.to_bits(),
     }
 }
 
@@ -69,7 +105,7 @@ pub(crate) fn governed_pieces<T: Copy>(prefixes: impl IntoIterator<Item = (Prefi
     for next in prefixes.into_iter().map(Some).chain([None]) {
         while let Some((end, _)) = enclosing.pop_if(|(end, _)| next.is_none_or(|(prefix, _)| *end < prefix.first())) {
             if let Some(&(_, outer)) = enclosing.last().filter(|(outer_end, _)| end < *outer_end) {
-                begin(successor(end), outer);
+                begin(step(end, 1), outer);
             }
         }
         if let Some((prefix, value)) = next {
@@ -80,9 +116,10 @@ pub(crate) fn governed_pieces<T: Copy>(prefixes: impl IntoIterator<Item = (Prefi
     pieces
 }
 
-fn successor(address: IpAddr) -> IpAddr {
+/// A neighbour of an address. It wraps at the ends of a family, which the permitted space does not hold.
+pub(crate) fn step(address: IpAddr, by: i8) -> IpAddr {
     match address {
-        IpAddr::V4(address) => Ipv4Addr::from_bits(address.to_bits().saturating_add(1)).into(),
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits().saturating_add(1)).into(),
+        IpAddr::V4(address) => Ipv4Addr::from_bits(address.to_bits().wrapping_add_signed(by.into())).into(),
+        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits().wrapping_add_signed(by.into())).into(),
     }
 }

@@ -14,6 +14,19 @@ use crate::toml_reader::{Table, suggest::close_match};
 /// Unknown keys that are compared with the known ones. A publisher could write 50,000.
 const MAX_CHECKS: usize = 1000;
 
+/// Keys that other formats use for addresses. Ignoring one would leave an exhaustive service refuted everywhere.
+const GUESSES: &[(&str, &str)] = &[
+    ("addresses", "ipv4_prefixes"),
+    ("cidrs", "ipv4_prefixes"),
+    ("ip_ranges", "ipv4_prefixes"),
+    ("ips", "ipv4_prefixes"),
+    ("ipv4", "ipv4_prefixes"),
+    ("ipv6", "ipv6_prefixes"),
+    ("prefixes", "ipv4_prefixes"),
+    ("ranges", "ipv4_prefixes"),
+    ("sets", "prefix_sets"),
+];
+
 /// A table of a document.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) enum Owner {
@@ -71,7 +84,7 @@ impl<'a> Slips<'a> {
             let misplaced = Owner::KINDS.into_iter().rev().find_map(|home| {
                 home.keys().iter().find(|&&known| known == key.value).map(|&known| (known, Some(home)))
             });
-            let slip = misplaced.or_else(|| Some((close_match(key.value, owner.keys().iter().copied())?, None)));
+            let slip = misplaced.or_else(|| Some((meant_by(key.value, owner)?, None)));
             // A `name` at the top is a title. Nobody who writes one expects it to have an effect.
             if let Some((meant, home)) = slip.filter(|&(meant, _)| (meant, owner) != ("name", Owner::Root)) {
                 let owner = home.filter(|&home| home == Owner::Root).unwrap_or(owner);
@@ -95,6 +108,12 @@ impl<'a> Slips<'a> {
         }
         self.found.into_keys().map(|(meant, owner, _)| (meant, owner)).collect()
     }
+}
+
+/// The key of that table which an unknown one was likely meant to be.
+fn meant_by(key: &str, owner: Owner) -> Option<&'static str> {
+    let guess = GUESSES.iter().find(|(guess, _)| guess.eq_ignore_ascii_case(key)).map(|&(_, meant)| meant);
+    guess.filter(|meant| owner.keys().contains(meant)).or_else(|| close_match(key, owner.keys().iter().copied()))
 }
 
 impl fmt::Display for Slip<'_> {

@@ -2,8 +2,9 @@
 
 mod nesting;
 pub(crate) mod suggest;
+mod syntax;
 
-use alloc::{string::ToString, vec::Vec};
+use alloc::string::ToString;
 use core::ops::Range;
 
 use toml::Spanned;
@@ -11,7 +12,7 @@ use toml::de::{DeTable, DeValue};
 
 use crate::Timestamp;
 use crate::claims::syntax::{MAX_NAME_LENGTH, is_name, is_token_byte};
-use crate::diagnostic::{Code, Located, MAX_DIAGNOSTICS, Quoted, Report};
+use crate::diagnostic::{Code, Located, Quoted, Report};
 use nesting::{Excess, MAX_DEPTH, MAX_TABLES};
 
 /// The codes under which one kind of file reports the faults that any TOML can have.
@@ -28,52 +29,20 @@ pub(crate) struct Dialect {
 /// Parses the report's input. After a syntax error nothing is returned: what follows it is a guess.
 pub(crate) fn parse<'t>(report: &mut Report<'t>, dialect: &Dialect) -> Option<DeTable<'t>> {
     let text = report.text(dialect.not_utf8)?;
-    let errors = match nesting::measure(text) {
-        // Each error takes memory. So many of them mean that this is no TOML, and the first says enough.
-        Ok(syntax_errors) if syntax_errors > 10 * MAX_DIAGNOSTICS => DeTable::parse(text).err().into_iter().collect(),
-        Ok(_) => match DeTable::parse_recoverable(text) {
-            (root, errors) if errors.is_empty() => return Some(root.into_inner()),
-            (_, errors) => errors,
-        },
+    let checked = if nesting::is_plainly_within_bounds(text) { Ok(()) } else { nesting::measure(text) };
+    match checked.map(|()| DeTable::parse(text)) {
+        Ok(Ok(root)) => return Some(root.into_inner()),
+        Ok(Err(error)) => syntax::report(report, dialect.syntax, text, error),
         Err(Excess::Depth(span)) => {
-            report.add(
-                dialect.too_deep,
-                &span,
-                format_args!("tables and arrays nest more than {MAX_DEPTH} deep; flatten them"),
-            );
-            return None;
+            let message = format_args!("tables and arrays nest more than {MAX_DEPTH} deep; flatten them");
+            report.add(dialect.too_deep, &span, message);
         }
         Err(Excess::Tables(span)) => {
-            report.add(
-                dialect.too_many_tables,
-                &span,
-                format_args!("there are more than {MAX_TABLES} tables; remove unknown keys"),
-            );
-            return None;
+            let message = format_args!("there are more than {MAX_TABLES} tables; remove unknown keys");
+            report.add(dialect.too_many_tables, &span, message);
         }
-    };
-    report_syntax(report, dialect.syntax, text, errors);
+    }
     None
-}
-
-/// Reports the first error of each line. The others there follow from it.
-fn report_syntax(report: &mut Report<'_>, code: Code, text: &str, mut errors: Vec<toml::de::Error>) {
-    let start = text.trim_start_matches('\u{feff}').trim_start();
-    if start.starts_with(['<', '{']) {
-        let kind = if start.starts_with('<') { "HTML or XML" } else { "JSON" };
-        let at = text.len() - start.len();
-        return report.add(code, &(at..at + 1), format_args!("this is {kind}, where TOML was expected"));
-    }
-    errors.sort_by_key(|error| error.span().map(|span| span.start));
-    let mut next_line = 0;
-    for error in errors {
-        let span = error.span().unwrap_or_default();
-        if span.start >= next_line {
-            let rest = text.as_bytes().get(span.start..).unwrap_or_default();
-            next_line = span.start + rest.iter().take_while(|&&byte| byte != b'\n').count() + 1;
-            report.add(code, &span, format_args!("this is not valid TOML: {}", error.message()));
-        }
-    }
 }
 
 /// A table, and the place to blame for a key that it lacks.
@@ -123,7 +92,7 @@ impl<'a> Table<'a> {
         let array = self.get(key).and_then(|value| {
             value.expect_kind("an array, written `[…]` or as `[[tables]]`", report, DeValue::as_array)
         });
-        array.into_iter().flat_map(|array| array.value.iter()).map(move |value| Value { key, value, dialect })
+        array.map_or(&[][..], |array| array.value).iter().map(move |value| Value { key, value, dialect })
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = Located<&'a str>> + use<'a> {

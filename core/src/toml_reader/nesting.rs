@@ -7,8 +7,9 @@ use alloc::{collections::BTreeMap, vec::Vec};
 use core::ops::Range;
 
 use toml_parser::decoder::Encoding;
+use toml_parser::lexer::TokenKind;
 use toml_parser::parser::{EventReceiver, parse_document};
-use toml_parser::{ErrorSink, ParseError, Source, Span};
+use toml_parser::{ErrorSink, Source, Span};
 
 /// Arrays and tables inside one another. A document's own keys need three.
 pub(super) const MAX_DEPTH: usize = 64;
@@ -21,12 +22,33 @@ pub(super) enum Excess {
     Tables(Range<usize>),
 }
 
-/// Returns how many syntax errors the text has, unless it passes a bound.
-pub(super) fn measure(text: &str) -> Result<usize, Excess> {
+/// A quick test that spares nearly every file `measure`: it takes each dot and bracket to open a table.
+///
+/// Broken text can nest brackets deeper than they are counted here. `toml` bounds those, and the few
+/// dots add little.
+pub(super) fn is_plainly_within_bounds(text: &str) -> bool {
+    /// What an array of tables adds to the depth of its keys.
+    const HEADER: usize = 2;
+    let (mut dots, mut brackets, mut open, mut deepest) = (0, 0, 0usize, 0);
+    for token in Source::new(text).lex() {
+        match token.kind() {
+            TokenKind::Dot => dots += 1,
+            TokenKind::LeftSquareBracket | TokenKind::LeftCurlyBracket => {
+                (brackets, open) = (brackets + 1, open + 1);
+                deepest = deepest.max(open);
+            }
+            TokenKind::RightSquareBracket | TokenKind::RightCurlyBracket => open = open.saturating_sub(1),
+            _ => {}
+        }
+    }
+    HEADER + dots + deepest <= MAX_DEPTH && dots + brackets <= MAX_TABLES
+}
+
+/// Finds the first place where the text passes a bound.
+pub(super) fn measure(text: &str) -> Result<(), Excess> {
     let mut gauge = Gauge { text, ..Gauge::default() };
-    let mut syntax_errors = 0;
-    parse_document(&Source::new(text).lex().into_vec(), &mut gauge, &mut |_: ParseError| syntax_errors += 1);
-    gauge.excess.map_or(Ok(syntax_errors), Err)
+    parse_document(&Source::new(text).lex().into_vec(), &mut gauge, &mut ());
+    gauge.excess.map_or(Ok(()), Err)
 }
 
 /// A table or an array. The root is table zero.

@@ -4,10 +4,10 @@
 //! the same way form a kind. A verdict depends only on the cell, the kind and who the senders are.
 
 use alloc::collections::BTreeMap;
-use alloc::{string::String, vec::Vec};
+use alloc::vec::Vec;
 
 use super::ranges::{self, AddressRange};
-use crate::document::ListedService;
+use crate::document::{ListedService, Names};
 use crate::publisher::senders::{OverBudget, SenderTable, Statement};
 use crate::verdict::unlisted_finding;
 use crate::{Document, Outcome};
@@ -88,16 +88,15 @@ impl<'d> Comparison<'d> {
 
 /// Pairs services by name (Section 4.3.1). Also returns the place of each service of the old version.
 fn match_services<'d>(old: &'d Document, new: &'d Document) -> (Vec<Versions<'d>>, Vec<u32>) {
-    let key = |service: &ListedService| service.name.value.to_ascii_lowercase();
-    let places: BTreeMap<String, usize> = new.services.iter().map(key).zip(0..).collect();
+    let places: Names<'_> = new.service_names().collect();
     let mut services: Vec<Versions<'d>> = new.services.iter().map(|service| [None, Some(service)]).collect();
     let old_places = old.services.iter().map(|service| {
-        let place = places.get(&key(service)).copied().unwrap_or_else(|| {
+        let place = places.get(&service.name.value).unwrap_or_else(|| {
             services.push([None, None]);
-            services.len() - 1
+            services.len() as u32 - 1
         });
-        services[place][0] = Some(service);
-        place as u32
+        services[place as usize][0] = Some(service);
+        place
     });
     let old_places = old_places.collect();
     (services, old_places)

@@ -108,6 +108,8 @@ pub fn diff(old: &[u8], new: &[u8], space: Space, now: Timestamp) -> Diff {
         let diagnostics = [errors(&old_read, Diff::OLD), errors(&new_read, Diff::NEW)].concat();
         return Diff { diagnostics, ..Diff::default() };
     };
+    // Rounded up, so that the times are easy to read and still safe.
+    let now = Timestamp::from_millis(now.millis().saturating_add(999) / 1000 * 1000);
     let comparison = Comparison::new(old_document, new_document);
     let mut report = Report::new(new);
     warnings::check_modified(old_document, new_document, &mut report);

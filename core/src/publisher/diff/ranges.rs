@@ -2,12 +2,12 @@
 
 use alloc::vec::Vec;
 use core::fmt;
-use core::net::{IpAddr, Ipv4Addr, Ipv6Addr};
+use core::net::IpAddr;
 
 use serde::ser::{Serialize, SerializeStruct, Serializer};
 
 use crate::Prefix;
-use crate::document::resolve::governed_pieces;
+use crate::document::resolve::{bits, governed_pieces, step};
 use crate::publisher::senders::Statement;
 
 /// Consecutive addresses of one family. It is displayed as a prefix where it is one.
@@ -89,19 +89,4 @@ pub(super) fn joined(mut ranges: Vec<AddressRange>) -> Vec<AddressRange> {
         touches
     });
     ranges
-}
-
-/// A neighbour of an address. The permitted space holds neither end of a family, so it never wraps.
-fn step(address: IpAddr, by: i8) -> IpAddr {
-    match address {
-        IpAddr::V4(address) => Ipv4Addr::from_bits(address.to_bits().wrapping_add_signed(by.into())).into(),
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits().wrapping_add_signed(by.into())).into(),
-    }
-}
-
-fn bits(address: IpAddr) -> u128 {
-    match address {
-        IpAddr::V4(address) => address.to_bits().into(),
-        IpAddr::V6(address) => address.to_bits(),
-    }
 }
