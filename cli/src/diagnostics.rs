@@ -5,6 +5,7 @@ use std::io::{self, Write};
 use annotate_snippets::{AnnotationKind, Group, Level, Origin, Renderer, Snippet};
 use sailcheck_core::{Diagnostic, Severity};
 
+use crate::options::Format;
 use crate::output::Printable;
 
 /// Past this, a line is minified data that no marker helps to read, and drawing it is slow.
@@ -20,6 +21,12 @@ pub enum ReportFormat {
     Json,
     /// For GitHub Actions, which then annotates the pull request
     Github,
+}
+
+impl From<ReportFormat> for Format {
+    fn from(format: ReportFormat) -> Self {
+        if format == ReportFormat::Json { Self::Json } else { Self::Text }
+    }
 }
 
 impl ReportFormat {

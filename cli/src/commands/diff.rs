@@ -3,11 +3,13 @@
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use sailcheck_core::Outcome;
 use sailcheck_core::publisher::{self, Change, Diff};
-use sailcheck_core::{MAX_DOCUMENT_SIZE, Outcome};
 
+use super::lint::input::Input;
 use crate::diagnostics::ReportFormat;
 use crate::exit::Wanting;
+use crate::fetcher::ConfigOption;
 use crate::files;
 use crate::options::{Clock, ExampleOption};
 use crate::output::{self, STRONG, counted, outcome_style};
@@ -18,14 +20,17 @@ use crate::output::{self, STRONG, counted, outcome_style};
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sailcheck diff old.toml sail.toml
+  sailcheck diff https://example.com sail.toml
   git show main:sail.toml | sailcheck diff - sail.toml")]
 pub struct Args {
-    /// The version that is published
+    /// The version that is published: a file, or an origin written with https://
     old: PathBuf,
     /// The version that is to replace it
     new: PathBuf,
     #[command(flatten)]
     example: ExampleOption,
+    #[command(flatten)]
+    config: ConfigOption,
     #[command(flatten)]
     clock: Clock,
     /// The form of the report
@@ -38,17 +43,18 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         !files::is_standard(&args.old) || !files::is_standard(&args.new),
         "only one of the versions can come from standard input"
     );
-    let (old, new) = (files::read(&args.old, MAX_DOCUMENT_SIZE)?, files::read(&args.new, MAX_DOCUMENT_SIZE)?);
-    let diff = publisher::diff(&old, &new, args.example.space(), args.clock.now());
+    let fetcher = args.config.fetcher(args.format.into())?;
+    let (old, new) = (Input::read(&args.old, &fetcher)?, Input::read(&args.new, &fetcher)?);
+    let diff = publisher::diff(&old.body, &new.body, args.example.space(), args.clock.now());
     if args.format == ReportFormat::Json {
         output::print_json(&diff)?;
         return Wanting::unless(diff.valid);
     }
     let mut out = output::stdout();
     write_changes(&mut out, &diff)?;
-    for (source, path, body) in [(Diff::OLD, &args.old, &old), (Diff::NEW, &args.new, &new)] {
+    for (source, input) in [(Diff::OLD, &old), (Diff::NEW, &new)] {
         let found = diff.diagnostics.iter().filter(|diagnostic| diagnostic.source.as_deref() == Some(source));
-        args.format.write(&mut out, &files::name(path), body, found)?;
+        args.format.write(&mut out, &input.name, &input.body, found)?;
     }
     write_summary(&mut out, &diff)?;
     Wanting::unless(diff.valid)

@@ -1,25 +1,30 @@
 //! `sailcheck lint`
 
+pub(super) mod input;
+
 use std::io::Write;
 use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
-use sailcheck_core::{Checked, Document, MAX_DIAGNOSTICS, MAX_DOCUMENT_SIZE, publisher};
+use sailcheck_core::{Checked, Document, MAX_DIAGNOSTICS, publisher};
 
 use crate::diagnostics::ReportFormat;
 use crate::exit::Wanting;
-use crate::files;
+use crate::fetcher::ConfigOption;
 use crate::options::{Clock, ExampleOption};
 use crate::output::{self, Printable, counted};
+use input::Input;
 
 /// Validate a SAIL document, and warn of likely mistakes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sailcheck lint sail.toml
+  sailcheck lint https://example.com
   sailcheck lint sail.toml --format github --deny-warnings --allow prefer-expires")]
 pub struct Args {
-    /// The document
-    file: PathBuf,
+    /// The document, or the origin that publishes it, written with https://
+    #[arg(value_name = "FILE|ORIGIN")]
+    document: PathBuf,
     /// Exit with status 1 on a warning too
     #[arg(long)]
     deny_warnings: bool,
@@ -30,6 +35,8 @@ pub struct Args {
     #[command(flatten)]
     example: ExampleOption,
     #[command(flatten)]
+    config: ConfigOption,
+    #[command(flatten)]
     clock: Clock,
     /// The form of the report
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
@@ -37,7 +44,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let (name, body) = (files::name(&args.file), files::read(&args.file, MAX_DOCUMENT_SIZE)?);
+    let Input { name, body } = Input::read(&args.document, &args.config.fetcher(args.format.into())?)?;
     let allowed: Vec<&str> = args.allow.iter().map(String::as_str).collect();
     let checked = publisher::lint_allowing(&body, args.example.space(), args.clock.now(), &allowed);
     if args.format == ReportFormat::Json {

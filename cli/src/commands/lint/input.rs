@@ -1,0 +1,98 @@
+//! A document that the command line names: a file, standard input, or what an origin publishes.
+
+use std::path::Path;
+
+use anyhow::Context;
+use sailcheck_core::fetch::Resource;
+use sailcheck_core::{MAX_DOCUMENT_SIZE, Origin};
+
+use crate::exit::Wanting;
+use crate::fetcher::Fetcher;
+use crate::files;
+
+#[derive(Debug)]
+pub struct Input {
+    /// What messages call it: its path or its URL.
+    pub name: String,
+    pub body: Vec<u8>,
+}
+
+impl Input {
+    /// Only an argument with a scheme is fetched. A mistyped file name, such as `sail.tml`, would pass for a host.
+    pub fn read(argument: &Path, fetcher: &Fetcher) -> anyhow::Result<Self> {
+        let Some(url) = argument.to_str().filter(|text| has_scheme(text)) else {
+            let body = files::read(argument, MAX_DOCUMENT_SIZE).map_err(|error| with_hint(error, argument))?;
+            return Ok(Self { name: files::name(argument), body });
+        };
+        let origin: Origin = url.parse().with_context(|| format!("{url} is not an origin"))?;
+        let name = origin.document_url();
+        let fetched = fetcher.fetch_blocking(&name, Resource::Document);
+        let fetched = fetched.map_err(|failure| Wanting::Because(format!("cannot fetch {}", failure.message)))?;
+        Ok(Self { name, body: fetched.body })
+    }
+}
+
+fn has_scheme(text: &str) -> bool {
+    text.split_once("://")
+        .is_some_and(|(scheme, _)| ["http", "https"].iter().any(|web| web.eq_ignore_ascii_case(scheme)))
+}
+
+/// Tells someone who gave a bare host how to have it fetched.
+fn with_hint(error: anyhow::Error, argument: &Path) -> anyhow::Error {
+    let is_host =
+        |text: &&str| psl::suffix(text.as_bytes()).is_some_and(|suffix| suffix.is_known()) && text.contains('.');
+    match argument.to_str().filter(is_host).and_then(|text| text.parse::<Origin>().ok()) {
+        Some(origin) => anyhow::anyhow!("{error:#}; to fetch what a host publishes, write {origin}"),
+        None => error,
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::fetcher::rig::{Internet, Reply};
+
+    const URL: &str = "https://example.com/.well-known/sail";
+
+    fn read(argument: &str, internet: &Internet) -> anyhow::Result<Input> {
+        Input::read(Path::new(argument), &internet.fetcher())
+    }
+
+    #[test]
+    fn an_origin_is_fetched_at_its_well_known_path() {
+        let internet = Internet::new();
+        internet.serve(URL, Reply::ok("the document"));
+        for argument in ["https://example.com", "HTTPS://Example.com/", URL] {
+            let input = read(argument, &internet).unwrap();
+            assert_eq!((input.name.as_str(), input.body.as_slice()), (URL, &b"the document"[..]));
+        }
+        assert_eq!(internet.requested_urls(), [URL; 3]);
+    }
+
+    #[test]
+    fn a_failed_fetch_is_found_wanting() {
+        let internet = Internet::new();
+        internet.serve(URL, Reply::status(404));
+        let error = read("https://example.com", &internet).unwrap_err();
+        assert!(error.is::<Wanting>());
+        assert!(error.to_string().starts_with(&format!("cannot fetch {URL}")), "{error}");
+        assert!(error.to_string().contains("404"), "{error}");
+    }
+
+    #[test]
+    fn nothing_else_is_fetched() {
+        let internet = Internet::new();
+        for (argument, start, end) in [
+            ("sail.tmol", "cannot read sail.tmol", ")"),
+            ("missing/sail.toml", "cannot read missing/sail.toml", ")"),
+            ("example.com", "cannot read example.com", "write https://example.com"),
+            ("http://example.com", "http://example.com is not an origin", "the only scheme that SAIL allows"),
+            ("https://example.com/sail.toml", "https://example.com/sail.toml is not an origin", "`"),
+        ] {
+            let error = read(argument, &internet).unwrap_err();
+            let message = format!("{error:#}");
+            assert!(!error.is::<Wanting>() && message.starts_with(start) && message.ends_with(end), "{message}");
+        }
+        assert!(internet.lookups().is_empty() && internet.dialled().is_empty());
+    }
+}
