@@ -47,6 +47,8 @@ pub(super) struct Block<'o> {
     /// Empty if they are not drawn.
     pub(super) blocks: Vec<Block<'o>>,
     pub(super) sets: Vec<u32>,
+    /// For a group, those that send from any prefix in it.
+    pub(super) services: Names<'o>,
     /// For a group, whether all in it are.
     pub(super) exclusive: bool,
     /// `None` for a group.
@@ -56,7 +58,6 @@ pub(super) struct Block<'o> {
 #[derive(Debug, Serialize)]
 #[serde(rename_all = "camelCase")]
 pub(super) struct Listed<'o> {
-    pub(super) services: Names<'o>,
     /// The services of the prefix around it that do not send from this one.
     pub(super) carved_from: Names<'o>,
     pub(super) place: Option<Place>,
@@ -103,6 +104,7 @@ impl Outline {
         let mut sets: Vec<u32> = own.iter().flat_map(|entry| &entry.sets).copied().collect();
         sets.sort_unstable();
         sets.dedup();
+        let sends = self.senders_from(&sets);
         sets.truncate(SETS_GIVEN);
         Some(Block {
             prefix,
@@ -112,16 +114,15 @@ impl Outline {
             blocks: if is_listed { self.blocks(inside, prefix, widths, room) } else { Vec::new() },
             sets,
             exclusive: own.iter().all(|entry| entry.exclusive),
-            listed: is_listed.then(|| self.listed(head)),
+            listed: is_listed.then(|| self.listed(head, &sends)),
+            services: self.names(sends),
         })
     }
 
-    fn listed(&self, entry: &Resolved) -> Listed<'_> {
-        let here = self.senders_from(&entry.sets);
+    fn listed(&self, entry: &Resolved, here: &[bool]) -> Listed<'_> {
         let outside = self.enclosing(entry.prefix).next_back().map_or(vec![], |outer| self.senders_from(&outer.sets));
         Listed {
-            carved_from: self.names(outside.iter().zip(&here).map(|(&outside, &here)| outside && !here)),
-            services: self.names(here),
+            carved_from: self.names(outside.iter().zip(here).map(|(&outside, &here)| outside && !here)),
             place: self.place_of(entry),
         }
     }

@@ -104,8 +104,8 @@ impl Outline {
         Names { total: shown.len() + marked.count(), shown }
     }
 
-    fn service_named(&self, name: &str) -> Option<(usize, &ListedService)> {
-        self.document.services.iter().enumerate().find(|(_, service)| service.name.value == name)
+    fn service_named(&self, name: &str) -> Option<&ListedService> {
+        self.document.services.iter().find(|service| service.name.value == name)
     }
 
     fn resolved_as(&self, prefix: Prefix) -> Option<&Resolved> {

@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use serde::Serialize;
 
-use crate::MAX_DOCUMENT_SIZE;
+use crate::lists::MAX_LIST_SIZE;
 
 /// A stretch of text as editors on the web count it: in UTF-16 units, with one for each line break
 /// and none for a byte order mark.
@@ -24,9 +24,9 @@ pub struct Places(Vec<u32>);
 
 impl Places {
     /// Counts as if each sequence that is not UTF-8 were one replacement character.
-    /// Nothing past the size of a document has a place, since nothing there is read.
+    /// Nothing past the size of the largest list has a place, since nothing there is read.
     pub fn new(text: &[u8]) -> Self {
-        let text = text.get(..MAX_DOCUMENT_SIZE).unwrap_or(text);
+        let text = text.get(..MAX_LIST_SIZE).unwrap_or(text);
         let mut positions = Vec::with_capacity(text.len() + 1);
         let (mut position, mut previous) = (0, None);
         for chunk in text.utf8_chunks() {

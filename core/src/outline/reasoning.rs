@@ -32,15 +32,14 @@ pub struct Reasoning {
 #[serde(rename_all = "camelCase")]
 pub(super) struct Claim {
     service: String,
-    /// Its row in [`super::Senders`].
-    service_id: usize,
     outcome: &'static str,
     mention: bool,
     /// Whether the request's verdict is that of this claim.
     pub(super) decides: bool,
     /// Where the header names it.
     pub(super) place: Place,
-    governing_prefix: Option<Prefix>,
+    /// The governing prefix and then each shorter one around it, listed or not: where a map may show it.
+    whereabouts: Vec<Prefix>,
     pub(super) steps: Vec<Step>,
 }
 
@@ -87,15 +86,14 @@ impl Outline {
         let shown =
             explanation.claims.iter().enumerate().filter(|&(order, claim)| order < MAX_CLAIMS || decides(claim));
         let claims = shown.filter_map(|(_, claim)| {
-            let (service_id, service) = self.service_named(claim.service.name())?;
+            let service = self.service_named(claim.service.name())?;
             Some(Claim {
                 service: claim.service.name().into(),
-                service_id,
                 outcome: claim.outcome().as_str(),
                 mention: claim.mention,
                 decides: decides(claim),
                 place: header.of(&claim.span),
-                governing_prefix: claim.governing_prefix,
+                whereabouts: claim.governing_prefix.into_iter().flat_map(outwards).collect(),
                 steps: self.steps(claim, service, request),
             })
         });
@@ -169,6 +167,10 @@ impl Outline {
             }
         }
     }
+}
+
+fn outwards(prefix: Prefix) -> impl Iterator<Item = Prefix> {
+    (0..=prefix.length()).rev().map(move |length| Prefix::around(prefix.first(), length))
 }
 
 fn exhaustive_step(claim: &ExplainedClaim<'_>, place: Option<Place>) -> Step {

@@ -9,7 +9,7 @@ use super::{Outline, Place};
 use crate::document::{ListedService, PrefixSet};
 
 /// The most services in one picture, and the most sets. More would not be read; a search finds the rest.
-pub const MAX_ROWS: usize = 16;
+pub const MAX_ROWS: usize = 12;
 
 /// Services and the sets that they send from.
 #[derive(Debug, Serialize)]

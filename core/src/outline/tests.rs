@@ -82,9 +82,9 @@ fn the_map_shows_nesting_and_who_loses_a_carve_out() {
         ("11.0.64.0/18", 0.25, 0.25, true)
     );
     let listed = cut.listed.as_ref().unwrap();
-    assert_eq!((&listed.services.shown[..], &listed.carved_from.shown[..]), (&["Both"][..], &["Wide"][..]));
+    assert_eq!((&cut.services.shown[..], &listed.carved_from.shown[..]), (&["Both"][..], &["Wide"][..]));
     let held = cut.blocks[0].listed.as_ref().unwrap();
-    assert_eq!((held.services.total, &held.carved_from.shown[..]), (0, &["Both"][..]));
+    assert_eq!((cut.blocks[0].services.total, &held.carved_from.shown[..]), (0, &["Both"][..]));
 
     let Place { from, to } = listed.place.unwrap();
     let units: Vec<u16> = format!("{HEAD}{NESTED}").encode_utf16().collect();

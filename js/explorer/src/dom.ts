@@ -1,0 +1,42 @@
+// Elements are built from nodes and never from markup, so a stranger's text stays text.
+
+export type Child = Node | string | false | null | undefined;
+
+/** A function listens for the event of its name, a name with `--` is a custom property, and the rest are attributes. */
+type Properties = Record<string, string | number | boolean | undefined | ((event: Event) => void)>;
+
+export function element<K extends keyof HTMLElementTagNameMap>(tag: K, properties: Properties, ...children: Child[]) {
+  return dress(document.createElement(tag), properties, children);
+}
+
+export function shape<K extends keyof SVGElementTagNameMap>(tag: K, properties: Properties, ...children: Child[]) {
+  return dress(document.createElementNS("http://www.w3.org/2000/svg", tag), properties, children);
+}
+
+function dress<E extends HTMLElement | SVGElement>(target: E, properties: Properties, children: Child[]): E {
+  for (const [name, value] of Object.entries(properties)) {
+    if (value === undefined || value === false) continue;
+    if (typeof value === "function") target.addEventListener(name, value);
+    else if (name.startsWith("--")) target.style.setProperty(name, String(value));
+    else target.setAttribute(name, value === true ? "" : String(value));
+  }
+  fill(target, ...children);
+  return target;
+}
+
+export function fill(target: Element, ...children: Child[]): void {
+  target.replaceChildren(...children.filter((child): child is Node | string => Boolean(child)));
+}
+
+/** The element of `index.html` with that id. */
+export function part<E extends HTMLElement>(id: string, kind: new () => E): E {
+  const found = document.getElementById(id);
+  if (!(found instanceof kind)) throw new Error(`the page lacks #${id}`);
+  return found;
+}
+
+export const area = (id: string) => part(id, HTMLElement);
+
+/** A message of the core, with what it quotes in backticks set as code. */
+export const prose = (text: string): Child[] =>
+  text.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? element("code", {}, piece) : piece));

@@ -1,0 +1,54 @@
+import { area, element, part } from "./dom.ts";
+import type { Bytes } from "./editor.ts";
+import { toast } from "./views/toast.ts";
+
+/** That of an address list. A document above its own limit still opens, so that it can be cut down. */
+export const MAX_FILE_SIZE = 4 * 1024 * 1024;
+
+/** `undefined` as soon as the stream holds more. */
+export async function readAtMost(stream: ReadableStream<Bytes>, limit: number): Promise<Bytes | undefined> {
+  const [reader, chunks] = [stream.getReader(), [] as Bytes[]];
+  for (let size = 0; size <= limit; ) {
+    const { done, value } = await reader.read();
+    if (done) return new Uint8Array(await new Blob(chunks).arrayBuffer());
+    chunks.push(value);
+    size += value.length;
+  }
+  await reader.cancel();
+  return undefined;
+}
+
+type Receiver = (bytes: Bytes, name: string) => void;
+
+async function read(file: File, receive: Receiver): Promise<void> {
+  if (file.size > MAX_FILE_SIZE) return toast(`${file.name} is too large: the explorer opens at most 4 MiB.`);
+  const content = await file.arrayBuffer().catch(() => toast(`${file.name} cannot be read.`));
+  if (content) receive(new Uint8Array(content), file.name);
+}
+
+/** Takes a file that is chosen through the button and its hidden input, or dropped on the zone. */
+export function acceptFiles(buttonId: string, inputId: string, zone: HTMLElement, receive: Receiver): void {
+  const input = part(inputId, HTMLInputElement);
+  area(buttonId).addEventListener("click", () => input.click());
+  input.addEventListener("change", async () => {
+    const [file] = input.files ?? [];
+    if (file) await read(file, receive);
+    input.value = "";
+  });
+
+  const claim = (event: DragEvent) => {
+    if (!event.dataTransfer?.types.includes("Files")) return;
+    event.preventDefault();
+    event.stopPropagation();
+    zone.classList.toggle("drop-zone", event.type === "dragover");
+    const [file] = event.dataTransfer.files;
+    if (file && event.type === "drop") void read(file, receive);
+  };
+  for (const type of ["dragover", "dragleave", "drop"] as const) zone.addEventListener(type, claim);
+}
+
+export function download(bytes: Bytes, name: string): void {
+  const href = URL.createObjectURL(new Blob([bytes], { type: "application/sail+toml" }));
+  element("a", { href, download: name }).click();
+  URL.revokeObjectURL(href);
+}

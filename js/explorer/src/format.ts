@@ -1,0 +1,33 @@
+import type { Names } from "./model.ts";
+
+export const count = (amount: number, one: string, many = `${one}s`) =>
+  `${amount.toLocaleString("en")} ${amount === 1 ? one : many}`;
+
+export const prefixes = (amount: number) => count(amount, "prefix", "prefixes");
+
+export function names({ shown, total }: Names): string {
+  const more = total - shown.length;
+  return shown.join(", ") + (more > 0 ? ` and ${more.toLocaleString("en")} more` : "");
+}
+
+const days = new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", day: "numeric", month: "short", year: "numeric" });
+const hours = new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", timeStyle: "short" });
+
+export const day = (time: number) => days.format(time);
+export const moment = (time: number) => `${day(time)}, ${hours.format(time)}`;
+
+export const MINUTE = 60_000;
+export const HOUR = 60 * MINUTE;
+export const DAY = 24 * HOUR;
+
+/** A length of time, in the largest unit that it holds twice, or exactly once. */
+export function duration(length: number): string {
+  const units = Object.entries({ year: 365 * DAY, day: DAY, hour: HOUR, minute: MINUTE });
+  const [unit, size] = units.find(([, size]) => length >= 2 * size || length === size) ?? ["second", 1000];
+  return count(Math.round((length / size) * 10) / 10, unit);
+}
+
+export function relative(offset: number): string {
+  if (offset === 0) return "now";
+  return offset > 0 ? `in ${duration(offset)}` : `${duration(-offset)} ago`;
+}

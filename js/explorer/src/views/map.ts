@@ -1,0 +1,126 @@
+// The address space as boxes within boxes, each with a strip that shows its content to scale.
+
+import { area, type Child, element, fill } from "../dom.ts";
+import { names, prefixes } from "../format.ts";
+import { icon } from "../icons.ts";
+import type { Block, Region } from "../model.ts";
+import { assertion, hue, type Select } from "./parts.ts";
+
+export interface MapActions {
+  select: Select;
+  /** Asks for the map within the last of these prefixes. */
+  zoom(trail: string[]): void;
+}
+
+interface BlockActions {
+  select: Select;
+  open(prefix: string): void;
+}
+
+export function drawMap(regions: Region[], trail: string[], actions: MapActions): void {
+  const open = (prefix: string) => actions.zoom([...trail, prefix]);
+  fill(
+    area("map"),
+    trail.length > 0 && crumbs(trail, actions),
+    ...regions.map((region) => regionView(region, { select: actions.select, open })),
+    regions.length === 0 && element("p", { class: "empty" }, "No prefix is listed here."),
+  );
+}
+
+function crumbs(trail: string[], { zoom }: MapActions) {
+  const crumb = (text: string, depth: number) =>
+    element("button", { type: "button", class: "plain", click: () => zoom(trail.slice(0, depth)) }, text);
+  return element("div", { class: "crumbs" }, ...["Everything", ...trail].map(crumb));
+}
+
+function regionView({ family, extent, first, last, prefixes: size, blocks }: Region, actions: BlockActions) {
+  const isSpread = blocks.length > 1;
+  const within = isSpread && !extent.endsWith("/0") && ` within ${extent}`;
+  return element(
+    "div",
+    { class: "region" },
+    element("h4", {}, family, " ", element("span", {}, prefixes(size), within)),
+    isSpread && strip(blocks),
+    isSpread && element("div", { class: "ends" }, element("span", {}, first), element("span", {}, last)),
+    boxes(blocks, actions),
+  );
+}
+
+const tint = ({ sets, exclusive }: Block, kind: string) => ({
+  class: `${kind} tinted${exclusive ? " exclusive" : ""}`,
+  "--hue": hue(sets[0] ?? 0),
+  "data-sets": sets.join(" "),
+});
+
+function strip(blocks: Block[]) {
+  const mark = (block: Block) =>
+    element("i", { ...tint(block, "mark"), "data-prefix": block.prefix, "--start": block.start, "--size": block.size });
+  return element("div", { class: "strip", "aria-hidden": "true" }, ...blocks.map(mark));
+}
+
+/** Neighbours of the same sets, with nothing drawn inside them, share a box. */
+function boxes(blocks: Block[], actions: BlockActions): HTMLElement {
+  const kinship = (block: Block) => {
+    const { prefix, sets, services, exclusive, listed, inside } = block;
+    return listed && inside > 0 ? prefix : `${sets} ${exclusive} ${names(services)}`;
+  };
+  const kin = [...Map.groupBy(blocks, kinship).values()];
+  return element("ul", { class: "boxes" }, ...kin.map((alike) => box(alike, actions)));
+}
+
+function box(alike: Block[], actions: BlockActions): Child {
+  const [first, last] = [alike.at(0), alike.at(-1)];
+  if (!first || !last) return undefined;
+  const size = last.start + last.size - first.start;
+  const kind = alike.length > 1 ? "box shared" : first.blocks.length > 0 ? "box nest" : "box";
+  const placing = { "--size": size, "--slide": size < 1 ? first.start / (1 - size) : 0 };
+  const content = alike.length > 1 ? sharedContent(first, alike, actions) : ownContent(first, actions);
+  return element("li", { ...tint(first, kind), ...placing }, ...content);
+}
+
+function ownContent(block: Block, actions: BlockActions): Child[] {
+  const { prefix, exclusive, inside, blocks, listed } = block;
+  const title = element("span", { class: "title" }, ...heading(block), exclusive && assertion("exclusive"));
+  const label = blockButton(block, "label", actions, title, element("small", {}, senders(block)), carving(block));
+  if (blocks.length > 0) return [label, strip(blocks), boxes(blocks, actions)];
+  const zoom = { type: "button", class: "plain inside", click: () => actions.open(prefix) };
+  return [label, listed && inside > 0 && element("button", zoom, icon("zoom"), `${prefixes(inside)} inside`)];
+}
+
+function sharedContent(first: Block, alike: Block[], actions: BlockActions): Child[] {
+  const chip = (block: Block) => blockButton(block, "chip", actions, element("span", { class: "title" }, ...heading(block)));
+  const title = element("span", { class: "title" }, element("b", {}, senders(first)), first.exclusive && assertion("exclusive"));
+  return [
+    element("p", { class: "label" }, title, carving(alike.find(({ listed }) => listed) ?? first)),
+    element("div", { class: "chips" }, ...alike.map(chip)),
+  ];
+}
+
+/** It selects a prefix, and opens a group. */
+function blockButton({ prefix, listed }: Block, kind: string, { select, open }: BlockActions, ...content: Child[]) {
+  const click = (event: Event) => (listed ? listed.place && select(listed.place, event) : open(prefix));
+  const properties = { type: "button", class: `plain ${kind}${listed ? "" : " group"}`, "data-prefix": prefix, click };
+  return element("button", properties, ...content);
+}
+
+function heading({ prefix, listed, inside }: Block): Child[] {
+  const code = element("code", {}, prefix);
+  return listed ? [code] : [icon("zoom"), element("span", {}, `${inside.toLocaleString("en")} in `, code)];
+}
+
+const senders = ({ services }: Block) => (services.total > 0 ? names(services) : "No service sends from here");
+
+const carving = ({ listed }: Block) =>
+  listed &&
+  listed.carvedFrom.total > 0 &&
+  element("small", { class: "carved" }, icon("carved"), `Carved out of ${names(listed.carvedFrom)}`);
+
+/** Puts a pin on the prefix that governs the address under test, or on the nearest block that hides it. */
+export function pinAddress(whereabouts: string[], address: string): void {
+  area("map").querySelector(".pin")?.remove();
+  const buttons = [...area("map").querySelectorAll<HTMLElement>("button[data-prefix]")];
+  const titles = new Map(buttons.map((button) => [button.dataset.prefix, button.querySelector(".title")]));
+  const nearest = whereabouts.map((prefix) => titles.get(prefix)).find(Boolean);
+  const text = element("span", {}, address.trim());
+  nearest?.append(element("span", { class: "pin", title: "The request under test" }, icon("pin"), text));
+}

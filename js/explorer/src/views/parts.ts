@@ -1,0 +1,33 @@
+// Small pieces that several views draw.
+
+import { element } from "../dom.ts";
+import { type IconName, icon } from "../icons.ts";
+import type { Outcome, Place } from "../model.ts";
+
+/** Selects a place in the text, because of that click. */
+export type Select = (place: Place, cause: Event) => void;
+
+export const outcomeIcons: Record<Outcome, IconName> = {
+  confirmed: "check",
+  refuted: "cross",
+  unconfirmed: "question",
+  indeterminate: "pause",
+  "no-claim": "dash",
+};
+
+export const outcomePill = (outcome: Outcome, text: string = outcome) =>
+  element("span", { class: "pill", "data-outcome": outcome }, icon(outcomeIcons[outcome]), text);
+
+export const assertion = (name: "exhaustive" | "exclusive") => element("span", { class: "tag" }, icon(name), name);
+
+export function sectionLink(section: string) {
+  const href = `https://datatracker.ietf.org/doc/html/draft-kelley-webbotauth-sail-00#section-${section}`;
+  const title = `Section ${section} of the draft`;
+  return element("a", { class: "section", href, title, target: "_blank", rel: "noreferrer" }, `§${section}`);
+}
+
+/** They keep clear of red and green, which are the outcomes'. */
+const HUES = [258, 60, 305, 200, 350, 105];
+
+/** A set has one colour in every picture. */
+export const hue = (set: number) => HUES[set % HUES.length];

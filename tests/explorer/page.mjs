@@ -1,0 +1,123 @@
+// The built explorer in Chromium, served by the server of `make explorer`.
+
+import assert from "node:assert/strict";
+import { spawn } from "node:child_process";
+import { once } from "node:events";
+import { join } from "node:path";
+import { chromium } from "playwright-core";
+import { program, root } from "../support/environment.mjs";
+
+export const built = join(root, "dist/explorer");
+export const browserPath = ["chromium", "chromium-browser", "google-chrome"].map(program).find(Boolean);
+
+/** Starts the server and the browser. No name but `localhost` resolves, so nothing can leave this machine. */
+export async function start() {
+  const script = join(root, "js/explorer/scripts/serve.ts");
+  const server = spawn(process.execPath, [script, built], { stdio: ["ignore", "pipe", "inherit"] });
+  process.once("exit", () => server.kill());
+  const [announcement] = await once(server.stdout, "data");
+  const args = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"];
+  const browser = await chromium.launch({ executablePath: browserPath, args });
+  const [url] = String(announcement).match(/http:\S+/);
+  return {
+    url,
+    /** The options are Playwright's for a context, and `at` for another URL. */
+    async visit({ at = url, ...options } = {}) {
+      const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
+      context.setDefaultTimeout(60_000);
+      const explorer = new Explorer(await context.newPage());
+      await explorer.page.goto(at);
+      await explorer.settled();
+      return explorer;
+    },
+    async stop() {
+      await browser.close();
+      server.kill();
+    },
+  };
+}
+
+class Explorer {
+  /** All that the console reports as an error, which takes in violations of the policy. */
+  errors = [];
+  requests = [];
+
+  constructor(page) {
+    this.page = page;
+    page.on("console", (message) => message.type() === "error" && this.errors.push(message.text()));
+    page.on("pageerror", (error) => this.errors.push(error.message));
+    page.context().on("request", (request) => this.requests.push(request.url()));
+  }
+
+  async settled() {
+    await this.page.locator('main[aria-busy="false"]').waitFor();
+  }
+
+  async close() {
+    await this.page.context().close();
+    assert.deepEqual(this.errors, []);
+  }
+
+  get editor() {
+    return this.page.getByRole("textbox", { name: "SAIL document" });
+  }
+
+  button(name, within = "body") {
+    return this.page.locator(within).getByRole("button", { name });
+  }
+
+  async text(selector) {
+    await this.settled();
+    return (await this.page.locator(selector).innerText()).replaceAll(/\s+/g, " ");
+  }
+
+  async texts(selector) {
+    await this.settled();
+    return this.page.locator(selector).allTextContents();
+  }
+
+  /** Chooses a file through a button, and waits until the page has read it. */
+  async choose(content, { button = this.button("Open"), name = "sail.toml" } = {}) {
+    const [chooser] = await Promise.all([this.page.waitForEvent("filechooser"), button.click()]);
+    await chooser.setFiles({ name, mimeType: "text/plain", buffer: Buffer.from(content) });
+    await this.page.waitForFunction((input) => input.value === "", chooser.element());
+    await this.settled();
+  }
+
+  async paste(text) {
+    await this.editor.press("ControlOrMeta+a");
+    await this.editor.evaluate((editor, text) => {
+      const clipboardData = new DataTransfer();
+      clipboardData.setData("text/plain", text);
+      editor.dispatchEvent(new ClipboardEvent("paste", { clipboardData, bubbles: true, cancelable: true }));
+    }, text);
+    await this.settled();
+  }
+
+  async example(label) {
+    await this.page.getByLabel("Examples").selectOption({ label });
+    await this.settled();
+  }
+
+  /** The outcome and its reasons. */
+  async test(address, userAgent) {
+    await this.page.getByLabel("Address").fill(address);
+    await this.page.getByLabel("User-Agent").fill(userAgent);
+    return this.outcome();
+  }
+
+  async outcome() {
+    await this.settled();
+    return this.page.getByRole("status").locator("p").first().textContent();
+  }
+
+  /** What a copy from the editor would take. */
+  selection() {
+    return this.editor.evaluate((editor) => {
+      editor.focus();
+      const clipboardData = new DataTransfer();
+      editor.dispatchEvent(new ClipboardEvent("copy", { clipboardData, bubbles: true, cancelable: true }));
+      return clipboardData.getData("text/plain");
+    });
+  }
+}
