@@ -3,27 +3,65 @@
 import assert from "node:assert/strict";
 import { spawn } from "node:child_process";
 import { once } from "node:events";
+import { readFileSync } from "node:fs";
 import { join } from "node:path";
+import { after, test } from "node:test";
 import { chromium } from "playwright-core";
-import { program, root } from "../support/environment.mjs";
+import { program, root, skipUnless } from "../support/environment.mjs";
 
 export const built = join(root, "dist/explorer");
-export const browserPath = ["chromium", "chromium-browser", "google-chrome"].map(program).find(Boolean);
+const browserPath = ["chromium", "chromium-browser", "google-chrome"].map(program).find(Boolean);
 
-/** Starts the server and the browser. No name but `localhost` resolves, so nothing can leave this machine. */
+export const head = `schema = "draft-kelley-webbotauth-sail-00"
+modified = 2026-09-02T14:00:00Z
+expires_after = 86400
+`;
+
+/** A document with one exhaustive service. */
+export const documentOf = (name, ...prefixes) =>
+  `${head}[[services]]\nname = "${name}"\nexhaustive = true\nipv4_prefixes = ${JSON.stringify(prefixes)}\n`;
+
+/**
+ * Gives a file its `test`, whose body gets a fresh page and the site. The options are `skip` and those of `visit`.
+ * A test fails if the console has an error at its end.
+ */
+export function explorerTests() {
+  let started;
+  after(async () => (await started)?.stop());
+  return (name, { skip, ...options }, body) =>
+    test(name, { skip: skip || skipUnless(browserPath, "Chromium") }, async (context) => {
+      started ??= start();
+      const site = await started;
+      const explorer = await site.visit(options);
+      context.after(() => explorer.page.context().close());
+      await body(explorer, site);
+      assert.deepEqual(explorer.errors, []);
+    });
+}
+
+/** Starts the server and the browser. No name resolves, so nothing can leave this machine. */
 export async function start() {
   const script = join(root, "js/explorer/scripts/serve.ts");
   const server = spawn(process.execPath, [script, built], { stdio: ["ignore", "pipe", "inherit"] });
   process.once("exit", () => server.kill());
   const [announcement] = await once(server.stdout, "data");
-  const args = ["--no-proxy-server", "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE localhost, EXCLUDE 127.0.0.1"];
+  const args = [
+    "--no-proxy-server",
+    "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
+    "--disable-lcd-text",
+    "--disable-gpu",
+  ];
   const browser = await chromium.launch({ executablePath: browserPath, args });
   const [url] = String(announcement).match(/http:\S+/);
   return {
     url,
     /** The options are Playwright's for a context, and `at` for another URL. */
     async visit({ at = url, ...options } = {}) {
-      const context = await browser.newContext({ viewport: { width: 1440, height: 900 }, ...options });
+      const context = await browser.newContext({
+        viewport: { width: 1440, height: 900 },
+        reducedMotion: "reduce",
+        ...options,
+      });
       context.setDefaultTimeout(60_000);
       const explorer = new Explorer(await context.newPage());
       await explorer.page.goto(at);
@@ -94,6 +132,11 @@ class Explorer {
     await this.settled();
   }
 
+  async download() {
+    const [download] = await Promise.all([this.page.waitForEvent("download"), this.button("Download").click()]);
+    return readFileSync(await download.path());
+  }
+
   async example(label) {
     await this.page.getByLabel("Examples").selectOption({ label });
     await this.settled();
@@ -111,13 +154,10 @@ class Explorer {
     return this.page.getByRole("status").locator("p").first().textContent();
   }
 
-  /** What a copy from the editor would take. */
-  selection() {
-    return this.editor.evaluate((editor) => {
-      editor.focus();
-      const clipboardData = new DataTransfer();
-      editor.dispatchEvent(new ClipboardEvent("copy", { clipboardData, bubbles: true, cancelable: true }));
-      return clipboardData.getData("text/plain");
-    });
+  /** What is selected once the editor has the focus. */
+  async selection() {
+    await this.editor.focus();
+    const selected = () => String(document.querySelector("#editor").shadowRoot.getSelection());
+    return (await this.page.waitForFunction(selected)).jsonValue();
   }
 }

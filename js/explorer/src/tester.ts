@@ -55,11 +55,17 @@ export class Tester {
     const button = ([outcome, alike]: [Outcome, Sample[]]) => {
       // Each press gives the next way to reach that outcome.
       const click = () => {
-        const shown = alike.findIndex((sample) => sample.address === this.#address.value && sample.userAgent === this.#userAgent.value);
+        const shown = alike.findIndex(
+          (sample) => sample.address === this.#address.value && sample.userAgent === this.#userAgent.value,
+        );
         const next = alike[(shown + 1) % alike.length];
         if (next) this.#choose(next);
       };
-      return element("button", { type: "button", class: "plain", title: `Try a request that is ${outcome}`, click }, outcomePill(outcome));
+      return element(
+        "button",
+        { type: "button", class: "plain", title: `Try a request that is ${outcome}`, click },
+        outcomePill(outcome),
+      );
     };
     const buttons = [...Map.groupBy(samples, ({ outcome }) => outcome)].map(button);
     fill(area("samples"), samples.length > 0 && element("span", {}, "Try"), ...buttons);

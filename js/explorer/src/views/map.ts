@@ -88,8 +88,14 @@ function ownContent(block: Block, actions: BlockActions): Child[] {
 }
 
 function sharedContent(first: Block, alike: Block[], actions: BlockActions): Child[] {
-  const chip = (block: Block) => blockButton(block, "chip", actions, element("span", { class: "title" }, ...heading(block)));
-  const title = element("span", { class: "title" }, element("b", {}, senders(first)), first.exclusive && assertion("exclusive"));
+  const chip = (block: Block) =>
+    blockButton(block, "chip", actions, element("span", { class: "title" }, ...heading(block)));
+  const title = element(
+    "span",
+    { class: "title" },
+    element("b", {}, senders(first)),
+    first.exclusive && assertion("exclusive"),
+  );
   return [
     element("p", { class: "label" }, title, carving(alike.find(({ listed }) => listed) ?? first)),
     element("div", { class: "chips" }, ...alike.map(chip)),
