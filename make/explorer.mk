@@ -22,3 +22,4 @@ test-explorer: $(EXPLORER) $(TEST_MODULES)
 
 explorer-screenshot: $(EXPLORER) $(TEST_MODULES)
 	node tests/explorer/screenshot.mjs docs/explorer.png
+	pngquant --force --strip --nofs --output docs/explorer.png docs/explorer.png

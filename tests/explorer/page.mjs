@@ -49,6 +49,7 @@ export async function start() {
     "--no-proxy-server",
     "--host-resolver-rules=MAP * ~NOTFOUND, EXCLUDE 127.0.0.1",
     "--disable-lcd-text",
+    "--font-render-hinting=none",
     "--disable-gpu",
   ];
   const browser = await chromium.launch({ executablePath: browserPath, args });

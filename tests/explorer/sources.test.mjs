@@ -85,7 +85,7 @@ test("a link of format 1 opens, and a bad one says why not", {}, async (explorer
   await follow(`#v=1&origin=example.net&address=12.0.0.1&agent=Linked&document=${document}`, "This is not Linked");
   await follow(`#v=1&document=${document.slice(0, -9)}`, "damaged or cut short");
   await follow(`#v=2&document=${document}`, "a later release");
-  await follow(`#v=1&document=${packed("#\n".repeat(2 * MiB) + "#")}`, "far too large");
+  await follow(`#v=1&document=${packed("#".repeat(4 * MiB + 1))}`, "far too large");
   assert.match(await explorer.text("#senders"), /Linked/, "the document stays");
   await follow(`#v=1&document=${packed(`${"#".repeat(63)}\n`.repeat(MiB / 16))}`, "larger than 524288 bytes");
 });
