@@ -22,6 +22,7 @@ pub struct Site {
 }
 
 /// A copy of a source, from a local file or from the state.
+#[derive(Clone)]
 pub struct StoredCopy {
     pub url: String,
     /// What messages call it: its path or its URL.
