@@ -11,8 +11,12 @@ const BYTES_PER_UNIT = 3;
 /** Holds any real header. */
 const FIRST_INPUT_SIZE = 4096;
 
-/** One byte past the core's limit is enough for it to refuse a bundle. */
-const MAX_BUNDLE_BYTES_READ = (8 << 20) + 1;
+/**
+ * One byte past the core's limit is enough for it to refuse a bundle.
+ *
+ * @internal
+ */
+export const MAX_BUNDLE_BYTES_READ = (8 << 20) + 1;
 
 /**
  * One bundle in an instance of its own, whose memory the garbage collector takes with this object.

@@ -49,6 +49,13 @@ export interface Explanation extends Verdict {
 /** The header that carries a verdict to the application. Never pass on a client's own copy of it. */
 export const VERDICT_HEADER = "sailcheck-verdict";
 
+/**
+ * CGI and its heirs give an application this header under the same name as ours.
+ *
+ * @internal
+ */
+export const LOOKALIKE_HEADER = "sailcheck_verdict";
+
 interface Texts {
   header: string;
   rejection: string;

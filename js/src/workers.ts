@@ -4,7 +4,7 @@ import { CurrentBundle, type StoredBundle } from "./current-bundle.ts";
 import type { Engine } from "./engine.ts";
 import { Warnings } from "./log.ts";
 import { textOf } from "./text.ts";
-import { NO_CLAIM, rejection, VERDICT_HEADER, type Verdict, verdictHeader } from "./verdict.ts";
+import { LOOKALIKE_HEADER, NO_CLAIM, rejection, VERDICT_HEADER, type Verdict, verdictHeader } from "./verdict.ts";
 
 export type { Verdict };
 
@@ -36,9 +36,6 @@ export interface GuardOptions<Env = GuardEnv, Context = GuardContext> {
   bundle?: ((env: Env) => StoredBundle | Promise<StoredBundle>) | undefined;
 }
 
-/** CGI and its heirs give an application this header under the same name as ours. */
-const LOOKALIKE_HEADER = "sailcheck_verdict";
-
 const NOT_CLOUDFLARE =
   "this request did not come from Cloudflare, so its claim cannot be tested; give the guard an `address` function";
 
@@ -55,7 +52,7 @@ export function guard<Env = GuardEnv, Context = GuardContext>(
   options: GuardOptions<Env, Context> = {},
 ): (request: Request, env: Env, context: Context) => Promise<Response> {
   const { address, bundle = readFromKv } = options;
-  for (const [name, value] of Object.entries({ handler, address: address ?? handler, bundle })) {
+  for (const [name, value] of Object.entries({ handler, bundle, ...(address && { address }) })) {
     if (typeof value !== "function") throw new TypeError(`sailcheck: the guard's \`${name}\` must be a function`);
   }
   const current = new CurrentBundle(options.bundle ? "the `bundle` function" : "KV (SAILCHECK, key `bundle`)");
@@ -81,12 +78,13 @@ export function guard<Env = GuardEnv, Context = GuardContext>(
     return verdict.action === "reject" ? engine.judge(ip, textOf(new URL(request.url).pathname), now, ipv6) : verdict;
   }
 
-  return async (request, env, context) => {
+  return async (received, env, context) => {
+    // The received request is immutable. Reading from the copy too spares the runtime a second `Headers` object.
+    const request = new Request(received);
+    const { headers } = request;
     const pending = current.verdict({
       judge: (engine, now) =>
-        engine.scan(textOf(request.headers.get("user-agent")))
-          ? judgeClaims(engine, now, request, env, context)
-          : NO_CLAIM,
+        engine.scan(textOf(headers.get("user-agent"))) ? judgeClaims(engine, now, received, env, context) : NO_CLAIM,
       read: () => bundle(env),
       keepAlive: (work) => (context as Partial<GuardContext> | undefined)?.waitUntil?.(work),
     });
@@ -95,10 +93,9 @@ export function guard<Env = GuardEnv, Context = GuardContext>(
     const rejected = rejection(verdict);
     if (rejected) return new Response(rejected.body, rejected);
 
-    const labelled = new Request(request);
-    labelled.headers.set(VERDICT_HEADER, verdictHeader(verdict));
-    labelled.headers.delete(LOOKALIKE_HEADER);
-    return handler(labelled, env, context, verdict);
+    headers.set(VERDICT_HEADER, verdictHeader(verdict));
+    headers.delete(LOOKALIKE_HEADER);
+    return handler(request, env, context, verdict);
   };
 }
 
