@@ -14,10 +14,12 @@ WASM_SOURCES := $(CORE_SOURCES) $(shell find wasm-edge scripts/bindgen -type f)
 wasm = js/dist/wasm/$(1)/bindings.js
 
 # $(eval $(call wasm-variant,NAME,FEATURES,SCRIPT)) gives its rule. The script finishes what wasm-bindgen wrote.
+# It is optimized for size, and left unstripped since wasm-bindgen reads its custom sections.
 define wasm-variant
 $(call wasm,$(1)): $(WASM_SOURCES) scripts/js/$(3) | setup-rust $(NODE_MODULES)
-	cargo build --locked -p sailcheck-wasm-edge --target wasm32-unknown-unknown --profile wasm --features '$(2)' \
-	  --config 'profile.wasm.opt-level="s"' --config profile.wasm.strip=false
+	cargo rustc --locked -p sailcheck-wasm-edge --target wasm32-unknown-unknown --profile wasm --features '$(2)' \
+	  --config 'profile.wasm.opt-level="s"' --config profile.wasm.strip=false \
+	  -- -C llvm-args=-inline-threshold=15 -C llvm-args=-inlinehint-threshold=40
 	cargo run --locked -p sailcheck-bindgen -- $(TARGET)/wasm32-unknown-unknown/wasm/sailcheck_wasm_edge.wasm $$(@D)
 	mv $$(@D)/glue_bg.wasm $$(@D)/sailcheck-$(1).wasm
 	node scripts/js/$(3) $$(@D)/sailcheck-$(1).wasm

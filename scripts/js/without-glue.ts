@@ -17,7 +17,8 @@ binaryen.setOptimizeLevel(2);
 binaryen.setShrinkLevel(2);
 // Rust puts the stack at the start of memory, and it grows down.
 binaryen.setLowMemoryUnused(true);
-binaryen.setZeroFilledMemory(true);
+// An engine compiles a function when it is first called, so one that is rarely needed should stay apart.
+binaryen.setOneCallerInlineMaxSize(20);
 module.optimize();
 module.optimize();
 module.runPasses(["strip-target-features"]);

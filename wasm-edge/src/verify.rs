@@ -98,7 +98,10 @@ pub fn describe(code: u32) -> usize {
     let mut state = STATE.lock();
     let verdict = state.bundle.and_then(|bundle| bundle.verdict_of(code)).unwrap_or(Verdict::NO_BUNDLE);
     let mut lines = verdict.to_json();
-    lines.extend(["\n", &verdict.header(), "\n", &verdict.rejection()]);
+    for line in [Verdict::header, Verdict::rejection] {
+        lines.push('\n');
+        lines.push_str(&line(&verdict));
+    }
     state.answer(lines)
 }
 

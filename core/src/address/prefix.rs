@@ -17,7 +17,13 @@ pub struct Prefix(IpNet);
 impl Prefix {
     /// The prefix of that length which holds the address. A length beyond the family's means the address alone.
     pub fn around(address: IpAddr, length: u8) -> Self {
-        Self(IpNet::new(address, length).map_or(address.into(), |net| net.trunc()))
+        // `IpNet::trunc` does the same in a kilobyte more of the edge's module.
+        let first = match address {
+            IpAddr::V4(address) => IpAddr::from(first_bits(address.octets(), length)),
+            IpAddr::V6(address) => IpAddr::from(first_bits(address.octets(), length)),
+        };
+        let longest = if address.is_ipv4() { 32 } else { 128 };
+        Self(IpNet::new(first, length.min(longest)).unwrap_or_default())
     }
 
     /// Its first address.
@@ -49,6 +55,16 @@ impl Prefix {
         push_number(&mut text, self.length().into(), 10, 1);
         text
     }
+}
+
+/// The octets with all but that many leading bits cleared.
+fn first_bits<const N: usize>(mut octets: [u8; N], mut length: u8) -> [u8; N] {
+    for octet in &mut octets {
+        let kept = length.min(8);
+        *octet &= (0xff00_u16 >> kept) as u8;
+        length -= kept;
+    }
+    octets
 }
 
 /// The form of RFC 5952, Section 4: `::` stands for the first of the longest runs of two or more zeros.
