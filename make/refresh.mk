@@ -11,5 +11,5 @@ test-refresher: dist/sailcheck.tgz $(TEST_MODULES)
 test-chain: dist/sailcheck.tgz filter debug-command setup-envoy $(TEST_MODULES)
 	$(call node-test,chain)
 
-bench-refresher: dist/sailcheck.tgz $(TEST_MODULES)
-	node tests/refresher/cpu-time.mjs
+bench-refresher: js
+	node bench/refresher/main.ts

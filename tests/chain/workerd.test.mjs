@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { cpSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
-import { CONFIG, DOCUMENT, document, startPublishers } from "../refresher/rig.mjs";
+import { CONFIG, DOCUMENT, document, FETCH_FROM_PUBLISHERS, startPublishers } from "../refresher/rig.mjs";
 import { root, scratch } from "../support/environment.mjs";
 import { until } from "../support/envoy.mjs";
 import { importInstalled } from "../support/package.mjs";
@@ -36,11 +36,15 @@ test("a publisher changes its document, and the verdict changes in workerd", asy
   );
   const cron = ahead(
     `import worker from ${JSON.stringify(join(folder, "index.ts"))};`,
-    "(_, env, context) => worker.scheduled({}, env, context).then(() => new Response())",
+    `async (_, env, context) => {
+      ${FETCH_FROM_PUBLISHERS}
+      await worker.scheduled({}, env, context);
+      return new Response();
+    }`,
   );
   const workers = await startWorkers(
     { script: site },
-    { name: "refresher", script: cron, flags: ["global_fetch_strictly_public"], outbound: publishers.outbound },
+    { name: "refresher", script: cron, flags: ["global_fetch_strictly_public"], env: publishers.env },
   );
   t.after(workers.stop);
   const refresher = await workers.miniflare.getWorker("refresher");

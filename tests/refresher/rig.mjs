@@ -31,6 +31,8 @@ export async function startPublishers() {
   const server = createServer((request, response) => {
     const url = `https://${request.headers.host}${request.url}`;
     requests.push({ url, headers: request.headers });
+    // On a connection that it has used before, workerd repeats a request that got no answer.
+    response.setHeader("connection", "close");
     const reply = replies.get(url) ?? (() => response.writeHead(404).end());
     if (typeof reply === "function") reply(response);
     else response.end(reply);
@@ -39,11 +41,14 @@ export async function startPublishers() {
   return {
     replies,
     requests,
-    /** Sends all of a Worker's fetches here, through workerd's own HTTP client. */
-    outbound: { type: "external", address: `127.0.0.1:${server.address().port}`, http: {} },
+    /** The bindings that `FETCH_FROM_PUBLISHERS` needs. */
+    env: { PUBLISHERS: { type: "external", address: `127.0.0.1:${server.address().port}`, http: {} } },
     stop: () => server.close().closeAllConnections(),
   };
 }
+
+/** Code that sends a Worker's fetches there. Unlike Miniflare's `outbound`, it leaves HTTP to workerd's own client. */
+export const FETCH_FROM_PUBLISHERS = "globalThis.fetch = (url, init) => env.PUBLISHERS.fetch(url, init);";
 
 /** Each request is a run. Timers run a hundred times faster where it asks for that. */
 const script = `
@@ -52,6 +57,7 @@ const realTimeout = setTimeout;
 export default {
   async fetch(request, env) {
     const { config, options, now, failing, hurry, times = 1, apart } = await request.json();
+    ${FETCH_FROM_PUBLISHERS}
     Date.now = () => now;
     globalThis.setTimeout = (work, delay) => realTimeout(work, hurry ? delay / 100 : delay);
     const writes = [];
@@ -75,7 +81,7 @@ export async function startRig() {
   const workers = await startWorkers({
     script,
     flags: ["global_fetch_strictly_public"],
-    outbound: publishers.outbound,
+    env: publishers.env,
   });
   const { Verifier } = await importInstalled("sailcheck");
   const { kv } = workers;

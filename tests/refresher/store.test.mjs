@@ -14,7 +14,7 @@ test("the one real document, put there by hand, is compiled and not fetched", {
   skip: skipWithoutShared(),
 }, async () => {
   const text = readFileSync(shared("data/sail/claude.com.toml"), "utf8");
-  const address = text.match(/"(\d+\.\d+\.\d+\.\d+)\/\d+"/)[1];
+  const address = text.match(/"(\d+\.\d+\.\d+\.\d+)/)[1];
   await putByHand(DOCUMENT, text, { received: time(0) });
   const config = 'publishers = [{ origin = "example.com", services = ["Claude-Agent"] }]';
   assert.deepEqual(await rig.run(1, { config }), { asked: [], writes: ["bundle", "state"] });

@@ -1,5 +1,7 @@
 //! The held copies and their records. Each function is a step within a transaction of [`State`](super::State).
 
+use std::collections::BTreeSet;
+
 use rusqlite::{OptionalExtension, Transaction, params};
 use sailcheck_core::fetch::Failure;
 use sailcheck_core::refresh::{Arrival, Jitter, Record};
@@ -40,9 +42,10 @@ pub fn reconcile(file: &Transaction<'_>, config: &Config, now: Timestamp) -> rus
         let held = copy.as_ref().map(|copy| HeldCopy::new(&copy.url, &copy.body, copy.received));
         update(file, &spec.url, |record| record.observe(spec, held.as_ref(), now, jitter()))?;
     }
+    let needed: BTreeSet<_> = fetched(config).map(|spec| &spec.url).collect();
     for Standing { url, record, .. } in all(file)? {
         let is_old = record.attempted().is_none_or(|attempted| now.seconds_since(attempted) > RETENTION);
-        if is_old && !fetched(config).any(|spec| spec.url == url) {
+        if is_old && !needed.contains(&url) {
             file.execute("DELETE FROM sources WHERE url = ?1", [&url])?;
             file.execute("DELETE FROM copies WHERE url = ?1", [&url])?;
             file.execute("DELETE FROM jobs WHERE kind = ?1 AND url = ?2", [JobKind::Source.as_str(), &url])?;

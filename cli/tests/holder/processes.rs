@@ -30,7 +30,9 @@ fn eight_processes_fetch_each_of_a_thousand_jobs_once() {
     let mut asked = world.server.requested_urls();
     asked.sort();
     urls.sort();
-    runs.iter().for_each(|run| assert_eq!(run.status, 0, "{}", run.stderr));
+    let failure =
+        |run: &Run| run.stdout.find("\"message").map(|at| run.stdout[at..].chars().take(200).collect::<String>());
+    runs.iter().for_each(|run| assert_eq!(run.status, 0, "{} {:?}", run.stderr, failure(run)));
     assert!(asked == urls, "{} requests", asked.len());
     let shares: Vec<_> = runs.iter().map(|run| run.json()["fetched"].as_array().unwrap().len()).collect();
     assert_eq!(shares.iter().sum::<usize>(), 1000);
