@@ -17,19 +17,30 @@ const { values: options } = parseArgs({
     baselines: { type: "string", default: "target/wasm32-unknown-unknown/wasm/examples" },
     scale: { type: "string", default: "base" },
     rounds: { type: "string", default: "21" },
+    browsers: { type: "boolean", default: false },
     quick: { type: "boolean", default: false },
   },
 });
 
-const [ROUNDS, MILLISECONDS, CHECKS] = options.quick ? [1, 10, 60] : [Number(options.rounds), 100, 1000];
+const [ROUNDS, MILLISECONDS, CHECKS] = options.quick ? [1, 10, 40] : [Number(options.rounds), 100, 400];
 
-const COLUMNS: { label: string; kind: Kind; routing: Routing }[] = [
+interface Column {
+  label: string;
+  kind: Kind;
+  routing: Routing;
+}
+
+/** The targets are about these, and `--browsers` measures them alone. */
+const BROWSERS: Column[] = [
   { label: "Browsers, answered", kind: "browsers", routing: "answered" },
   { label: "Browsers, proxied", kind: "browsers", routing: "proxied" },
+];
+const OTHERS: Column[] = [
   { label: "Mix, proxied", kind: "mix", routing: "proxied" },
   { label: "Crawlers, proxied", kind: "genuine", routing: "proxied" },
   { label: "Impostors, proxied", kind: "impostors", routing: "proxied" },
 ];
+const COLUMNS = options.browsers ? BROWSERS : [...BROWSERS, ...OTHERS];
 
 async function assertAgreement(proxy: Envoy, name: string, { check }: Contender, samples: Sample[]) {
   if (!check) return;
@@ -93,8 +104,9 @@ console.log(`## The filter in Envoy
 
 ${workload.names.length} names and ${prefixes} prefixes; the module has ${statSync(modules.filter).size} bytes.
 Microseconds of the worker thread's CPU time a request: the median of ${ROUNDS} interleaved rounds, ± half their interquartile range.
+Envoy itself sends the response to an answered request, and passes a proxied one to another process.
 
 ${costTable(field, results)}
 
-${targetTable(field, results.slice(0, 2))}
+${targetTable(field, results.slice(0, BROWSERS.length))}
 `);

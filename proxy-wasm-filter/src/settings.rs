@@ -39,6 +39,7 @@ pub struct Remote {
 
 impl Settings {
     pub fn parse(json: &[u8]) -> Result<Self, String> {
+        let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
         if json.trim_ascii().is_empty() {
             return Err(format!("`bundle` is missing, since the configuration is empty; write {EXAMPLE}"));
         }
@@ -159,6 +160,11 @@ mod tests {
     fn folded_base64_is_read() {
         let settings = Settings::parse(br#"{"bundle": {"inline": "U0FJ\r\nTEJO REw=\n"}, "filter_state": true}"#);
         assert_eq!(settings, Ok(Settings { supply: Supply::Inline(b"SAILBNDL".into()), filter_state: true }));
+    }
+
+    #[test]
+    fn a_file_from_windows_is_read() {
+        assert!(Settings::parse("\u{feff}{\r\n\"bundle\": {\"cluster\": \"c\"}}\r\n".as_bytes()).is_ok());
     }
 
     #[test]

@@ -22,11 +22,12 @@ describe("requests", { skip: skipWithoutEnvoy() }, () => {
     const common = {
       access_log: [logOfFilterState],
       max_request_headers_kb: 96,
-      http_protocol_options: { enable_trailers: true },
     };
     const site = listener("site", [sailcheckFilter(inline(bundle))], common);
     const stateful = listener("stateful", [sailcheckFilter(inline(bundle, { filter_state: true }))], common);
-    envoy = await startEnvoy({ listeners: [{ ...site, listener_filters: [proxyProtocol] }, stateful] });
+    envoy = await startEnvoy({
+      listeners: [{ ...site, listener_filters: [proxyProtocol] }, stateful, listener("bare", [])],
+    });
   });
   after(() => envoy?.stop());
 
@@ -77,6 +78,7 @@ describe("requests", { skip: skipWithoutEnvoy() }, () => {
 
   test("a forged verdict among the trailers is removed", async () => {
     const request = { ...BROWSER, trailers: { "sailcheck-verdict": CONFIRMED } };
+    assert.equal((await sendOverHttp2(envoy.ports.bare, request)).verdict, CONFIRMED);
     assert.equal((await sendOverHttp2(envoy.port, request)).verdict, "no-claim");
   });
 

@@ -10,6 +10,7 @@
 import { once } from "node:events";
 import { existsSync } from "node:fs";
 import { createServer, request } from "node:http";
+import { connect } from "node:net";
 import { join } from "node:path";
 import { buffer } from "node:stream/consumers";
 import { launch, until } from "../../scripts/filter/envoy.ts";
@@ -30,6 +31,13 @@ export const cluster = (name, port) => ({
   name,
   load_assignment: { cluster_name: name, endpoints: [{ lb_endpoints: [{ endpoint: { address: loopback(port) } }] }] },
 });
+
+const HTTP_OPTIONS = "envoy.extensions.upstreams.http.v3.HttpProtocolOptions";
+const WITH_TRAILERS = {
+  typed_extension_protocol_options: {
+    [HTTP_OPTIONS]: typed(HTTP_OPTIONS, { explicit_http_config: { http_protocol_options: { enable_trailers: true } } }),
+  },
+};
 
 /** The filter with a configuration, as an object or as text. It fails closed, so that a trap shows as status 503. */
 export const sailcheckFilter = (plugin, name = "sailcheck") => ({
@@ -105,15 +113,15 @@ export const startApplication = () =>
  * One request over HTTP/1.1, on a connection of its own. `ip` goes into `X-Forwarded-For`, a `userAgent` of type string
  * is sent in UTF-8, and a list repeats the header. `verdict` is what the application saw, or the header of a rejection.
  */
-export async function send(port, { ip, userAgent = [], path = "/", headers = {}, ...options } = {}) {
+export async function send(port, { ip, userAgent = [], path = "/", headers = {}, createConnection } = {}) {
+  createConnection ??= () => connect(port, "127.0.0.1");
   const agents = [userAgent].flat().flatMap((text) => ["user-agent", Buffer.from(text).toString("latin1")]);
   const others = Object.entries(headers).flatMap(([name, values]) => [values].flat().flatMap((it) => [name, it]));
   const fields = ["host", "site.example", ...agents, ...others, ...(ip ? ["x-forwarded-for", ip] : [])];
-  const outgoing = request({ host: "127.0.0.1", port, path, headers: fields, ...options }).end();
+  const outgoing = request({ port, path, headers: fields, createConnection }).end();
   const [response] = await once(outgoing, "response");
   const body = String(await buffer(response));
   outgoing.socket?.destroy();
-  response.socket?.destroy();
   const verdict = response.statusCode === 200 ? body : response.headers["sailcheck-verdict"];
   return { status: response.statusCode, headers: response.headers, body, verdict };
 }
@@ -122,8 +130,7 @@ export async function send(port, { ip, userAgent = [], path = "/", headers = {},
 export async function startBootstrap(bootstrap, { workers = 3, ...options } = {}) {
   const envoy = await launch(JSON.stringify(bootstrap), { workers, ...options });
   const port = Object.values(envoy.ports)[0];
-  const ask = ({ to, ...fields } = {}) =>
-    send(to ? envoy.ports[to] : port, { headers: {}, ...fields, ...(fields.createConnection ? {} : { agent: false }) });
+  const ask = ({ to, ...fields } = {}) => send(to ? envoy.ports[to] : port, fields);
 
   /** Waits until a request gets a verdict, as text or pattern, on so many connections in a row that every thread had one. */
   async function untilVerdict(fields, wanted) {
@@ -160,7 +167,7 @@ export async function startEnvoy({
 }) {
   const application = await startApplication();
   const upstreams = [
-    cluster("application", application.port),
+    { ...cluster("application", application.port), ...WITH_TRAILERS },
     ...(bundlePort ? [cluster("sailcheck", bundlePort)] : []),
   ];
   const bootstrap = {
