@@ -12,7 +12,8 @@ pub(crate) struct AddressMap {
 
 impl AddressMap {
     /// What the governing prefix of an address says (Section 4.4.3).
-    #[inline]
+    #[cfg_attr(target_family = "wasm", inline(never))]
+    #[cfg_attr(not(target_family = "wasm"), inline)]
     pub(crate) fn governing(&self, address: IpAddr) -> Option<Governing> {
         match address {
             IpAddr::V4(address) => self.ipv4.governing(address.to_bits()),

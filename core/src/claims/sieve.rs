@@ -52,11 +52,12 @@ impl Sieve {
             return token_bytes.for_each(|(at, _)| visit(at));
         }
         // Three doublings reach any length up to `KEY`.
-        let shifts = [1, 2, 4].map(|most| self.shortest.saturating_sub(most).min(most));
+        let [one, two, four] = [1, 2, 4].map(|most| self.shortest.saturating_sub(most).min(most));
         let (mut window, mut run_goes_on) = (0, 0);
         while window < header.len() {
             let mask = alphanumeric_mask(header, window);
-            let long_enough = shifts.iter().fold(mask, |runs, shift| runs & runs >> shift);
+            let longer = |runs: u64, shift: usize| runs & runs >> shift;
+            let long_enough = longer(longer(longer(mask, one), two), four);
             let mut starts = long_enough & !(mask << 1 | run_goes_on) & u64::MAX >> KEY;
             while starts != 0 {
                 let offset = starts.trailing_zeros() as usize;
@@ -83,9 +84,11 @@ impl Sieve {
 #[inline]
 fn alphanumeric_mask(header: &[u8], window: usize) -> u64 {
     let is_alphanumeric = |bytes| between(bytes | u8x16::splat(0x20), b'a', b'z') | between(bytes, b'0', b'9');
-    let mut mask = 0;
-    for offset in [0, BLOCK, 2 * BLOCK, 3 * BLOCK] {
-        mask |= u64::from(chunks::matches(header, window + offset, is_alphanumeric)) << offset;
+    let load = window.min(header.len().saturating_sub(4 * BLOCK));
+    if let Some([first, second, third, fourth]) = header.get(load..).and_then(|rest| rest.as_chunks().0.first_chunk()) {
+        let bits = |&block| u64::from(is_alphanumeric(u8x16::from_array(block)).to_bitmask());
+        return (bits(first) | bits(second) << 16 | bits(third) << 32 | bits(fourth) << 48) >> (window - load);
     }
-    mask
+    let blocks = (window..header.len()).step_by(BLOCK);
+    blocks.fold(0, |mask, at| mask | u64::from(chunks::matches(header, at, is_alphanumeric)) << (at - window))
 }

@@ -41,8 +41,17 @@ impl<'b> Claims<'b> {
         now: Timestamp,
         path: impl FnOnce() -> P,
     ) -> Verdict<'b> {
-        let policy = &self.bundle.tables.policy;
-        let client = policy.client(address);
+        let (best, to_reject) = self.choose(address, now);
+        match to_reject {
+            Some(verdict) if !self.bundle.tables.policy.exempts(path().as_ref()) => verdict,
+            _ => best,
+        }
+    }
+
+    /// The verdict on an exempt path, and the one that rejects the request on any other.
+    #[cfg_attr(target_family = "wasm", inline(never))]
+    fn choose(&self, address: Option<IpAddr>, now: Timestamp) -> (Verdict<'b>, Option<Verdict<'b>>) {
+        let client = self.bundle.tables.policy.client(address);
         let rank = |verdict: &Verdict<'_>| (verdict.mention, verdict.outcome());
 
         let mut best = Verdict::NO_CLAIM;
@@ -56,14 +65,8 @@ impl<'b> Claims<'b> {
                 first_to_reject.get_or_insert(verdict);
             }
         }
-        match first_to_reject {
-            Some(verdict)
-                if rank(&verdict) == rank(&best) && !self.has_exempt_token && !policy.exempts(path().as_ref()) =>
-            {
-                Verdict { action: Action::Reject, ..verdict }
-            }
-            _ => best,
-        }
+        let to_reject = first_to_reject.filter(|verdict| rank(verdict) == rank(&best) && !self.has_exempt_token);
+        (best, to_reject.map(|verdict| Verdict { action: Action::Reject, ..verdict }))
     }
 
     /// Judges one claim alone. The action is left at `Allow`.
