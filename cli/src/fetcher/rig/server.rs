@@ -68,7 +68,7 @@ impl Server {
         let mut params = CertificateParams::default();
         params.is_ca = IsCa::Ca(BasicConstraints::Unconstrained);
         params.distinguished_name.push(DnType::CommonName, "test root");
-        let root = CertifiedIssuer::self_signed(params, KeyPair::generate().unwrap()).unwrap();
+        let root = CertifiedIssuer::self_signed(params, key_pair()).unwrap();
         let shared = Arc::new(Shared { root, stopped: AtomicBool::new(false), script: Mutex::default() });
         let listener = TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).unwrap();
         let server = Self { address: listener.local_addr().unwrap(), shared: shared.clone() };
@@ -201,7 +201,7 @@ impl Shared {
         if let Some(Certificate::Expired) = fault {
             params.not_after = rcgen::date_time_ymd(2001, 1, 1);
         }
-        let key = KeyPair::generate().unwrap();
+        let key = key_pair();
         let certificate = match fault {
             Some(Certificate::SelfSigned) => params.self_signed(&key),
             _ => params.signed_by(&key, &self.root),
@@ -222,6 +222,11 @@ impl Shared {
         drop(script);
         handler.map_or_else(|| Reply::status(404), |handler| handler(&seen))
     }
+}
+
+/// P-256 is the curve that is quick in an unoptimized build too.
+fn key_pair() -> KeyPair {
+    KeyPair::generate_for(&rcgen::PKCS_ECDSA_P256_SHA256).unwrap()
 }
 
 /// The method, the target and the header lines. It reads no byte past them.
