@@ -10,7 +10,7 @@ mod server;
 mod support;
 
 use serde_json::{Value, json};
-use server::{Reply, Server};
+use server::{Ending, Framing, Reply, Server, gzip};
 use support::{Folder, Run};
 
 const PAGE: &str = "https://[3000::1]/bot";
@@ -81,6 +81,7 @@ fn probe_exits_with_1_on_an_error_and_with_0_on_warnings() {
         run.json()["findings"][6],
         json!({"check": "claim", "result": "pass", "message": "the User-Agent claims `ExampleBot`", "remedy": null, "section": "6"})
     );
+    assert_eq!(site.run("probe https://[3000::1] --example --deny-warnings").status, 1);
     assert_eq!(site.run("probe http://[3000::1]").status, 2);
 }
 
@@ -96,4 +97,41 @@ fn discover_reads_a_file_and_names_one_that_it_cannot_read() {
         (2, "error: cannot read wide.txt: it is in UTF-16; save it as UTF-8\n")
     );
     assert_eq!(site.server.tunnels().len(), 0);
+}
+
+/// The drip-fed body takes the whole time limit of a fetch.
+#[test]
+fn a_bad_transfer_ends_in_its_kind_of_failure_and_the_held_copy_stays() {
+    const URL: &str = "https://[3000::1]/.well-known/sail";
+    // Alone, the first part is valid too, and would refute the crawler.
+    let first_part = "schema = 'draft-kelley-webbotauth-sail-00'\nmodified = 2026-09-02T14:00:00Z\n\
+                      expires_after = 2592000\n[[services]]\nname = 'ExampleBot'\nexhaustive = true\n";
+    let whole = Reply::ok(format!("{first_part}ipv4_prefixes = ['11.0.0.0/24']\n"));
+    let site = Site::new();
+    let pins = b"[[publishers]]\norigin = 'https://[3000::1]'\nservices = ['ExampleBot']\n";
+    site.folder.write("sailcheck.toml", [&site.folder.read("sailcheck.toml")[..], pins].concat());
+    let sync = |day: u32| site.run(&format!("sync --state state.db --out bundle --now 2026-12-{day:02}T00:00:00Z"));
+    site.server.serve(URL, whole.clone());
+    assert_eq!(sync(1).status, 0);
+    let held = site.folder.read("bundle");
+
+    let (ours, foreign) = (site.server.root_pem(), Server::start().root_pem());
+    let bomb = Reply::ok(gzip(&vec![b'\n'; 1 << 20]).repeat(400)).header("Content-Encoding", "gzip");
+    let cut = whole.clone().framing(Framing::Close).ending(Ending::CutAt(first_part.len()));
+    let transfers = [
+        (Reply::ok(first_part.to_owned() + &"\n".repeat(512 << 10)), &ours, "content", "larger than"),
+        (bomb, &ours, "content", "larger than"),
+        (Reply::ok(first_part).ending(Ending::Drip), &ours, "network", "time limit of 30 s"),
+        (Reply::ok(first_part), &foreign, "network", "certificate"),
+        (cut, &ours, "network", "cut short"),
+    ];
+    for (day, (reply, roots, kind, words)) in (3..).zip(transfers) {
+        site.server.serve(URL, reply);
+        site.folder.write("root.pem", roots);
+        assert_eq!(sync(day).status, 1);
+        let source = site.folder.run("status --state state.db --format json").json()["sources"][0].take();
+        assert_eq!((&source["state"], &source["failure"]["kind"]), (&json!("FAILED"), &json!(kind)));
+        assert!(source["failure"]["message"].as_str().unwrap().contains(words), "{source}");
+        assert_eq!(site.folder.read("bundle"), held);
+    }
 }

@@ -189,11 +189,15 @@ fn no_jumble_of_url_parts_gets_a_private_address_or_a_second_reading_past_the_ru
 }
 
 #[test]
-fn a_message_shows_no_password_and_no_control_character() {
+fn a_message_is_short_and_shows_no_password_and_no_control_character() {
     let shown = |url: &str| ShownUrl(url).to_string();
     assert_eq!(shown("https://user:se@cret@example.com/a@b"), "https://…@example.com/a@b");
     assert_eq!(shown("https://example.com/\x1b[2J\u{202e}"), "https://example.com/\\u{1b}[2J\\u{202e}");
     assert_eq!(shown(&"é".repeat(201)), "é".repeat(200) + "…");
+
+    let message = |cause: String| route().failure(FailureKind::Network, cause).message;
+    assert!(message("x".repeat(599) + "\n").ends_with("x\\n"));
+    assert!(message("x".repeat(601)).ends_with(&format!(" {}…", "x".repeat(600))));
 }
 
 #[test]

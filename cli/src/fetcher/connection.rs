@@ -60,11 +60,13 @@ impl Connector {
         }
     }
 
-    fn failure(&self, route: &Route, mut cause: String) -> Failure {
+    fn failure(&self, route: &Route, cause: String) -> Failure {
+        let mut failure = route.failure(FailureKind::Network, cause);
         if let Some(variable) = self.network.proxy_variable().filter(|_| self.proxy.is_none()) {
-            cause += &format!("; {variable} is set but ignored, so name the proxy in `fetch.proxy` if one is needed");
+            failure.message +=
+                &format!("; {variable} is set but ignored, so name the proxy in `fetch.proxy` if one is needed");
         }
-        route.failure(FailureKind::Network, cause)
+        failure
     }
 
     async fn open(&self, destination: Destination, url: &CheckedUrl) -> io::Result<Stream> {

@@ -1,7 +1,7 @@
 //! The snapshot of a page: what its HTML says of itself. No script runs, and nothing that it links to is fetched.
 
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
-use html5gum::{DefaultEmitter, StartTag, Token, Tokenizer};
+use html5gum::{StartTag, State, Token, Tokenizer};
 use hyper::header::CONTENT_TYPE;
 use sailcheck_core::discovery::links_to_document;
 use sailcheck_core::fetch::{Failure, FailureKind, Resource};
@@ -82,29 +82,17 @@ fn charset(content_type: &[u8]) -> Option<&'static Encoding> {
 fn read(url: &str, html: &str) -> Page {
     let (mut title, mut description, mut social_description, mut base) = (None, None, None, None);
     let mut hrefs = Vec::new();
-    // Within these, a `title` is an image's or a formula's, and a template's content is not part of the page.
-    let (mut foreign, mut templates) = (0_usize, 0_usize);
     let mut tokens = tokens(html.as_bytes());
     while let Some(token) = tokens.next() {
-        match token {
-            Token::StartTag(tag) => match tag.name.as_slice() {
-                b"template" => templates += 1,
-                _ if templates > 0 => {}
-                b"svg" | b"math" if !tag.self_closing => foreign += 1,
-                b"title" if foreign == 0 && title.is_none() => title = Some(text_until_end_tag(&mut tokens)),
-                b"meta" if has(&tag, "name", "description") => description = description.or(text(&tag, "content")),
-                b"meta" if has(&tag, "property", "og:description") => {
-                    social_description = social_description.or(text(&tag, "content"));
-                }
-                b"base" => base = base.or(text(&tag, "href")),
-                b"a" | b"area" | b"link" => hrefs.extend(text(&tag, "href")),
-                _ => {}
-            },
-            Token::EndTag(tag) => match tag.name.as_slice() {
-                b"template" => templates = templates.saturating_sub(1),
-                b"svg" | b"math" if templates == 0 => foreign = foreign.saturating_sub(1),
-                _ => {}
-            },
+        let Token::StartTag(tag) = token else { continue };
+        match tag.name.as_slice() {
+            b"title" if title.is_none() => title = Some(text_until_end_tag(&mut tokens)),
+            b"meta" if has(&tag, "name", "description") => description = description.or(text(&tag, "content")),
+            b"meta" if has(&tag, "property", "og:description") => {
+                social_description = social_description.or(text(&tag, "content"));
+            }
+            b"base" => base = base.or(text(&tag, "href")),
+            b"a" | b"area" | b"link" => hrefs.extend(text(&tag, "href")),
             _ => {}
         }
     }
@@ -117,10 +105,47 @@ fn read(url: &str, html: &str) -> Page {
     }
 }
 
+/// The tokens of the page as a browser without scripts has them. No tree is built, so no nesting is too deep.
+///
+/// A template's content is not part of the page, and a `title` in an image or a formula is not the page's.
 fn tokens(html: &[u8]) -> impl Iterator<Item = Token> {
-    let mut emitter = DefaultEmitter::default();
-    emitter.naively_switch_states(true);
-    Tokenizer::new_with_emitter(html, emitter).flatten().filter(|token| !matches!(token, Token::Error(_)))
+    let mut tokenizer = Tokenizer::new(html);
+    let (mut foreign, mut templates) = (0_usize, 0_usize);
+    std::iter::from_fn(move || {
+        loop {
+            let Ok(token) = tokenizer.next()?;
+            match &token {
+                Token::StartTag(tag) => match tag.name.as_slice() {
+                    b"template" => templates += 1,
+                    b"svg" | b"math" if !tag.self_closing => foreign += 1,
+                    b"title" if foreign > 0 => continue,
+                    name if foreign == 0 => tokenizer.set_state(state_within(name)),
+                    _ => {}
+                },
+                Token::EndTag(tag) => match tag.name.as_slice() {
+                    b"template" => templates = templates.saturating_sub(1),
+                    b"svg" | b"math" => foreign = foreign.saturating_sub(1),
+                    _ => {}
+                },
+                Token::Error(_) => continue,
+                _ => {}
+            }
+            if templates == 0 {
+                return Some(token);
+            }
+        }
+    })
+}
+
+/// How the HTML standard reads the content of an element.
+fn state_within(element: &[u8]) -> State {
+    match element {
+        b"title" | b"textarea" => State::RcData,
+        b"style" | b"xmp" | b"iframe" | b"noembed" | b"noframes" => State::RawText,
+        b"script" => State::ScriptData,
+        b"plaintext" => State::PlainText,
+        _ => State::Data,
+    }
 }
 
 fn text_until_end_tag(tokens: &mut impl Iterator<Item = Token>) -> String {

@@ -11,6 +11,9 @@ use crate::Checked;
 /// Keeps a message short, however long the URL that a stranger chose.
 const MAX_SHOWN_CHARACTERS: usize = 200;
 
+/// The most characters of a cause, which may quote a stranger's certificate or header.
+const MAX_CAUSE_CHARACTERS: usize = 600;
+
 /// A failed fetch. As JSON it is `{"kind", "message"}`.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
@@ -101,13 +104,26 @@ impl fmt::Display for ShownUrl<'_> {
         let (scheme, rest) = self.0.split_at(self.0.find("//").map_or(0, |slashes| slashes + 2));
         let authority = rest.split(['/', '?', '#']).next().unwrap_or_default();
         let (user, rest) = authority.rfind('@').map_or(("", rest), |at| ("…", &rest[at..]));
-        let mut characters = [scheme, user, rest].into_iter().flat_map(str::chars);
-        for character in characters.by_ref().take(MAX_SHOWN_CHARACTERS) {
-            match character {
-                '"' | '\'' | '\\' => f.write_char(character)?,
-                _ => write!(f, "{}", character.escape_debug())?,
-            }
-        }
-        f.write_str(if characters.next().is_some() { "…" } else { "" })
+        write_cut(f, [scheme, user, rest].into_iter().flat_map(str::chars), MAX_SHOWN_CHARACTERS)
     }
+}
+
+/// The failure at a hop, where the URL first asked is hop 0.
+pub(super) fn failure_at(hop: usize, url: &str, kind: FailureKind, cause: impl fmt::Display) -> Failure {
+    let (url, cause) = (ShownUrl(url), cause.to_string());
+    let cause = fmt::from_fn(|f| write_cut(f, cause.chars(), MAX_CAUSE_CHARACTERS));
+    match hop {
+        0 => Failure::new(kind, format_args!("{url}: {cause}")),
+        _ => Failure::new(kind, format_args!("redirect {hop} to {url}: {cause}")),
+    }
+}
+
+fn write_cut(f: &mut fmt::Formatter<'_>, mut characters: impl Iterator<Item = char>, most: usize) -> fmt::Result {
+    for character in characters.by_ref().take(most) {
+        match character {
+            '"' | '\'' | '\\' => f.write_char(character)?,
+            _ => write!(f, "{}", character.escape_debug())?,
+        }
+    }
+    f.write_str(if characters.next().is_some() { "…" } else { "" })
 }

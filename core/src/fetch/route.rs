@@ -7,7 +7,8 @@ use core::{fmt, mem};
 use serde::Serialize;
 
 use super::destination::destinations;
-use super::{CheckedUrl, Destination, Failure, FailureKind, JOB_SECONDS, Refusal, Resource, RetryAfter, ShownUrl};
+use super::failure::failure_at;
+use super::{CheckedUrl, Destination, Failure, FailureKind, JOB_SECONDS, Refusal, Resource, RetryAfter};
 use crate::FetchSettings;
 
 /// The most redirects that are followed (Section 3).
@@ -146,12 +147,5 @@ impl Route {
     /// A failure at the present hop.
     pub fn failure(&self, kind: FailureKind, cause: impl fmt::Display) -> Failure {
         failure_at(self.redirects.len(), self.url.as_str(), kind, cause)
-    }
-}
-
-fn failure_at(hop: usize, url: &str, kind: FailureKind, cause: impl fmt::Display) -> Failure {
-    match hop {
-        0 => Failure::new(kind, format_args!("{}: {cause}", ShownUrl(url))),
-        _ => Failure::new(kind, format_args!("redirect {hop} to {}: {cause}", ShownUrl(url))),
     }
 }

@@ -24,7 +24,9 @@ use report::Report;
 /// It changes no verdict: a document counts only once you pin it. With --config, it flags the names
 /// that you have pinned to another origin.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sailcheck discover agents.txt --state sailcheck.db --config sailcheck.toml")]
+#[command(after_help = "Example:
+  sailcheck audit access.log --bundle sailcheck.bundle --format user-agents > agents.txt
+  sailcheck discover agents.txt --state sailcheck.db --config sailcheck.toml")]
 pub struct Args {
     /// One User-Agent on each line
     file: PathBuf,

@@ -76,7 +76,7 @@ impl Report {
         for (status, heading) in [
             (Status::Pinned, "Pinned already"),
             (Status::Absent, "No document"),
-            (Status::Failed, "Failed"),
+            (Status::Failed, "Failed, and remembered for a day"),
             (Status::Dropped, "Valid, but there was no room to keep the document"),
             (Status::Waiting, "Not asked yet; run this again in an hour"),
         ] {

@@ -32,6 +32,9 @@ pub struct Args {
     /// Also check that this header claims a listed service, and that its URL leads to the document
     #[arg(long, value_name = "STRING")]
     user_agent: Option<OsString>,
+    /// Exit with status 1 on a warning too
+    #[arg(long)]
+    deny_warnings: bool,
     #[command(flatten)]
     config: ConfigOption,
     #[command(flatten)]
@@ -48,9 +51,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if let Some(user_agent) = &args.user_agent {
         probe_user_agent(&fetcher, &mut probe, user_agent.as_encoded_bytes());
     }
-    let passed = probe.count(Grade::Error) == 0;
+    let passed = probe.count(Grade::Error) == 0 && !(args.deny_warnings && probe.count(Grade::Warning) > 0);
     match args.report.format {
-        Format::Text => write_text(&mut output::stdout(), &probe)?,
+        Format::Text => write_text(&mut output::stdout(), &probe, passed)?,
         Format::Json => output::print_json(&json!({
             "origin": probe.origin(),
             "passed": passed,
@@ -92,7 +95,7 @@ fn with_document<T>(fetcher: &Fetcher, url: &str, judge: impl FnOnce(Result<Serv
     }))
 }
 
-fn write_text(out: &mut impl Write, probe: &Probe) -> io::Result<()> {
+fn write_text(out: &mut impl Write, probe: &Probe, passed: bool) -> io::Result<()> {
     diagnostics::write(out, &probe.origin().document_url(), &probe.body, &probe.linted.diagnostics)?;
     for finding in &probe.findings {
         let (style, word) = match finding.result {
@@ -106,6 +109,6 @@ fn write_text(out: &mut impl Write, probe: &Probe) -> io::Result<()> {
         }
     }
     let [errors, warnings] = [Grade::Error, Grade::Warning].map(|grade| probe.count(grade));
-    let ending = if errors == 0 { "passed" } else { "failed" };
+    let ending = if passed { "passed" } else { "failed" };
     writeln!(out, "\n{} {ending}: {}, {}.", probe.origin(), counted(errors, "error"), counted(warnings, "warning"))
 }

@@ -49,7 +49,7 @@ fn faults(probe: &Probe) -> Vec<(&'static str, Grade)> {
 
 fn text(probe: &Probe) -> String {
     let mut out = anstream::StripStream::new(Vec::new());
-    write_text(&mut out, probe).unwrap();
+    write_text(&mut out, probe, probe.count(Grade::Error) == 0).unwrap();
     String::from_utf8(out.into_inner()).unwrap()
 }
 
