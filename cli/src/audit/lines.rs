@@ -4,7 +4,7 @@ use std::io::{self, Read};
 
 use memchr::memchr2_iter;
 
-/// Above the sum of the headers that any of the known servers accepts by default.
+/// Far above a real line: Apache and nginx accept 8 KiB for one header by default, and Envoy 60 KiB for all.
 pub const MAX_LINE_LENGTH: usize = 1024 * 1024;
 
 /// Small enough to stay in the processor's cache.
