@@ -56,13 +56,6 @@ pub struct Redirect {
     pub to: String,
 }
 
-impl Redirect {
-    /// Whether the server said that the resource has moved for good.
-    pub fn is_permanent(&self) -> bool {
-        matches!(self.status, 301 | 308)
-    }
-}
-
 impl Route {
     /// Checks the first URL.
     pub fn start(url: &str, resource: Resource, settings: &FetchSettings) -> Result<Self, Failure> {
