@@ -13,21 +13,23 @@ WASM_SOURCES := $(CORE_SOURCES) $(shell find wasm-edge scripts/bindgen -type f)
 # $(call wasm,NAME) is the target of a build of wasm-edge. In its folder lie sailcheck-NAME.wasm and the types.
 wasm = js/dist/wasm/$(1)/bindings.js
 
-# $(eval $(call wasm-variant,NAME,FEATURES,SCRIPT)) gives its rule. The script finishes what wasm-bindgen wrote.
+# $(eval $(call wasm-variant,NAME,FEATURES,SCRIPT,OPT_LEVEL)) gives its rule. The script finishes what wasm-bindgen wrote.
 # It is optimized for size, and left unstripped since wasm-bindgen reads its custom sections.
 define wasm-variant
 $(call wasm,$(1)): $(WASM_SOURCES) scripts/js/$(3) | setup-rust $(NODE_MODULES)
 	cargo rustc --locked -p sailcheck-wasm-edge --target wasm32-unknown-unknown --profile wasm --features '$(2)' \
-	  --config 'profile.wasm.opt-level="s"' --config profile.wasm.strip=false \
-	  -- -C llvm-args=-inline-threshold=15 -C llvm-args=-inlinehint-threshold=40
+	  --config 'profile.wasm.opt-level="$(4)"' --config profile.wasm.strip=false -- $$(RUSTC_FLAGS)
 	cargo run --locked -p sailcheck-bindgen -- $(TARGET)/wasm32-unknown-unknown/wasm/sailcheck_wasm_edge.wasm $$(@D)
 	mv $$(@D)/glue_bg.wasm $$(@D)/sailcheck-$(1).wasm
 	node scripts/js/$(3) $$(@D)/sailcheck-$(1).wasm
 endef
 
-$(eval $(call wasm-variant,small,,without-glue.ts))
-$(eval $(call wasm-variant,full,compile,with-glue.ts))
-$(eval $(call wasm-variant,explorer,explorer,with-glue.ts))
+$(eval $(call wasm-variant,small,,without-glue.ts,s))
+$(eval $(call wasm-variant,full,compile,with-glue.ts,z))
+$(eval $(call wasm-variant,explorer,explorer,with-glue.ts,z))
+
+# The request path says itself what must be inlined.
+$(call wasm,small): RUSTC_FLAGS := -C llvm-args=-inline-threshold=15 -C llvm-args=-inlinehint-threshold=40
 
 JS_BUILT := js/dist/default/index.js
 

@@ -46,7 +46,7 @@ export function lint(document: Content, options?: LintOptions): LintResult {
 
 /** A copy of a document or a list. */
 export interface HeldCopy {
-  /** The source's URL, such as `https://example.com/.well-known/sail`, or its `file` in the configuration. */
+  /** For a document, its origin and `/.well-known/sail`. For a list, the URL or path in the configuration. */
   url: string;
   body: Content;
   /** When it was received, in milliseconds since the epoch. Without it the copy counts as expired. */

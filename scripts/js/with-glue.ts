@@ -3,11 +3,17 @@
 
 import { readFileSync, writeFileSync } from "node:fs";
 import { dirname, join } from "node:path";
+import binaryen from "binaryen";
 import { transformSync } from "esbuild";
 
 const [file] = process.argv.slice(2);
 if (!file) throw new Error("usage: with-glue.ts MODULE");
 const folder = dirname(file);
+
+// Copies of a generic function are nearly alike, and compress well side by side. Writing the module drops the names.
+const module = binaryen.readBinary(readFileSync(file));
+module.runPasses(["remove-unused-module-elements", "reorder-functions-by-name", "strip-target-features"]);
+writeFileSync(file, module.emitBinary());
 
 const glue = transformSync(readFileSync(join(folder, "glue_bg.js")), { format: "iife", globalName: "glue" });
 

@@ -13,7 +13,6 @@ fn main() -> anyhow::Result<()> {
         .out_name("glue")
         .bundler(true)?
         .typescript(true)
-        .remove_name_section(true)
         .remove_producers_section(true)
         .generate(folder)
 }
