@@ -1,4 +1,4 @@
-// Turns wasm-bindgen's glue, which serves one instance, into a function that makes instances.
+// Shrinks a module, and turns wasm-bindgen's glue, which serves one instance, into a function that makes instances.
 // Usage: with-glue.ts MODULE
 
 import { readFileSync, writeFileSync } from "node:fs";
@@ -10,9 +10,13 @@ const [file] = process.argv.slice(2);
 if (!file) throw new Error("usage: with-glue.ts MODULE");
 const folder = dirname(file);
 
-// Copies of a generic function are nearly alike, and compress well side by side. Writing the module drops the names.
+binaryen.setOptimizeLevel(2);
+binaryen.setShrinkLevel(2);
+binaryen.setLowMemoryUnused(true);
 const module = binaryen.readBinary(readFileSync(file));
-module.runPasses(["remove-unused-module-elements", "reorder-functions-by-name", "strip-target-features"]);
+module.runPasses(["remove-unused-module-elements", "dae-optimizing", "duplicate-function-elimination"]);
+// Copies of a generic function are nearly alike, and compress well side by side. Writing the module drops the names.
+module.runPasses(["reorder-functions-by-name", "strip-target-features"]);
 writeFileSync(file, module.emitBinary());
 
 const glue = transformSync(readFileSync(join(folder, "glue_bg.js")), { format: "iife", globalName: "glue" });
