@@ -1,0 +1,9 @@
+import { createServer } from "node:http";
+import express from "express";
+import { guard, verdictOf } from "sailcheck/node";
+import { listen, report, viewsOf } from "./report.mjs";
+
+const app = express();
+app.use(guard({ bundle: process.env.BUNDLE }));
+app.use((request, response) => response.send(report(viewsOf(request), verdictOf(request))));
+listen(createServer(app));
