@@ -1,6 +1,6 @@
 //! Where each warning starts and stops, and the options of `lint`.
 
-use sailcheck_core::{MAX_DIAGNOSTICS, MAX_DOCUMENT_SIZE, Space, publisher};
+use sailcheck_core::{Document, MAX_DIAGNOSTICS, MAX_DOCUMENT_SIZE, Space, publisher};
 
 use crate::manual::{DIAGNOSTICS, block};
 use crate::support::{Folder, shared::shared};
@@ -119,6 +119,23 @@ fn one_fault_gives_one_diagnostic() {
     let (expiry, shared_set) = ("expires = 2026-12-08T00:00:00Z\n", document.replace("exclusive = true\n", ""));
     assert_eq!(found(&(document.replace(expiry, "") + expiry)), ["no-expiry"]);
     assert_eq!(found(&shared_set.replace("prefix_sets = ", "prefixSets = ")), ["misspelt-key"]);
+}
+
+#[test]
+fn a_syntax_error_names_its_cause() {
+    let document = format!("{HEAD}{BOT}");
+    for (text, line, cause) in [
+        (format!("```toml\n{document}```\n"), 1, "Markdown"),
+        ("\u{feff}\n{\"prefixes\": []}".into(), 2, "JSON"),
+        (document.replace("name =", "name\u{a0}="), 5, "U+00A0"),
+        (document.replace("'Bot'", "“Bot”"), 5, "U+201C"),
+        (format!("{document}ipv4_prefixes = [192.0.2.1] # é\n"), 7, "need quotes"),
+        (format!("{document}ipv4_prefixes = [\n'192.0.2.1,\n'192.0.2.2',\n]\n"), 8, "expected `'`"),
+        (format!("{document}ipv4_prefixes = [\n'192.0.2.1',\n\n{BOT}"), 7, "never closed"),
+    ] {
+        let found = Document::parse(text.as_bytes(), Space::Example).diagnostics;
+        assert!(matches!(&found[..], [error] if error.line == line && error.message.contains(cause)), "{found:?}");
+    }
 }
 
 #[test]

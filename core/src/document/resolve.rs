@@ -43,7 +43,9 @@ impl Document {
         for (place, set) in self.contributing_sets() {
             occurrences.extend(set.prefixes.iter().map(|prefix| Occurrence::new(prefix.value, place, set.exclusive)));
         }
-        occurrences.sort_unstable();
+        // Two passes, because nearly all first addresses differ and one number is the quickest key.
+        occurrences.sort_unstable_by_key(|occurrence| occurrence.first);
+        occurrences.chunk_by_mut(|one, next| one.first == next.first).for_each(<[_]>::sort_unstable);
         occurrences.dedup();
         let merged =
             occurrences.chunk_by(|one, next| (one.first, one.length) == (next.first, next.length)).filter_map(|same| {
@@ -96,13 +98,14 @@ pub(crate) fn bits(address: IpAddr) -> u128 {
 ///
 /// The prefixes must be distinct and in order. A piece ends before the next, or with its prefix.
 pub(crate) fn governed_pieces<T: Copy>(prefixes: impl IntoIterator<Item = (Prefix, T)>) -> Vec<(IpAddr, T)> {
-    let mut pieces: Vec<(IpAddr, T)> = Vec::new();
+    let prefixes = prefixes.into_iter();
+    let mut pieces: Vec<(IpAddr, T)> = Vec::with_capacity(prefixes.size_hint().0);
     let mut begin = |start: IpAddr, value: T| {
         pieces.pop_if(|(last, _)| *last == start);
         pieces.push((start, value));
     };
     let mut enclosing: Vec<(IpAddr, T)> = Vec::new();
-    for next in prefixes.into_iter().map(Some).chain([None]) {
+    for next in prefixes.map(Some).chain([None]) {
         while let Some((end, _)) = enclosing.pop_if(|(end, _)| next.is_none_or(|(prefix, _)| *end < prefix.first())) {
             if let Some(&(_, outer)) = enclosing.last().filter(|(outer_end, _)| end < *outer_end) {
                 begin(step(end, 1), outer);

@@ -31,7 +31,7 @@ fn check_within_budget(document: &Document, report: &mut Report<'_>) -> Result<(
             }
             if let Some(Some(names)) = losers.get(&pair) {
                 let message = format_args!(
-                    "{prefix} takes its addresses out of {outer}, so they no longer confirm {names}; if that is not meant, list it beside {outer} too"
+                    "{prefix} takes its addresses out of {outer}, so they no longer confirm {names}; if that is not meant, add it to the list that holds {outer}"
                 );
                 report.add(codes::ADDRESSES_LOST, span, message);
             } else if outer_statement.exclusive && !statement.exclusive {
