@@ -45,4 +45,4 @@ bench-envoy: $(FILTER) baseline-filters setup-envoy workloads
 	$(BENCH_ENVOY) --workloads $(WORKLOADS)
 
 test-bench-envoy: $(FILTER) baseline-filters setup-envoy workloads
-	$(BENCH_ENVOY) --workloads $(WORKLOADS) --quick
+	$(BENCH_ENVOY) --workloads $(WORKLOADS) --quick >/dev/null
