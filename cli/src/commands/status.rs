@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use comfy_table::{Table, presets};
 use sailcheck_core::Timestamp;
-use sailcheck_core::fetch::FailureKind;
+use sailcheck_core::fetch::{Failure, FailureKind};
 use serde::Serialize;
 
 use crate::holder::jobs::{self, JobKind};
@@ -32,9 +32,11 @@ struct Report<'a> {
     sources: Vec<SourceReport<'a>>,
     /// Those of `snapshot` and `discover`.
     jobs: Vec<JobReport<'a>>,
-    /// How many of both last failed, by kind.
-    failures: BTreeMap<FailureKind, usize>,
+    /// How many sources and snapshots last failed, by kind. Most hosts that discovery asks have no document.
+    failures: Failures,
 }
+
+type Failures = BTreeMap<FailureKind, usize>;
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (standings, jobs) = State::open(&args.file.state)?.read(|file| {
@@ -46,8 +48,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let now = args.clock.now();
     let sources: Vec<_> = standings.iter().map(|standing| SourceReport::new(standing, now)).collect();
     let jobs: Vec<_> = jobs.iter().map(JobReport::new).collect();
-    let failed = || sources.iter().map(|source| source.failure).chain(jobs.iter().map(|job| job.failure)).flatten();
-    let failures = FailureKind::ALL.map(|kind| (kind, failed().filter(|failure| failure.kind == kind).count())).into();
+    let snapshots = jobs.iter().filter(|job| job.kind == JobKind::Snapshot).map(|job| job.failure);
+    let failures = count(sources.iter().map(|source| source.failure).chain(snapshots));
     let report = Report { sources, jobs, failures };
     match args.report.format {
         Format::Text => Ok(report.write(&mut output::stdout(), now)?),
@@ -65,7 +67,8 @@ impl Report<'_> {
             [source.state.as_str().into(), when(source.last_success), expiry, next, Printable(source.url).to_string()]
         });
         write_table(out, ["STATE", "LAST SUCCESS", "EXPIRY", "NEXT ATTEMPT", "SOURCE"], sources)?;
-        let jobs = self.jobs.iter().map(|job| {
+        let (snapshots, discovered): (Vec<_>, Vec<_>) = self.jobs.iter().partition(|job| job.kind == JobKind::Snapshot);
+        let jobs = snapshots.iter().map(|job| {
             let url = Printable(job.url).to_string();
             [job.state.as_str().into(), when(job.last_success), when(job.last_attempt), job.kind.as_str().into(), url]
         });
@@ -75,21 +78,30 @@ impl Report<'_> {
             writeln!(out, "{DOUBTFUL}redirect{DOUBTFUL:#}: {} leads to {}", Printable(url), Printable(target))?;
         }
         let sources = self.sources.iter().map(|source| (source.url, source.failure));
-        for (url, failure) in sources.chain(self.jobs.iter().map(|job| (job.url, job.failure))) {
+        for (url, failure) in sources.chain(snapshots.iter().map(|job| (job.url, job.failure))) {
             if let Some(failure) = failure {
                 let place = if failure.message.starts_with(url) { String::new() } else { format!("{url}: ") };
                 writeln!(out, "{BAD}{}{BAD:#}: {}", failure.kind, Printable(place + &failure.message))?;
             }
         }
         let in_force = self.sources.iter().filter(|source| source.in_force).count();
-        let failures: Vec<_> = self.failures.iter().map(|(kind, count)| format!("{count} {kind}")).collect();
-        writeln!(
-            out,
-            "In force: {in_force} of {}. Failures: {}.",
-            counted(self.sources.len(), "source"),
-            failures.join(", ")
-        )
+        if !discovered.is_empty() {
+            let failures = listed(&count(discovered.iter().map(|job| job.failure)));
+            writeln!(out, "Discovery has asked {}. Failures: {failures}.", counted(discovered.len(), "host"))?;
+        }
+        let sources = counted(self.sources.len(), "source");
+        writeln!(out, "In force: {in_force} of {sources}. Failures: {}.", listed(&self.failures))
     }
+}
+
+fn count<'a>(failures: impl Iterator<Item = Option<&'a Failure>>) -> Failures {
+    let mut counts = Failures::from(FailureKind::ALL.map(|kind| (kind, 0)));
+    failures.flatten().for_each(|failure| *counts.entry(failure.kind).or_default() += 1);
+    counts
+}
+
+fn listed(failures: &Failures) -> String {
+    failures.iter().map(|(kind, count)| format!("{count} {kind}")).collect::<Vec<_>>().join(", ")
 }
 
 fn write_table(out: &mut impl Write, header: [&str; 5], rows: impl Iterator<Item = [String; 5]>) -> io::Result<()> {

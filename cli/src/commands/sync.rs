@@ -104,14 +104,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         output::note(format_args!("Asked {} of {all}; in force: {in_force}.", fetched.len()));
     }
     output::note(format_args!("Wrote {out}: {} bytes.", bundle.len()));
-    match failed {
-        _ if ok => Ok(()),
-        0 => Err(Wanting::Because("a source is not valid, and was left out".into()).into()),
-        _ => {
-            Err(Wanting::Because(format!("{} failed; `--retry` cuts a back-off short", counted(failed, "source")))
-                .into())
-        }
-    }
+    let hint = if in_force < standings.len() { "; `--retry` cuts a back-off short" } else { "" };
+    let reason = match failed {
+        0 => "a source is not valid, and was left out".into(),
+        _ => format!("{} failed{hint}", counted(failed, "source")),
+    };
+    if ok { Ok(()) } else { Err(Wanting::Because(reason).into()) }
 }
 
 /// Fetches each due source once, or waits for the process that does. Gives the URLs that it asked for.

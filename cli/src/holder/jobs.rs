@@ -40,7 +40,7 @@ macro_rules! named {
 }
 
 named! {
-    /// What a job fetches. Each kind has a queue of its own, so none delays another.
+    /// What a job fetches. A worker takes only jobs of its own kind, so none delays another.
     JobKind { Source = "source", Snapshot = "snapshot", Discovery = "discovery", }
 }
 
@@ -68,7 +68,6 @@ pub struct Job {
 #[derive(Clone, Debug)]
 pub struct Lease {
     pub id: i64,
-    pub url: String,
     token: i64,
 }
 
@@ -85,23 +84,10 @@ pub fn enqueue(file: &Transaction<'_>, kind: JobKind, url: &str) -> rusqlite::Re
 pub fn claim(file: &Transaction<'_>, id: i64) -> rusqlite::Result<Option<Lease>> {
     let mut statement = file.prepare_cached(&format!(
         "UPDATE jobs SET state = 'PENDING', claims = claims + 1, leased = ?1
-         WHERE id = ?2 AND {} = 'TODO' RETURNING url, claims",
+         WHERE id = ?2 AND {} = 'TODO' RETURNING claims",
         present_state()
     ))?;
-    statement.query_row([lease_clock(), id], |row| Ok(Lease { id, url: row.get(0)?, token: row.get(1)? })).optional()
-}
-
-/// Claims up to that many jobs of a kind, the oldest first. Claim only what starts at once, for the lease runs.
-pub fn claim_next(file: &Transaction<'_>, kind: JobKind, most: usize) -> rusqlite::Result<Vec<Lease>> {
-    let mut statement = file.prepare_cached(&format!(
-        "SELECT id FROM jobs WHERE kind = ?2 AND state IN ('TODO', 'PENDING') AND {} = 'TODO' ORDER BY id LIMIT ?3",
-        present_state()
-    ))?;
-    let most = i64::try_from(most).unwrap_or(i64::MAX);
-    let ids: Vec<i64> = statement
-        .query_map(params![lease_clock(), kind.as_str(), most], |row| row.get(0))?
-        .collect::<Result<_, _>>()?;
-    ids.into_iter().filter_map(|id| claim(file, id).transpose()).collect()
+    statement.query_row([lease_clock(), id], |row| Ok(Lease { id, token: row.get(0)? })).optional()
 }
 
 /// Ends the job. If this gives `false`, another worker has taken it over, and the result must be dropped.

@@ -53,6 +53,12 @@ impl State {
         self.transact(TransactionBehavior::Immediate, work).map_err(|error| explain(error, "write", &self.path))
     }
 
+    /// For a test that makes thousands of transactions.
+    #[cfg(test)]
+    pub fn skip_flushing(&self) {
+        self.connection.pragma_update(None, "synchronous", "OFF").unwrap();
+    }
+
     fn transact<T>(
         &self,
         behavior: TransactionBehavior,

@@ -55,7 +55,7 @@ fn a_job_goes_through_its_states_and_has_one_worker() {
     let steps = state.write(|file| {
         let id = jobs::enqueue(file, JobKind::Snapshot, URL)?;
         assert_eq!(stands(file).state, JobState::Todo);
-        assert!(jobs::claim_next(file, JobKind::Discovery, 9)?.is_empty());
+        assert!(jobs::find(file, JobKind::Discovery, URL)?.is_none());
         let lease = jobs::claim(file, id)?.unwrap();
         assert_eq!(jobs::enqueue(file, JobKind::Snapshot, URL)?, id);
         assert_eq!(stands(file).state, JobState::Pending);
@@ -66,7 +66,7 @@ fn a_job_goes_through_its_states_and_has_one_worker() {
 
         jobs::enqueue(file, JobKind::Snapshot, URL)?;
         let failure = Failure::new(FailureKind::Http, "404");
-        let lease = jobs::claim_next(file, JobKind::Snapshot, 9)?.remove(0);
+        let lease = jobs::claim(file, id)?.unwrap();
         assert!(jobs::finish(file, &lease, Some(&failure), START.plus_seconds(1))?);
         let job = stands(file);
         assert_eq!((job.state, job.succeeded, job.failure), (JobState::Failed, Some(START), Some(failure)));
@@ -139,4 +139,47 @@ fn an_attempt_counts_although_its_worker_died() {
     restarted.write(|file| sources::reconcile(file, &config(), START.plus_seconds(2100))).unwrap();
     assert!(claim(&restarted, START.plus_seconds(3599)).is_none());
     assert!(claim(&restarted, START.plus_seconds(3600)).is_some());
+}
+
+#[test]
+fn ninety_days_with_outages_restarts_and_clock_jumps() {
+    let folder = tempfile::tempdir().unwrap();
+    let restart = |now| {
+        let state = State::open_or_create(&folder.path().join("state.db")).unwrap();
+        state.skip_flushing();
+        state.write(|file| sources::reconcile(file, &config(), now)).unwrap();
+        state
+    };
+    let (mut random, mut state) = (fastrand::Rng::with_seed(90), restart(START));
+    let (mut offset, mut down_until, mut disturbed) = (0, 0, 0);
+    let (mut asked, mut received, mut requests) = (None, None::<Timestamp>, 0);
+    for tick in (0..90 * 86_400).step_by(300) {
+        match random.u32(..2000) {
+            0 => {
+                // A holder cannot tell a jump of its clock from the passing of time.
+                offset = if offset == 0 { random.i64(-400 * 86_400..400 * 86_400) } else { 0 };
+                (asked, disturbed) = (None, tick.max(down_until));
+            }
+            1..=3 => {
+                down_until = tick + random.i64(600..2 * 86_400);
+                disturbed = disturbed.max(down_until);
+            }
+            4..=40 => state = restart(START.plus_seconds(tick + offset)),
+            _ => {}
+        }
+        let now = START.plus_seconds(tick + offset);
+        let is_unexpired = received.is_some_and(|received| (-300..3600).contains(&now.seconds_since(received)));
+        let record = state.read(|file| sources::of(file, &config())).unwrap().remove(0).record;
+        assert_eq!(record.in_force(now).is_some(), is_unexpired, "at {tick}");
+        assert!(is_unexpired || tick <= disturbed + 6 * 3600 + 300, "a healthy source has lapsed at {tick}");
+        if let Some(lease) = record.needs_turn(now).then(|| claim(&state, now)).flatten() {
+            let previous = asked.replace(tick).filter(|_| is_unexpired);
+            assert!(previous.is_none_or(|previous| tick - previous >= 1800), "asked again at {tick}");
+            let is_up = tick >= down_until;
+            assert!(deliver(&state, &lease, &if is_up { document(1) } else { b"<html>".into() }, now).unwrap());
+            received = if is_up { Some(now) } else { received };
+            requests += 1;
+        }
+    }
+    assert!((2000..90 * 48).contains(&requests), "{requests}");
 }

@@ -11,7 +11,7 @@ use crate::site::{Site, StoredCopy};
 pub struct Inputs {
     path: PathBuf,
     pub site: Site,
-    local: Vec<StoredCopy>,
+    pub local: Vec<StoredCopy>,
     /// Why one of them is not the version on the disk.
     pub fault: Option<String>,
     /// How the files looked when they were last read, and at the last look.
@@ -50,15 +50,6 @@ impl Inputs {
             self.fault = Some(format!("{error:#}"));
         }
         true
-    }
-
-    pub fn local_copies(&self) -> impl Iterator<Item = StoredCopy> {
-        self.local.iter().map(|copy| StoredCopy {
-            url: copy.url.clone(),
-            name: copy.name.clone(),
-            body: copy.body.clone(),
-            ..*copy
-        })
     }
 
     fn read_local(&mut self) -> anyhow::Result<()> {

@@ -140,7 +140,7 @@ impl Keeper {
             return Ok(());
         }
         let mut copies = self.refresher.state.read(|file| sources::copies(file, &site.config))?;
-        copies.extend(self.inputs.local_copies());
+        copies.extend(self.inputs.local.iter().cloned());
         let compiled = site.compile(&copies, now);
         let mut news = compiled.diagnostics.clone();
         news.retain(|found| found.code != "not-fetched" && !self.diagnostics.contains(found));

@@ -14,5 +14,3 @@ CREATE TABLE jobs (
     failure_message TEXT,
     UNIQUE (kind, url)
 ) STRICT;
-
-CREATE INDEX jobs_by_state ON jobs (kind, state);
