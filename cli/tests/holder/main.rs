@@ -10,6 +10,7 @@ mod state_file;
 #[path = "../support/mod.rs"]
 mod support;
 mod sync;
+mod version_1;
 
 use std::ops::Deref;
 use std::process::{Child, Command};

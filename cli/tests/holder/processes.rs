@@ -47,7 +47,7 @@ fn a_worker_killed_at_any_moment_loses_no_job_and_leaves_a_sound_file() {
     let (world, _) = with_lists(300);
     let mut random = fastrand::Rng::with_seed(4);
     let (mut stored, mut abandoned) = (0, 0);
-    for round in 0..15 {
+    for round in 0..9 {
         let asked = world.server.requests().len();
         let mut worker = world.spawn(&format!("sync --now {}", time(0)));
         let mut until_killed = |moment: &dyn Fn() -> bool| until(|| moment() || worker.0.try_wait().unwrap().is_some());

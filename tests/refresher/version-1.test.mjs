@@ -1,0 +1,35 @@
+// KV as version 1 left it, which every later release must take up whole. Never make the fixture again.
+
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
+import { test } from "node:test";
+import { root } from "../support/environment.mjs";
+import { DOCUMENT, LIST, list, startRig } from "./rig.mjs";
+
+/** A day after the first fetches, and five minutes after the second. */
+const NOW = 86_700;
+
+test("the bundle, the copies and the schedule of version 1 are taken up", async (t) => {
+  const rig = await startRig();
+  t.after(rig.stop);
+  await rig.reset();
+  for (const { key, value, base64, metadata } of JSON.parse(readFileSync(join(root, "tests/fixtures/v1/kv.json")))) {
+    await rig.kv.put(key, new Uint8Array(Buffer.from(value, base64 ? "base64" : "utf8")), { metadata });
+  }
+  const assertVerdicts = async () => {
+    assert.equal(await rig.outcome(NOW, "ExampleBot", "192.0.2.1"), "confirmed");
+    assert.equal(await rig.outcome(NOW, "ExampleBot", "203.0.113.1"), "refuted");
+    assert.equal(await rig.outcome(NOW, "ListedBot", "198.51.100.199"), "confirmed");
+    assert.notEqual(await rig.outcome(NOW, "ListedBot", "203.0.113.1"), "refuted");
+  };
+  await assertVerdicts();
+  await rig.kv.delete("bundle");
+  assert.deepEqual((await rig.run(NOW)).asked, []);
+  await assertVerdicts();
+
+  // The list was held back once already, so this fetch agrees.
+  rig.replies.set(LIST, list(20));
+  assert.deepEqual((await rig.run(NOW + 1800)).asked, [DOCUMENT, LIST]);
+  assert.equal(await rig.outcome(NOW + 1800, "ListedBot", "198.51.100.199"), "refuted");
+});
