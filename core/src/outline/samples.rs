@@ -24,7 +24,7 @@ pub struct Sample {
 impl Outline {
     /// One request for each kind of verdict that is found, with the document's bundle as the judge.
     pub fn samples(&self, bundle: &Bundle) -> Vec<Sample> {
-        let prefixes = self.resolved.iter().take(TRIED).map(|entry| entry.prefix);
+        let prefixes = self.resolved.iter().take(TRIED).chain(self.resolved.last()).map(|entry| entry.prefix);
         let inside = prefixes.clone().map(|prefix| next_to(prefix.first()).min(prefix.last()));
         let addresses: Vec<String> =
             inside.chain(prefixes.map(|prefix| next_to(prefix.last()))).map(|address| address.to_string()).collect();

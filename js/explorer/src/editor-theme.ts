@@ -4,7 +4,8 @@ import { EditorView } from "@codemirror/view";
 const marks = (severity: string, colour: string) => ({
   [`.cm-lintRange-${severity}`]: {
     backgroundImage: "none",
-    backgroundColor: `var(--${colour}-fill)`,
+    // The selection is drawn behind the text, and must show through.
+    backgroundColor: `color-mix(in srgb, var(--${colour}) 10%, transparent)`,
     textDecoration: `underline wavy var(--${colour}) 1px`,
     textUnderlineOffset: "3px",
   },
