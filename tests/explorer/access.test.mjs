@@ -81,8 +81,13 @@ test("the policy stands in a header and in the page, and has effect", {}, async 
   assert.ok(header.startsWith(meta));
   assert.match(meta, /^default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self';/);
   assert.doesNotMatch(header, /unsafe-inline|'unsafe-eval|data:|blob:/);
-  await assert.rejects(explorer.page.addScriptTag({ content: "window.ran = true" }), /Content Security Policy/);
-  explorer.errors.length = 0;
+  const refusal = explorer.page.waitForEvent("console", (message) => /inline script/.test(message.text()));
+  const ran = await explorer.page.evaluate(() => {
+    document.body.append(Object.assign(document.createElement("script"), { text: "window.ran = true" }));
+    return window.ran;
+  });
+  assert.equal(ran, undefined);
+  assert.deepEqual([(await refusal).text()], explorer.errors.splice(0));
   assert.equal((await fetch(`${site.url}..%2f..%2fMakefile`)).status, 404);
 });
 

@@ -52,6 +52,7 @@ test("the real document", { skip }, async (explorer) => {
 test("the draft's example, with each conclusion of Section 4.5", { skip }, async (explorer) => {
   await explorer.paste(readFileSync(shared("spec/example.toml"), "utf8"));
   assert.match(await explorer.text("#validity"), /^Valid example 4 services · 6 prefixes/);
+  assert.equal(await explorer.text(".claims"), "ExampleBot/1.0", "the example's request gives way");
   assert.deepEqual(await explorer.texts(".service .unseen"), [
     ", sends from crawl",
     ", sends from its own prefixes",
@@ -125,6 +126,9 @@ test("the slider goes back to when an expired document was in force", {}, async 
   await explorer.page.getByLabel("Time").press("Home");
   assert.equal(await explorer.outcome(), "confirmed");
   assert.match(await explorer.text("#moment"), /ago · 2 Sep\w* 2026, 14:00 UTC$/);
+  await explorer.page.getByLabel("Time").press("End");
+  await explorer.button("refuted", "#samples").click();
+  assert.equal(await explorer.outcome(), "refuted exhaustive");
 });
 
 test("each example is what its title says", {}, async (explorer) => {

@@ -24,7 +24,8 @@ export const DAY = 24 * HOUR;
 export function duration(length: number): string {
   const units = Object.entries({ year: 365 * DAY, day: DAY, hour: HOUR, minute: MINUTE });
   const [unit, size] = units.find(([, size]) => length >= 2 * size || length === size) ?? ["second", 1000];
-  return count(Math.round((length / size) * 10) / 10, unit);
+  const amount = length / size;
+  return count(Number(amount.toFixed(amount < 10 ? 1 : 0)), unit);
 }
 
 export function relative(offset: number): string {

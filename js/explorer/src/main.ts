@@ -15,7 +15,7 @@ import { originField, tell, watchOrigin } from "./origin.ts";
 import { Pictures } from "./pictures.ts";
 import { schedule } from "./schedule.ts";
 import { isShown, showTab, watchTabs } from "./tabs.ts";
-import { Tester } from "./tester.ts";
+import { type Author, Tester } from "./tester.ts";
 import { TimeAxis } from "./time-axis.ts";
 import { drawLifetime } from "./views/lifetime.ts";
 import type { Select } from "./views/parts.ts";
@@ -98,20 +98,23 @@ function open(bytes: Bytes): void {
   everything();
 }
 
-function restore({ document, old, origin, example, request, step }: State): void {
+function restore({ document, old, origin, example, request, step }: State, author: Author): void {
   open(document);
   comparer.load(old ?? document);
   showTab(old ? "comparison" : "pictures");
   originField.value = origin;
   exampleMode.checked = example;
-  tester.restore(request, step);
+  tester.restore(request, step, author);
 }
 
 function showExample(example: Example): void {
   const { document, old, request } = example;
   const encode = (text: string) => new TextEncoder().encode(text);
   const origin = "https://example.com";
-  restore({ document: encode(document), old: old ? encode(old) : undefined, origin, example: true, request });
+  restore(
+    { document: encode(document), old: old ? encode(old) : undefined, origin, example: true, request },
+    "example",
+  );
   picker.selectedIndex = examples.indexOf(example) + 1;
 }
 
@@ -127,7 +130,7 @@ async function writeLink(): Promise<boolean> {
 /** Where the link gives no state, the page stays as it is, or starts with an example. */
 async function followLink(fallback?: Example): Promise<void> {
   const state = await fromFragment(location.hash).catch((error: Error) => error);
-  if (state && !(state instanceof Error)) restore(state);
+  if (state && !(state instanceof Error)) restore(state, "user");
   else if (fallback) showExample(fallback);
   if (state instanceof Error) tell(element("p", {}, `The link was not opened: ${state.message}.`));
   // A page that nobody has touched keeps its address.

@@ -10,13 +10,16 @@ import { pinAddress } from "./views/map.ts";
 import { outcomePill, type Select } from "./views/parts.ts";
 import { drawVerdict } from "./views/verdict.ts";
 
+/** Whose request it is. The document's is its first sample. An example's gives way to that once it claims nothing. */
+export type Author = "document" | "example" | "user";
+
 export class Tester {
   readonly #address = part("address", HTMLInputElement);
   readonly #userAgent = part("user-agent", HTMLInputElement);
   readonly #slider = part("time", HTMLInputElement);
   readonly #changed: () => void;
-  /** Until the user makes a request, the fields follow the document's first sample. */
-  #isOwn = false;
+  #author: Author = "document";
+  #samples: Sample[] = [];
   /** Until the user moves the slider, the time is now. */
   #step: number | undefined;
   #axis: TimeAxis | undefined;
@@ -36,11 +39,11 @@ export class Tester {
 
   /** What the user chose. */
   get choice() {
-    return { request: this.#isOwn ? this.#fields : undefined, step: this.#step };
+    return { request: this.#author === "document" ? undefined : this.#fields, step: this.#step };
   }
 
-  restore(request: Request | undefined, step: number | undefined): void {
-    this.#isOwn = request !== undefined;
+  restore(request: Request | undefined, step: number | undefined, author: Author = "user"): void {
+    this.#author = request ? author : "document";
     if (request) this.#show(request);
     this.#slider.value = String(step ?? 0);
     this.#step = step === undefined ? undefined : this.#slider.valueAsNumber;
@@ -51,14 +54,16 @@ export class Tester {
     this.#axis = axis;
     this.#slider.disabled = !axis;
     if (!axis) fill(area("moment"));
-    if (!this.#isOwn && samples[0]) this.#show(samples[0]);
+    this.#samples = samples;
+    if (this.#author === "document" && samples[0]) this.#show(samples[0]);
     const button = ([outcome, alike]: [Outcome, Sample[]]) => {
-      // Each press gives the next way to reach that outcome.
+      // Each press gives the next way to reach that outcome, at a time when the copy is in force.
       const click = () => {
         const shown = alike.findIndex(
           (sample) => sample.address === this.#address.value && sample.userAgent === this.#userAgent.value,
         );
         const next = alike[(shown + 1) % alike.length];
+        if (this.#slider.valueAsNumber >= EXPIRY_STEP) this.#step = 0;
         if (next) this.#choose(next);
       };
       return element(
@@ -74,6 +79,11 @@ export class Tester {
   async run(select: Select): Promise<void> {
     const request = this.#fields;
     const reasoning = this.#axis ? await ask("test", request, this.#showTime(this.#axis)) : null;
+    if (this.#author === "example" && reasoning?.outcome === "no-claim") {
+      this.#author = "document";
+      this.#show(this.#samples[0] ?? request);
+      return this.run(select);
+    }
     drawVerdict(reasoning, request.userAgent, select);
     pinAddress(reasoning?.claims.find(({ decides }) => decides)?.whereabouts ?? [], request.address);
   }
@@ -100,7 +110,7 @@ export class Tester {
   }
 
   #choose(request: Request): void {
-    this.#isOwn = true;
+    this.#author = "user";
     this.#show(request);
     this.#changed();
   }
