@@ -81,13 +81,15 @@ test("the policy stands in a header and in the page, and has effect", {}, async 
   assert.ok(header.startsWith(meta));
   assert.match(meta, /^default-src 'none'; script-src 'self' 'wasm-unsafe-eval'; style-src 'self';/);
   assert.doesNotMatch(header, /unsafe-inline|'unsafe-eval|data:|blob:/);
-  const refusal = explorer.page.waitForEvent("console", (message) => /inline script/.test(message.text()));
+  // The header and the tag each refuse it.
+  const refused = explorer.page.waitForEvent("console", () => explorer.errors.length === 2);
   const ran = await explorer.page.evaluate(() => {
     document.body.append(Object.assign(document.createElement("script"), { text: "window.ran = true" }));
     return window.ran;
   });
   assert.equal(ran, undefined);
-  assert.deepEqual([(await refusal).text()], explorer.errors.splice(0));
+  await refused;
+  for (const error of explorer.errors.splice(0)) assert.match(error, /inline script violates/);
   assert.equal((await fetch(`${site.url}..%2f..%2fMakefile`)).status, 404);
 });
 

@@ -9,10 +9,10 @@ use core::net::IpAddr;
 
 use serde::Serialize;
 
-use super::{Names, Outline, Place, bits};
+use super::{Names, Outline, Place};
 use crate::Prefix;
 use crate::address::notation::parse_prefix;
-use crate::document::resolve::Resolved;
+use crate::document::resolve::{Resolved, bits};
 
 /// The most blocks in one region. More would not be read.
 pub const MAX_BLOCKS: usize = 40;
@@ -151,11 +151,16 @@ fn split_within(entries: &[Resolved], within: Prefix) -> (&[Resolved], &[Resolve
 /// The longest prefix that holds all the entries, which are of one family and in order.
 fn extent(entries: &[Resolved]) -> Option<Prefix> {
     let (first, last) = (entries.first()?.prefix, entries.last()?.prefix);
-    let common = (bits(first.first()) ^ bits(last.last())).leading_zeros() as u8;
+    let common = (leading_bits(first.first()) ^ leading_bits(last.last())).leading_zeros() as u8;
     Some(Prefix::around(first.first(), common.min(first.length())))
 }
 
 /// How far into a prefix one of its addresses lies, from 0 to 1.
 fn fraction(address: IpAddr, within: Prefix) -> f64 {
-    bits(address).checked_shl(within.length().into()).unwrap_or(0) as f64 / u128::MAX as f64
+    leading_bits(address).checked_shl(within.length().into()).unwrap_or(0) as f64 / u128::MAX as f64
+}
+
+/// An address as a number, with its first bit on top in both families.
+fn leading_bits(address: IpAddr) -> u128 {
+    bits(address) << if address.is_ipv4() { 96 } else { 0 }
 }

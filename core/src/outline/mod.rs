@@ -11,7 +11,6 @@ mod senders;
 mod tests;
 
 use alloc::{vec, vec::Vec};
-use core::net::IpAddr;
 
 use serde::Serialize;
 
@@ -125,13 +124,5 @@ impl Outline {
             .iter()
             .find(|written| written.value == resolved.prefix)
             .map(|written| self.places.of(&written.span))
-    }
-}
-
-/// An address as a number, with its first bit on top in both families.
-fn bits(address: IpAddr) -> u128 {
-    match address {
-        IpAddr::V4(address) => u128::from(address.to_bits()) << 96,
-        IpAddr::V6(address) => address.to_bits(),
     }
 }

@@ -1,11 +1,11 @@
 //! Requests that are worth trying on a document.
 
 use alloc::{format, string::String, string::ToString, vec::Vec};
-use core::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use serde::Serialize;
 
 use super::Outline;
+use crate::document::resolve::step;
 use crate::{Bundle, Outcome, Reason, Request, Timestamp};
 
 /// How many services, and how many prefixes, are tried against each other.
@@ -25,9 +25,9 @@ impl Outline {
     /// One request for each kind of verdict that is found, with the document's bundle as the judge.
     pub fn samples(&self, bundle: &Bundle) -> Vec<Sample> {
         let prefixes = self.resolved.iter().take(TRIED).chain(self.resolved.last()).map(|entry| entry.prefix);
-        let inside = prefixes.clone().map(|prefix| next_to(prefix.first()).min(prefix.last()));
+        let inside = prefixes.clone().map(|prefix| step(prefix.first(), 1).min(prefix.last()));
         let addresses: Vec<String> =
-            inside.chain(prefixes.map(|prefix| next_to(prefix.last()))).map(|address| address.to_string()).collect();
+            inside.chain(prefixes.map(|prefix| step(prefix.last(), 1))).map(|address| address.to_string()).collect();
 
         let mut found: Vec<(Outcome, &[Reason], &String, String)> = Vec::new();
         for name in self.document.service_names().take(TRIED) {
@@ -51,12 +51,5 @@ impl Outline {
             reasons: reasons.iter().map(|reason| reason.as_str()).collect(),
         });
         samples.collect()
-    }
-}
-
-fn next_to(address: IpAddr) -> IpAddr {
-    match address {
-        IpAddr::V4(address) => Ipv4Addr::from_bits(address.to_bits().saturating_add(1)).into(),
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits().saturating_add(1)).into(),
     }
 }
