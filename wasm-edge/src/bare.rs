@@ -1,4 +1,4 @@
-//! What the small build has in place of `std`, whose allocator and panic messages would take a third of its size.
+//! What the package's builds have in place of `std`, whose allocator and panic messages are too large for them.
 
 #[global_allocator]
 static ALLOCATOR: rlsf::SmallGlobalTlsf = rlsf::SmallGlobalTlsf::new();

@@ -1,5 +1,7 @@
 //! `lint` and `compile`. Diagnostics cross the boundary as the JSON that the command prints.
 
+use alloc::{string::String, vec::Vec};
+
 use sailcheck_core::{Checked, Config, HeldCopy, Space, publisher};
 use wasm_bindgen::prelude::{JsError, wasm_bindgen};
 

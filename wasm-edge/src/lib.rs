@@ -6,11 +6,11 @@
 //! A module's memory never shrinks, so JavaScript makes an instance for each bundle and for each
 //! piece of work, and lets the garbage collector take it whole.
 
-#![cfg_attr(all(target_arch = "wasm32", not(feature = "compile")), no_std)]
+#![cfg_attr(all(target_arch = "wasm32", not(feature = "explorer")), no_std)]
 
 extern crate alloc;
 
-#[cfg(all(target_arch = "wasm32", not(feature = "compile")))]
+#[cfg(all(target_arch = "wasm32", not(feature = "explorer")))]
 mod bare;
 #[cfg(feature = "compile")]
 mod compile;

@@ -1,5 +1,7 @@
 //! The bindings of the refresher: [`Run`], with JavaScript's types.
 
+use alloc::{format, string::String, vec::Vec};
+
 use sailcheck_core::Config;
 use sailcheck_core::fetch::{FailureKind, Head, JOB_SECONDS, Route, Step, USER_AGENT};
 use sailcheck_core::refresh::{Jitter, Limits, Run};

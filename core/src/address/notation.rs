@@ -3,12 +3,15 @@
 use core::fmt;
 use core::net::IpAddr;
 
-use super::space::{Block, Purpose};
+use super::space::{Block, Purpose, has_plain_first_byte};
 use super::{Prefix, Space};
 
 /// Reads CIDR notation or a bare address, and clears the host bits.
 pub(crate) fn parse_prefix(text: &str) -> Result<Prefix, NotationError> {
-    let (address, length) = text.split_once('/').map_or((text, None), |(address, length)| (address, Some(length)));
+    let (address, length) = match text.bytes().rposition(|byte| byte == b'/') {
+        Some(slash) => (&text[..slash], Some(&text[slash + 1..])),
+        None => (text, None),
+    };
     let address: IpAddr = address.parse().map_err(|_| diagnose(text))?;
     let longest = if address.is_ipv4() { 32 } else { 128 };
     let Some(length) = length else {
@@ -79,6 +82,9 @@ impl fmt::Display for NotationError {
 impl Space {
     /// The block that keeps a prefix out of the permitted space, if there is one.
     pub(crate) fn refusal(self, prefix: Prefix) -> Option<&'static Block> {
+        if prefix.length() >= 8 && has_plain_first_byte(prefix.first()) {
+            return None;
+        }
         self.obstacle(prefix.first(), prefix.length())
     }
 }

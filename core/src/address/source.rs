@@ -41,7 +41,7 @@ fn ipv4(text: &[u8]) -> Option<(Ipv4Addr, &[u8])> {
     for half in 0..2 {
         let mut word = chunks::word(text, at) ^ each(b'0');
         for quarter in 0..2 {
-            let is_no_digit = (word | (word & each(0x7f)) + each(0x80 - 10)) & each(0x80);
+            let is_no_digit = (word | ((word & each(0x7f)) + each(0x80 - 10))) & each(0x80);
             let length = (is_no_digit | 1 << 31).trailing_zeros() / 8;
             // With zeros shifted in before them, there are always three digits.
             let digits = (word << (8 * (3 - length))) as u32;

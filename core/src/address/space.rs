@@ -90,11 +90,8 @@ impl Space {
     /// Whether a request's source can be a client on the internet, rather than a proxy in between.
     #[inline(always)]
     pub fn holds_client(self, address: IpAddr) -> bool {
-        let (touched, first_byte, length) = match address {
-            IpAddr::V4(address) => (&const { first_bytes(IPV4) }, address.octets()[0], 32),
-            IpAddr::V6(address) => (&const { first_bytes(IPV6) }, address.octets()[0], 128),
-        };
-        touched[usize::from(first_byte / 64)] >> (first_byte % 64) & 1 == 0
+        let length = if address.is_ipv4() { 32 } else { 128 };
+        has_plain_first_byte(address)
             || self.obstacle(address, length).is_none_or(|block| block.purpose == Purpose::Tunnel)
     }
 
@@ -113,6 +110,16 @@ impl Space {
     fn admits(self, block: &Block) -> bool {
         self == Self::Example && block.purpose == Purpose::Documentation
     }
+}
+
+/// Whether no block holds an address that starts with the same byte.
+#[inline(always)]
+pub(super) fn has_plain_first_byte(address: IpAddr) -> bool {
+    let (touched, first_byte) = match address {
+        IpAddr::V4(address) => (&const { first_bytes(IPV4) }, address.octets()[0]),
+        IpAddr::V6(address) => (&const { first_bytes(IPV6) }, address.octets()[0]),
+    };
+    touched[usize::from(first_byte / 64)] >> (first_byte % 64) & 1 == 0
 }
 
 /// The set of the bytes that an address in one of the blocks can start with. Most addresses start with another.

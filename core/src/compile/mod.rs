@@ -50,11 +50,12 @@ impl<'a> HeldCopy<'a> {
 /// A source that is missing or invalid is reported and left out whole (Section 4.2), so there can be
 /// both errors and a bundle. There is none only if it would be too large.
 pub fn compile(config: &Config, held: &[HeldCopy<'_>], now: Timestamp) -> Checked<Vec<u8>> {
-    let held: BTreeMap<&str, &HeldCopy<'_>> = held.iter().map(|copy| (copy.url, copy)).collect();
+    let mut places = BTreeMap::new();
+    places.extend(held.iter().map(|copy| copy.url).zip(0_usize..));
     let mut report = Report::new(&config.text);
     let mut in_sources = Vec::new();
     let copies = config.sources().iter().map(|spec| {
-        let Some(copy) = held.get(spec.url.as_str()) else {
+        let Some(copy) = places.get(spec.url.as_str()).and_then(|&place| held.get(place)) else {
             let message =
                 format_args!("no copy of {} is held yet, so its names are indeterminate until it is fetched", spec.url);
             report.add(NOT_FETCHED, &spec.span, message);

@@ -1,6 +1,6 @@
 //! Identifiers, which are equal where they differ only in ASCII case (Section 4.3.1).
 
-use alloc::collections::BTreeMap;
+use alloc::{collections::BTreeMap, vec::Vec};
 use core::cmp::Ordering;
 
 /// A number for each of some names. It copies none of them, since a document can hold 40,000.
@@ -21,7 +21,9 @@ impl<'a> Names<'a> {
 impl<'a> FromIterator<&'a str> for Names<'a> {
     /// Numbers the names from zero.
     fn from_iter<I: IntoIterator<Item = &'a str>>(names: I) -> Self {
-        Self(names.into_iter().map(Key::of).zip(0..).collect())
+        // By way of a `Vec`, so that the map's sort is compiled once for all iterators.
+        let numbered: Vec<_> = names.into_iter().map(Key::of).zip(0..).collect();
+        Self(BTreeMap::from_iter(numbered))
     }
 }
 

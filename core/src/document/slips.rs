@@ -101,12 +101,14 @@ impl<'a> Slips<'a> {
 
     pub(super) fn report(self, report: &mut Report<'_>) -> Meant {
         let mut slips: Vec<_> = self.found.values().collect();
-        slips.sort_by_key(|slip| slip.key.span.start);
+        slips.sort_by_cached_key(|slip| slip.key.span.start);
         for slip in slips {
             let warning = if slip.home.is_some() { codes::MISPLACED_KEY } else { codes::MISSPELT_KEY };
             report.add(slip.error.unwrap_or(warning), &slip.key.span, slip);
         }
-        self.found.into_keys().map(|(meant, owner, _)| (meant, owner)).collect()
+        let mut meant = Meant::new();
+        meant.extend(self.found.into_keys().map(|(meant, owner, _)| (meant, owner)));
+        meant
     }
 }
 

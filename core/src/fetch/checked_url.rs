@@ -145,7 +145,8 @@ fn check_spelling(text: &str, url: &Url) -> Result<(), Refusal> {
             written.strip_prefix('[').and_then(|rest| rest.strip_suffix(']')?.parse().ok()) == Some(address)
         }
         Some(url::Host::Domain(name)) => {
-            written.eq_ignore_ascii_case(name) || written.to_lowercase() == url::quirks::domain_to_unicode(name)
+            // Only ASCII letters may differ in case: the tables for the others would be 7 KB of the full build.
+            written.eq_ignore_ascii_case(name) || written.eq_ignore_ascii_case(&url::quirks::domain_to_unicode(name))
         }
         None => false,
     };

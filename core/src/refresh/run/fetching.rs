@@ -1,6 +1,6 @@
 //! What a run fetches, and what becomes of each answer.
 
-use alloc::{string::String, vec::Vec};
+use alloc::{collections::BinaryHeap, string::String, vec::Vec};
 
 use super::budget::RUN_OVERHEAD;
 use super::{EXCLUSION, Note, Run, Slot, StoredCopy};
@@ -25,8 +25,8 @@ impl Run {
     pub fn plan(&mut self, now: Timestamp) -> Option<String> {
         let fetched = self.sources().enumerate().filter(|(_, (spec, _))| spec.local.is_none());
         let due = fetched.filter(|(_, (_, slot))| slot.record.due(now) <= now);
-        let mut due: Vec<_> = due.map(|(source, (_, slot))| (slot.record.urgency(now), source)).collect();
-        due.sort();
+        let due: BinaryHeap<_> = due.map(|(source, (_, slot))| (slot.record.urgency(now), source)).collect();
+        let due = due.into_sorted_vec();
         let affordable = self.ledger.writes.affordable(due.len(), self.limits, now);
         if affordable < due.len() {
             let (waiting, daily) = (due.len() - affordable, self.limits.writes_per_day);

@@ -136,7 +136,8 @@ impl Run {
 
     fn whole_ledger(&self) -> Ledger {
         let mut ledger = self.ledger.clone();
-        ledger.sources = self.sources().map(|(spec, slot)| (spec.url.clone(), slot.record.clone())).collect();
+        ledger.sources.clear();
+        ledger.sources.extend(self.sources().map(|(spec, slot)| (spec.url.clone(), slot.record.clone())));
         ledger
     }
 

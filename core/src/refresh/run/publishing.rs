@@ -93,5 +93,7 @@ impl Run {
 
 /// A list stands in a bundle once for each selection from it.
 fn by_url(bundle: &Bundle) -> BTreeMap<&str, &Source> {
-    bundle.sources().iter().map(|source| (source.url(), source)).collect()
+    let mut sources = BTreeMap::new();
+    sources.extend(bundle.sources().iter().map(|source| (source.url(), source)));
+    sources
 }
