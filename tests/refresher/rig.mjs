@@ -56,19 +56,24 @@ import { refresher } from "sailcheck/refresher";
 const realTimeout = setTimeout;
 export default {
   async fetch(request, env) {
-    const { config, options, now, failing, hurry, times = 1, apart } = await request.json();
+    const { config, options, now, failing, refusing, hurry, times = 1 } = await request.json();
     ${FETCH_FROM_PUBLISHERS}
     Date.now = () => now;
     globalThis.setTimeout = (work, delay) => realTimeout(work, hurry ? delay / 100 : delay);
-    const writes = [];
+    const [writes, refused] = [[], []];
     const pass = (step) => { if (failing && new RegExp(failing).test(step)) throw new Error("KV is down"); };
     const SAILCHECK = {
       getWithMetadata: async (key, type) => (pass("get " + key), env.SAILCHECK.getWithMetadata(key, type)),
-      put: async (key, ...rest) => (pass("put " + key), writes.push(key), env.SAILCHECK.put(key, ...rest)),
+      async put(key, ...rest) {
+        pass("put " + key);
+        if (refusing && writes.includes(key) && refused.push(key) === 1) throw new Error("429 Too Many Requests");
+        writes.push(key);
+        return env.SAILCHECK.put(key, ...rest);
+      },
     };
     try {
-      const shared = refresher(config, options);
-      await Promise.all(Array.from({ length: times }, () => (apart ? refresher(config) : shared)({}, { SAILCHECK })));
+      const scheduled = refresher(config, options);
+      await Promise.all(Array.from({ length: times }, () => scheduled({}, { SAILCHECK })));
       return Response.json({ writes });
     } catch (error) {
       return Response.json({ writes, error: error.message });

@@ -105,6 +105,12 @@ for (const failing of [
   });
 }
 
+test("a second write to a key that KV refuses as too soon is made again", async () => {
+  const { error, writes } = await rig.run(0, { refusing: true });
+  assert.deepEqual([error, writes.at(-1)], [undefined, "state"]);
+  assert.equal((await rig.record(DOCUMENT)).failure, null);
+});
+
 test("runs that start together in one isolate ask once", async () => {
   assert.deepEqual((await rig.run(0, { times: 3 })).asked, [DOCUMENT, LIST]);
 });

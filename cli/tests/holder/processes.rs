@@ -76,3 +76,12 @@ fn a_worker_killed_at_any_moment_loses_no_job_and_leaves_a_sound_file() {
     assert!(abandoned > 0, "no worker died with a job");
     assert_ends(&world.at(0, "sync"), 0, &format!("Asked {} of 300 sources; in force: 300.", 300 - stored));
 }
+
+#[test]
+fn sixty_four_sources_are_fetched_at_once_and_no_more() {
+    let (world, _) = with_lists(65);
+    world.server.serve_all(|_| Reply::ok(list(3)).ending(server::Ending::Drip));
+    let _sync = world.spawn("sync");
+    until(|| !world.server.requests().is_empty());
+    assert_eq!(count(&world, "jobs WHERE state = 'PENDING'"), 64);
+}

@@ -124,3 +124,13 @@ fn a_port_that_is_taken_is_named() {
     let taken = world.server.address();
     assert_ends(&world.at(0, &format!("serve --listen {taken}")), 2, &format!("cannot listen on {taken}"));
 }
+
+#[test]
+fn idle_connections_past_the_limit_make_room_for_others() {
+    let world = World::new();
+    let serving = Serving::start(&world, 0);
+    let mut idle: Vec<_> = (0..512).map(|_| TcpStream::connect(&serving.address).unwrap()).collect();
+    assert_eq!(serving.ask("GET /healthz", "").status, 200);
+    idle[0].set_read_timeout(Some(DEADLINE)).unwrap();
+    assert!(idle[0].read_to_end(&mut Vec::new()).is_ok(), "the server has left it open");
+}
