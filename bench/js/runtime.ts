@@ -2,7 +2,7 @@
 
 import { spawn } from "node:child_process";
 import { once } from "node:events";
-import { readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { createRequire } from "node:module";
 import { join } from "node:path";
 import { createInterface } from "node:readline";
@@ -34,6 +34,9 @@ export async function configure({ workers, bundle, originPort }: Site): Promise<
     const manifest = await bundleWorker({ script });
     const modules = Object.entries(manifest.modules).map(([file, { type, contents = "" }]) => {
       writeFileSync(join(folder, `${name}-${file}`), contents);
+      // V8 shares compiled code between equal modules. A custom section of its own makes each Worker compile anew.
+      const section = Buffer.from([0, name.length + 1, name.length, ...Buffer.from(name)]);
+      if (type === "wasm") appendFileSync(join(folder, `${name}-${file}`), section);
       return `(name = "${file}", ${type === "wasm" ? "wasm" : "esModule"} = embed "${name}-${file}")`;
     });
     services.push(`(name = "${name}", worker = (

@@ -4,12 +4,12 @@ import assert from "node:assert/strict";
 import { Agent, get } from "node:http";
 import { text } from "node:stream/consumers";
 import { setTimeout } from "node:timers/promises";
-import { atMost, printHead, printRow, quick, race, show } from "./report.ts";
+import { atMost, printHead, printRow, quick, race, show, summarize } from "./report.ts";
 import { CF_HEADER, configure, type Runtime, start } from "./runtime.ts";
 import { readWorkload, type Sample, type Workload } from "./workloads.ts";
 
 const CONNECTIONS = 16;
-const REQUESTS_A_ROUND = 1024;
+const REQUESTS_A_ROUND = 512;
 
 const agent = new Agent({ keepAlive: true });
 
@@ -82,7 +82,7 @@ async function guardCost({ bundle, now, requests }: Workload): Promise<void> {
     const runtime = await start(await configure({ workers, bundle, originPort: origin.port("echo") }), 3);
     for (const kind of ["browsers", "mix"] as const) {
       const on = (worker: string) => load(runtime, worker, requests[kind]);
-      const { plain, copying, guarded } = await race(31, {
+      const { plain, copying, guarded } = await race(21, {
         plain: on("plain"),
         copying: on("copying"),
         guarded: on("guarded"),
@@ -95,47 +95,51 @@ async function guardCost({ bundle, now, requests }: Workload): Promise<void> {
   await origin.stop();
 }
 
-/** Each sample is a new process. A request that does nothing is taken off, and the first of them warms HTTP up. */
+/** The CPU milliseconds of a Worker's first verdict, less those of a request that does nothing. */
+async function firstVerdict(runtime: Runtime, worker: string, request: Sample): Promise<number> {
+  const cost = async (path: string, expected: string) => {
+    const before = runtime.cpu();
+    assert.equal(await send(runtime.port(worker), path, request), expected);
+    // Other threads may still be compiling.
+    await setTimeout(quick ? 0 : 30);
+    return (runtime.cpu() - before) / 1000;
+  };
+  await cost("/idle", "idle");
+  const idle = await cost("/idle", "idle");
+  return (await cost("/", "confirmed")) - idle;
+}
+
+/** The first isolate of a process also pays for workerd's own first use of its WebAssembly compiler. */
 async function coldStart(workloads: Workload[]): Promise<void> {
-  printHead("Cold start in workerd: instantiate, load the bundle, first verdict", [
-    "Site",
-    "Bundle, bytes",
-    "CPU ms",
-    "Target",
-  ]);
+  const columns = ["Site", "Bundle, bytes", "A new isolate", "Target", "The first isolate of a new process"];
+  printHead("Cold start in workerd: instantiate, load the bundle, first verdict, CPU ms", columns);
   for (const { scale, bundle, now, requests } of workloads) {
-    const cold = `import { Verifier } from "sailcheck";
+    const script = `import { Verifier } from "sailcheck";
       export default { fetch({ url, headers }, env) {
         const [ip, userAgent] = [headers.get("cf-connecting-ip"), headers.get("user-agent")];
         if (url.endsWith("/idle")) return new Response("idle");
         return new Response(Verifier.fromBundle(env.BUNDLE).verify(ip, userAgent, { now: ${now} }).outcome);
       } };`;
-    const config = await configure({ workers: { cold }, bundle });
-    const { first } = await race(15, {
-      async first() {
-        const runtime = await start(config, 1);
-        const cost = async (path: string, expected: string) => {
-          const before = runtime.cpu();
-          assert.equal(await send(runtime.port("cold"), path, requests.genuine[0] as Sample), expected);
-          // Other threads may still be compiling.
-          await setTimeout(quick ? 0 : 50);
-          return (runtime.cpu() - before) / 1000;
-        };
-        await cost("/idle", "idle");
-        const idle = await cost("/idle", "idle");
-        const sample = (await cost("/", "confirmed")) - idle;
-        await runtime.stop();
-        return sample;
-      },
-    });
-    printRow(scale, `${bundle.length}`, show(first, 2), atMost(first.median, 2)[1] ?? "");
+    const names = quick ? ["a", "b"] : ["a", "b", "c", "d"];
+    const config = await configure({ workers: Object.fromEntries(names.map((name) => [name, script])), bundle });
+    const [first, later]: [number[], number[]] = [[], []];
+    for (let round = 0; round < (quick ? 1 : 7); round++) {
+      const runtime = await start(config, names.length);
+      for (const name of names) {
+        (name === "a" ? first : later).push(await firstVerdict(runtime, name, requests.genuine[0] as Sample));
+      }
+      await runtime.stop();
+    }
+    const isolate = summarize(later);
+    const target = atMost(isolate.median, 2)[1] ?? "";
+    printRow(scale, `${bundle.length}`, show(isolate, 2), target, show(summarize(first), 2));
   }
 }
 
 if (process.platform === "linux") {
   const catalogue = readWorkload("catalogue");
-  await guardCost(catalogue);
   await coldStart([catalogue, readWorkload("base")]);
+  await guardCost(catalogue);
   agent.destroy();
 } else {
   console.log("\nThe benchmarks in workerd were skipped: they read its CPU time from Linux's /proc.");

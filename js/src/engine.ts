@@ -39,8 +39,8 @@ export class Engine {
   constructor(bundle: Uint8Array) {
     const bytes = bundle.subarray(0, MAX_BUNDLE_BYTES_READ);
     this.#reserve(bytes.length).set(bytes);
-    const fault = this.#answer(this.#wasm.load());
-    if (fault) throw new Error(fault);
+    const fault = this.#wasm.load();
+    if (fault) throw new Error(this.#answer(fault));
     this.#input = this.#reserve(FIRST_INPUT_SIZE);
   }
 
