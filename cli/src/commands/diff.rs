@@ -6,12 +6,10 @@ use std::path::PathBuf;
 use sailcheck_core::Outcome;
 use sailcheck_core::publisher::{self, Change, Diff};
 
-use super::lint::input::Input;
+use super::lint::{Options, input::Input};
 use crate::diagnostics::ReportFormat;
 use crate::exit::Wanting;
-use crate::fetcher::ConfigOption;
 use crate::files;
-use crate::options::{Clock, ExampleOption};
 use crate::output::{self, STRONG, counted, outcome_style};
 
 /// Show what a new version of a SAIL document changes for requests
@@ -28,14 +26,7 @@ pub struct Args {
     /// The version that is to replace it
     new: PathBuf,
     #[command(flatten)]
-    example: ExampleOption,
-    #[command(flatten)]
-    config: ConfigOption,
-    #[command(flatten)]
-    clock: Clock,
-    /// The form of the report
-    #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: ReportFormat,
+    options: Options,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
@@ -43,10 +34,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         !files::is_standard(&args.old) || !files::is_standard(&args.new),
         "only one of the versions can come from standard input"
     );
-    let fetcher = args.config.fetcher(args.format.into())?;
+    let Options { example, config, clock, format } = args.options;
+    let fetcher = config.fetcher(format.into())?;
     let (old, new) = (Input::read(&args.old, &fetcher)?, Input::read(&args.new, &fetcher)?);
-    let diff = publisher::diff(&old.body, &new.body, args.example.space(), args.clock.now());
-    if args.format == ReportFormat::Json {
+    let diff = publisher::diff(&old.body, &new.body, example.space(), clock.now());
+    if format == ReportFormat::Json {
         output::print_json(&diff)?;
         return Wanting::unless(diff.valid);
     }
@@ -54,7 +46,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     write_changes(&mut out, &diff)?;
     for (source, input) in [(Diff::OLD, &old), (Diff::NEW, &new)] {
         let found = diff.diagnostics.iter().filter(|diagnostic| diagnostic.source.as_deref() == Some(source));
-        args.format.write(&mut out, &input.name, &input.body, found)?;
+        format.write(&mut out, &input.name, &input.body, found)?;
     }
     write_summary(&mut out, &diff)?;
     Wanting::unless(diff.valid)

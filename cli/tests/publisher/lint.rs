@@ -153,7 +153,8 @@ fn limits() {
     let tables = |count: usize| format!("x = [{}]\n{document}", "{},".repeat(count - 1));
     let named = |length| document.replace("Bot", &"x".repeat(length));
     let faults = |count| format!("{document}ipv4_prefixes = [{}]", "'x',".repeat(count));
-    let limits: [(&dyn Fn(usize) -> String, usize, &str); 7] = [
+    type OfSize<'a> = &'a dyn Fn(usize) -> String;
+    let limits: [(OfSize<'_>, usize, &str); 7] = [
         (&padded, MAX_DOCUMENT_SIZE, "too-large"),
         (&nested, 64, "too-deep"),
         (&dotted, 64, "too-deep"),

@@ -33,25 +33,33 @@ pub struct Args {
     #[arg(value_parser = PossibleValuesParser::new(publisher::warning_codes()))]
     allow: Vec<String>,
     #[command(flatten)]
-    example: ExampleOption,
+    options: Options,
+}
+
+// The options that `diff` has too.
+#[derive(clap::Args)]
+pub(super) struct Options {
     #[command(flatten)]
-    config: ConfigOption,
+    pub example: ExampleOption,
     #[command(flatten)]
-    clock: Clock,
+    pub config: ConfigOption,
+    #[command(flatten)]
+    pub clock: Clock,
     /// The form of the report
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
-    format: ReportFormat,
+    pub format: ReportFormat,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let Input { name, body } = Input::read(&args.document, &args.config.fetcher(args.format.into())?)?;
+    let Options { example, config, clock, format } = args.options;
+    let Input { name, body } = Input::read(&args.document, &config.fetcher(format.into())?)?;
     let allowed: Vec<&str> = args.allow.iter().map(String::as_str).collect();
-    let checked = publisher::lint_allowing(&body, args.example.space(), args.clock.now(), &allowed);
-    if args.format == ReportFormat::Json {
+    let checked = publisher::lint_allowing(&body, example.space(), clock.now(), &allowed);
+    if format == ReportFormat::Json {
         output::print_json(&checked)?;
     } else {
         let mut out = output::stdout();
-        args.format.write(&mut out, &name, &body, &checked.diagnostics)?;
+        format.write(&mut out, &name, &body, &checked.diagnostics)?;
         writeln!(out, "{} is {}.", Printable(&name), summary(&checked))?;
     }
     Wanting::unless(checked.value.is_some() && (checked.diagnostics.is_empty() || !args.deny_warnings))

@@ -1,6 +1,6 @@
 //! Advice on a prefix inside another. Only the longer one governs its addresses (Section 4.4.3).
 
-use alloc::collections::BTreeMap;
+use alloc::collections::btree_map::{BTreeMap, Entry};
 use alloc::{format, string::String, vec::Vec};
 use core::ops::Range;
 
@@ -26,10 +26,11 @@ fn check_within_budget(document: &Document, report: &mut Report<'_>) -> Result<(
         if let Some(&(outer, outer_statement)) = enclosing.last() {
             let (prefix, statement) = inner;
             let pair = [outer_statement.senders, statement.senders];
-            if !losers.contains_key(&pair) {
-                losers.insert(pair, find_losers(document, &mut table, pair)?);
-            }
-            if let Some(Some(names)) = losers.get(&pair) {
+            let names = match losers.entry(pair) {
+                Entry::Occupied(known) => known.into_mut(),
+                Entry::Vacant(new) => new.insert(find_losers(document, &mut table, pair)?),
+            };
+            if let Some(names) = names {
                 let message = format_args!(
                     "{prefix} takes its addresses out of {outer}, so they no longer confirm {names}; if that is not meant, add it to the list that holds {outer}"
                 );
