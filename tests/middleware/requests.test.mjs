@@ -76,8 +76,10 @@ async function assertCases(ask) {
 }
 
 async function assertBodyArrives(port) {
-  const response = await fetch(`http://127.0.0.1:${port}/echo`, { method: "POST", body: "the body" });
-  assert.equal(await response.text(), "the body");
+  for (const whenRead of ["early", "late"]) {
+    const response = await fetch(`http://127.0.0.1:${port}/echo/${whenRead}`, { method: "POST", body: "the body" });
+    assert.equal(await response.text(), "the body");
+  }
 }
 
 for (const [name, command] of Object.entries(SERVERS)) {
@@ -115,7 +117,7 @@ for (const [name, command] of Object.entries(SERVERS)) {
 test("Hono on workerd: verdicts, with the bundle in KV", async (t) => {
   const script = `import { application } from ${JSON.stringify(join(project, "hono.mjs"))};
     export default application((c) => c.env.SAILCHECK.get("bundle", "arrayBuffer"));`;
-  const workers = await startWorkers({ script });
+  const workers = await startWorkers({ script, env: { server: { type: "worker", worker: "site" } } });
   t.after(workers.stop);
   await workers.kv.put("bundle", new Uint8Array(bundle));
   // The test plays Cloudflare, which overwrites this header.

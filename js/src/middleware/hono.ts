@@ -65,7 +65,8 @@ export function guard(options: GuardOptions): MiddlewareHandler {
 
     const header = verdictHeader(verdict);
     const { incoming } = serverOf(context);
-    if (incoming?.rawHeaders) labelIncoming(incoming, header);
+    // On Workers `env` holds the site's bindings, and a service among them seems to have every property.
+    if (incoming && Array.isArray(incoming.rawHeaders)) labelIncoming(incoming, header);
     context.req.raw = labelled(context.req.raw, header);
     return next();
   };
@@ -81,7 +82,8 @@ function labelled(request: Request, header: string): Request {
     const { headers } = request;
     const isForged = headers.has(VERDICT_HEADER) || headers.has(LOOKALIKE_HEADER);
     if ("Deno" in globalThis && headers.has("upgrade") && !isForged) return request;
-    const copy = new Request(request);
+    // Where earlier middleware has read the body, Hono keeps it, and the request cannot be copied without another.
+    const copy = request.bodyUsed ? new Request(request, { body: "" }) : new Request(request);
     setVerdict(copy.headers, header);
     return copy;
   }
