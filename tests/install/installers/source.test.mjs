@@ -17,11 +17,22 @@ const target = resolve(root, process.env.CARGO_TARGET_DIR ?? "target");
 const repository = join(target, "tmp/installed-repository");
 const url = pathToFileURL(repository).href;
 
-/** Each build takes compiled dependencies from the checkout's folder, and leaves the programs in there alone. */
-const sharingDependencies = () => ({
-  CARGO_BUILD_BUILD_DIR: target,
-  CARGO_TARGET_DIR: scratch(),
-});
+/**
+ * The environment of a build that takes compiled dependencies from the checkout's folder, and a way to see which of our
+ * own crates it compiled. Cargo would take the checkout's builds of those too, but a wrapper at a new path parts them.
+ */
+function sharingDependencies() {
+  const wrapper = join(scratch(), "rustc-wrapper");
+  writeFileSync(wrapper, '#!/bin/sh\necho "$CARGO_PKG_NAME" >> "$0.log"\nexec "$@"\n', { mode: 0o755 });
+  const env = {
+    CARGO_BUILD_BUILD_DIR: target,
+    CARGO_INCREMENTAL: "0",
+    CARGO_TARGET_DIR: scratch(),
+    RUSTC_WORKSPACE_WRAPPER: wrapper,
+  };
+  const compiled = () => readFileSync(`${wrapper}.log`, "utf8").split("\n");
+  return { env, assertCompiled: (name) => assert.ok(compiled().includes(name), `${name} was not compiled`) };
+}
 
 // Commits the files as they are now, so that a change is tested before it is committed.
 before(async () => {
@@ -54,13 +65,16 @@ async function assertCommandWorks(command) {
 test("`cargo install` from a git URL", async () => {
   const prefix = scratch();
   const install = ["cargo", "install", "--locked", "--git", url, "sailcheck", "--debug", "--root", prefix];
-  await run(prefix, install, sharingDependencies());
+  const { env, assertCompiled } = sharingDependencies();
+  await run(prefix, install, env);
+  assertCompiled("sailcheck-core");
+  assertCompiled("sailcheck");
   await assertCommandWorks(join(prefix, "bin/sailcheck"));
 });
 
 test("the crates as `cargo package` makes them", async (t) => {
   const folder = scratch();
-  const env = sharingDependencies();
+  const { env, assertCompiled } = sharingDependencies();
   const packing = ["cargo", "package", "--locked", "--offline", "--no-verify", "--allow-dirty"];
   await run(root, [...packing, "-p", "sailcheck-core", "-p", "sailcheck"], env);
   const [core, cli] = ["sailcheck-core", "sailcheck"].map((name) => join(folder, `${name}-${manifest.version}`));
@@ -85,6 +99,7 @@ test("the crates as `cargo package` makes them", async (t) => {
     const patch = { "crates-io": { "sailcheck-core": { path: core } } };
     writeFileSync(config, stringify({ patch, profile: { dev: parse(read(root, "Cargo.toml")).profile.dev } }));
     await run(cli, ["cargo", "build", "--offline", "--config", config], env);
+    assertCompiled("sailcheck");
     const site = await assertCommandWorks(join(env.CARGO_TARGET_DIR, "debug/sailcheck"));
 
     mkdirSync(join(site, "src"));
@@ -98,7 +113,9 @@ test("the crates as `cargo package` makes them", async (t) => {
 test("`npm install` from a git URL", async () => {
   const project = writeJob(scratch());
   writeFileSync(join(project, "package.json"), '{"private": true, "type": "module"}');
+  const { env, assertCompiled } = sharingDependencies();
   // The `make` that npm starts is no part of the one that runs this test.
-  await run(project, ["npm", "install", "--prefer-offline", `git+${url}`], { ...sharingDependencies(), MAKEFLAGS: "" });
+  await run(project, ["npm", "install", "--prefer-offline", `git+${url}`], { ...env, MAKEFLAGS: "" });
+  assertCompiled("sailcheck-wasm-edge");
   assert.equal(await run(project, [process.execPath, "main.js"]), `${OUTCOMES}\n`);
 });
