@@ -83,6 +83,18 @@ fn an_explanation_holds_each_claim() {
 }
 
 #[test]
+fn each_of_many_services_is_claimed_once_however_often_it_is_named() {
+    let names: Vec<String> = (0..12).map(|number| format!("Bot{number}")).collect();
+    let config = format!(r#"publishers = [{{ origin = "example.com", services = {names:?} }}]"#);
+    let bundle = Bundle::load(&compiled(&config, &[])).unwrap();
+    let header = format!("like {} {}", names.join(" like "), names.join(" "));
+    let claims = bundle.explain(&request("8.8.8.8", &header)).claims;
+    assert_eq!(claims.iter().map(|claim| claim.service.name()).collect::<Vec<_>>(), names);
+    assert!(claims.iter().all(|claim| !claim.mention));
+    assert_eq!([header.as_str(), "Bot12"].map(|header| bundle.claims(header.as_bytes()).is_empty()), [false, true]);
+}
+
+#[test]
 fn the_words_give_the_grounds_and_the_consequence() {
     let bundle = small_bundle();
     for (address, user_agent, grounds, section, consequence) in [

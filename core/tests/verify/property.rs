@@ -144,6 +144,9 @@ fn source_addresses_are_read_as_the_standard_library_reads_them() {
         read += usize::from(expected.is_some());
     }
     assert!((20_000..50_000).contains(&read));
+    for too_long in ["1:2:3:4:5:6:7:8::", "1:2:3:4:5:6:7:8:9::", "1:2:3:4:5:6:7:8:9"] {
+        assert_eq!(source_address(too_long.as_bytes()), None, "{too_long}");
+    }
 }
 
 fn explain(bundle: &Bundle, request: &Request<'_>) -> Explanation {
