@@ -8,8 +8,8 @@ bench: bench-audit
 test-audit: debug-command $(TEST_MODULES) setup-envoy
 	$(call node-test,audit)
 
-test-bench-audit: debug-command workloads setup-node
+test-bench-audit: debug-command small-workloads setup-node
 	node bench/audit/main.ts $(TARGET)/debug/sailcheck $(WORKLOADS) --quick >/dev/null
 
 bench-audit: command workloads setup-node
-	node bench/audit/main.ts dist/sailcheck $(WORKLOADS)
+	node bench/audit/main.ts $(COMMAND) $(WORKLOADS)

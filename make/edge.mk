@@ -64,12 +64,11 @@ demo: dist/sailcheck.tgz $(TEST_MODULES) ## Verify requests on workerd; DOCUMENT
 test-edge: dist/sailcheck.tgz $(TEST_MODULES)
 	$(call node-test,edge)
 
-bench-js test-bench-js: dist/sailcheck.tgz $(TEST_MODULES) $(BENCH_MODULES) workloads
-bench-js:
+bench-js test-bench-js: dist/sailcheck.tgz $(TEST_MODULES) $(BENCH_MODULES)
+bench-js: workloads
 	@WORKLOADS=$(WORKLOADS) node bench/js/node.ts
 	@WORKLOADS=$(WORKLOADS) node bench/js/workerd.ts
 
-test-bench-js: SCALES = base
-test-bench-js:
+test-bench-js: small-workloads
 	WORKLOADS=$(WORKLOADS) node bench/js/node.ts --quick >/dev/null
 	WORKLOADS=$(WORKLOADS) node bench/js/workerd.ts --quick >/dev/null

@@ -44,5 +44,5 @@ test-envoy: $(FILTER) debug-command setup-envoy $(TEST_MODULES) $(ISTIO_SCHEMAS)
 bench-envoy: $(FILTER) baseline-filters setup-envoy workloads
 	$(BENCH_ENVOY) --workloads $(WORKLOADS)
 
-test-bench-envoy: $(FILTER) baseline-filters setup-envoy workloads
+test-bench-envoy: $(FILTER) baseline-filters setup-envoy small-workloads
 	$(BENCH_ENVOY) --workloads $(WORKLOADS) --quick >/dev/null

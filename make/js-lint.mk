@@ -5,4 +5,4 @@
 lint: lint-js
 
 lint-js: $(NODE_MODULES)
-	npx biome ci --error-on-warnings
+	npx biome ci --error-on-warnings --colors=off

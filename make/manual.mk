@@ -4,5 +4,5 @@
 
 test: test-manual
 
-test-manual: build debug-command $(TEST_MODULES)
+test-manual: debug-command $(TEST_MODULES)
 	$(call node-test,manual)

@@ -6,9 +6,13 @@ build: command
 lint: lint-rust no-std
 test: test-rust test-command
 
+# Optimizing the command takes minutes, so the test of `make build` asks for a debug build in another place.
+COMMAND ?= dist/sailcheck
+COMMAND_BUILD ?= release
+
 command: setup-rust
-	cargo build --locked --release -p sailcheck
-	install -d dist && install $(TARGET)/release/sailcheck dist/sailcheck
+	cargo build --locked $(if $(filter release,$(COMMAND_BUILD)),--release) -p sailcheck
+	install -d $(dir $(COMMAND)) && install $(TARGET)/$(COMMAND_BUILD)/sailcheck $(COMMAND)
 
 # What the tests on other runtimes run.
 debug-command: setup-rust
@@ -28,7 +32,7 @@ test-command: debug-command $(TEST_MODULES)
 no-std: setup-rust
 	scripts/no-std.sh $(TARGET)/no-std
 
-.PHONY: bench-native test-bench-native workloads
+.PHONY: bench-native test-bench-native workloads small-workloads
 
 bench: bench-native
 test: test-bench-native
@@ -38,10 +42,14 @@ bench-native: setup-rust
 	cargo run --locked --release --quiet -p sailcheck-bench -- compiling
 
 test-bench-native: setup-rust
-	cargo run --locked --release --quiet -p sailcheck-bench -- quick >/dev/null
+	cargo run --locked --quiet -p sailcheck-bench -- quick >/dev/null
 
 # The bundles and requests that the other benchmarks read.
 WORKLOADS := $(TARGET)/workloads
 
 workloads: setup-rust
-	cargo run --locked --release --quiet -p sailcheck-bench -- workloads $(WORKLOADS) $(SCALES)
+	cargo run --locked --release --quiet -p sailcheck-bench -- workloads $(WORKLOADS)
+
+# Enough to see that they still run.
+small-workloads: setup-rust
+	cargo run --locked --quiet -p sailcheck-bench -- workloads $(WORKLOADS) catalogue base

@@ -52,10 +52,11 @@ test("three commands lead to a report, and its bundle guards a Worker", { skip }
 test("the make targets run, but for the one that is running this", () => {
   const targets = [...blocks("sh")[0].matchAll(/^make (\S+)/gm)].map(([, target]) => target);
   assert.deepEqual(targets, ["demo", "test", "build"]);
-  const make = (target) => execFileSync("make", [target], { cwd: root, encoding: "utf8", stdio: "pipe" });
+  const make = (...words) => execFileSync("make", words, { cwd: root, encoding: "utf8", stdio: "pipe" });
   assert.match(make("demo"), /200 confirmed[\s\S]*403 refuted/);
-  make("build");
-  assert.match(execFileSync(join(root, "dist/sailcheck"), ["--version"], { encoding: "utf8" }), /^sailcheck \d/);
+  const built = join(scratch(), "sailcheck");
+  make("build", "COMMAND_BUILD=debug", `COMMAND=${built}`);
+  assert.match(execFileSync(built, ["--version"], { encoding: "utf8" }), /^sailcheck \d/);
   for (const file of ["sailcheck.tgz", "sailcheck-filter.wasm", "explorer/index.html"]) {
     assert.ok(readFileSync(join(root, "dist", file)).length > 1000, file);
   }
