@@ -59,7 +59,7 @@ sizes: $(JS_BUILT) ## Hold the npm package's builds against their size limits
 	@node scripts/js/sizes.ts
 
 demo: dist/sailcheck.tgz $(TEST_MODULES) ## Verify requests on workerd; DOCUMENT=FILE ORIGIN=URL tries your own document
-	@node scripts/demo/main.ts "$$DOCUMENT" "$$ORIGIN"
+	@node scripts/demo/main.ts "$${DOCUMENT-}" "$${ORIGIN-}"
 
 test-edge: dist/sailcheck.tgz $(TEST_MODULES)
 	$(call node-test,edge)

@@ -24,6 +24,7 @@ for (const { name, entries, limit } of BUILDS) {
     format: "esm",
     external: ["*.wasm"],
     write: false,
+    logLevel: "error",
   });
   const script = outputFiles.reduce((sum, file) => sum + gzipped(file.contents), 0);
   const wasm = gzipped(readFileSync(`js/dist/workerd/sailcheck-${name}.wasm`));
