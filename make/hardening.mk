@@ -1,4 +1,4 @@
-# Checks that take too long for every commit. They need `cargo install cargo-fuzz cargo-mutants`.
+# Checks that take too long for every commit. They need `cargo install --locked cargo-fuzz cargo-mutants`.
 
 .PHONY: fuzz mutants
 
