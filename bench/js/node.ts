@@ -16,6 +16,11 @@ function sailcheck({ bundle }: Workload): Contender {
   return ({ ip, userAgent }) => verifier.verify(ip, userAgent).outcome;
 }
 
+const scratch = Buffer.alloc(4096);
+
+/** The least that any wasm module pays for a claim: both texts are copied into its memory, and the clock is read. */
+const copying = ({ ip, userAgent }: Sample) => scratch.write(userAgent) + scratch.write(ip) + Date.now();
+
 /** A sampler of CPU nanoseconds for one unit of work. */
 function timed(contender: (request: Sample) => unknown, requests: Sample[], units = requests.length): () => number {
   return () => {
@@ -55,7 +60,7 @@ async function browsers(workloads: Workload[]): Promise<void> {
 
 async function crawlers(workloads: Workload[]): Promise<void> {
   printHead("`verify` in Node, crawlers, CPU ns a request", [
-    ...["Site", "Requests", "sailcheck"],
+    ...["Site", "Requests", "Only copying", "sailcheck"],
     ...["Fastest library", "`RegExp` and it", "Times as fast", "Target"],
     ...["`RegExp` and `net.BlockList`", "Times as fast", "Target"],
   ]);
@@ -65,7 +70,8 @@ async function crawlers(workloads: Workload[]): Promise<void> {
       const libraries = Object.entries(NPM_LIBRARIES).map(
         ([name, library]) => [name, checked(withLibrary(workload, library), requests)] as const,
       );
-      const { ours, builtIn, ...others } = await race(ROUNDS, {
+      const { floor, ours, builtIn, ...others } = await race(ROUNDS, {
+        floor: timed(copying, requests),
         ours: checked(sailcheck(workload), requests),
         builtIn: checked(withLibrary(workload, blockList), requests),
         ...Object.fromEntries(libraries),
@@ -73,7 +79,7 @@ async function crawlers(workloads: Workload[]): Promise<void> {
       const [name, fastest] = Object.entries<Figure>(others).reduce((a, b) => (b[1].median < a[1].median ? b : a));
       const [npm, node] = kind === "mix" ? [] : [4, 40];
       const cells = [`\`${name}\``, ...beside(ours, fastest, npm), ...beside(ours, builtIn, node)];
-      printRow(workload.scale, kind, show(ours), ...cells);
+      printRow(workload.scale, kind, kind === "mix" ? "" : show(floor), show(ours), ...cells);
     }
   }
 }

@@ -95,7 +95,7 @@ async function guardCost({ bundle, now, requests }: Workload): Promise<void> {
   await origin.stop();
 }
 
-/** The CPU milliseconds of a Worker's first verdict, less those of a request that does nothing. */
+/** The CPU milliseconds of a new verifier's first verdict, less those of a request that does nothing. */
 async function firstVerdict(runtime: Runtime, worker: string, request: Sample): Promise<number> {
   const cost = async (path: string, expected: string) => {
     const before = runtime.cpu();
@@ -111,7 +111,14 @@ async function firstVerdict(runtime: Runtime, worker: string, request: Sample): 
 
 /** The first isolate of a process also pays for workerd's own first use of its WebAssembly compiler. */
 async function coldStart(workloads: Workload[]): Promise<void> {
-  const columns = ["Site", "Bundle, bytes", "A new isolate", "Target", "The first isolate of a new process"];
+  const columns = [
+    "Site",
+    "Bundle, bytes",
+    "A new isolate",
+    "Target",
+    "The first isolate of a process",
+    "Once compiled",
+  ];
   printHead("Cold start in workerd: instantiate, load the bundle, first verdict, CPU ms", columns);
   for (const { scale, bundle, now, requests } of workloads) {
     const script = `import { Verifier } from "sailcheck";
@@ -122,17 +129,20 @@ async function coldStart(workloads: Workload[]): Promise<void> {
       } };`;
     const names = quick ? ["a", "b"] : ["a", "b", "c", "d"];
     const config = await configure({ workers: Object.fromEntries(names.map((name) => [name, script])), bundle });
-    const [first, later]: [number[], number[]] = [[], []];
+    const [first, later, again]: [number[], number[], number[]] = [[], [], []];
     for (let round = 0; round < (quick ? 1 : 7); round++) {
       const runtime = await start(config, names.length);
       for (const name of names) {
-        (name === "a" ? first : later).push(await firstVerdict(runtime, name, requests.genuine[0] as Sample));
+        const sample = () => firstVerdict(runtime, name, requests.genuine[0] as Sample);
+        (name === "a" ? first : later).push(await sample());
+        // The same steps once more, with nothing left for V8 to compile.
+        again.push(await sample());
       }
       await runtime.stop();
     }
     const isolate = summarize(later);
     const target = atMost(isolate.median, 2)[1] ?? "";
-    printRow(scale, `${bundle.length}`, show(isolate, 2), target, show(summarize(first), 2));
+    printRow(scale, `${bundle.length}`, show(isolate, 2), target, show(summarize(first), 2), show(summarize(again), 2));
   }
 }
 
