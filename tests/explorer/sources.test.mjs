@@ -157,3 +157,11 @@ test("an origin is asked only on request, and a failure gives the curl line", wi
   assert.equal(await page.getByLabel("Example mode").isChecked(), false);
   assert.deepEqual(asked, Array(3).fill(["/.well-known/sail", undefined, undefined]));
 });
+
+test("an origin that never answers is given up", withTls, async (explorer) => {
+  const { page } = explorer;
+  await page.getByLabel("Origin").fill(await startPublisher(() => {}));
+  await explorer.button("Load", "#origin-form").click();
+  await page.getByText("did not answer in time").first().waitFor({ timeout: 60_000 });
+  assert.match(await explorer.text(".command"), /^curl /);
+});

@@ -52,6 +52,21 @@ fn another_programs_database_is_refused() {
 }
 
 #[test]
+fn a_lock_is_waited_for_but_not_for_ever() {
+    let world = synced();
+    let other = world.database();
+    other.execute_batch("BEGIN IMMEDIATE").unwrap();
+    assert_ends(&world.at(86_400, "sync"), 2, "another process has kept it locked for 30s");
+    assert_eq!(world.server.requests().len(), 2);
+
+    let mut waiting = world.spawn(&format!("sync --now {}", time(86_400)));
+    std::thread::sleep(Duration::from_secs(2));
+    other.execute_batch("COMMIT").unwrap();
+    assert!(waiting.0.wait().unwrap().success());
+    assert_eq!(world.outcome(86_400, "ExampleBot", "192.0.2.1"), "confirmed");
+}
+
+#[test]
 fn a_damaged_record_is_rebuilt_from_its_copy() {
     let world = synced();
     world.database().execute("UPDATE sources SET record = '{'", []).unwrap();

@@ -48,6 +48,20 @@ fn each_size_limit_holds_to_the_byte() {
     }
 }
 
+#[test]
+fn a_gzip_stream_may_be_twice_as_long_as_the_limit_on_its_content() {
+    let internet = Internet::new();
+    let packed = gzip(b"#");
+    let padded = |length: usize| {
+        let empty_blocks = [0, 0, 0, 0xff, 0xff].repeat((length - packed.len()) / 5);
+        labelled_gzip([&packed[..10], &empty_blocks, &packed[10..]].concat())
+    };
+    internet.serve(URL, padded(1 << 20));
+    assert_eq!(fetch(&internet, URL).unwrap().body, b"#");
+    internet.serve(URL, padded((1 << 20) + 10));
+    assert_fails(fetch(&internet, URL), Content, "larger than the 524288 bytes");
+}
+
 /// None of these bodies ever ends properly, so a reader that went on would fail with another kind.
 #[test]
 fn reading_stops_at_the_limit() {
