@@ -67,6 +67,11 @@ fn the_header_leaves_out_its_empty_parameters() {
 }
 
 #[test]
+fn an_exempt_token_is_no_claim() {
+    assert!(small_bundle().claims(b"SeoTool/1.0").is_empty());
+}
+
+#[test]
 fn an_explanation_holds_each_claim() {
     let json = small_bundle().explain(&request("2001:db8::1", "LateBot (like ExampleBot)")).to_json();
     let expected = serde_json::json!({

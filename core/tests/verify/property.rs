@@ -149,6 +149,17 @@ fn source_addresses_are_read_as_the_standard_library_reads_them() {
     }
 }
 
+#[test]
+fn no_byte_outside_ascii_passes_for_part_of_an_address() {
+    for address in ["8.8.8.8", "2600::1"] {
+        for (at, byte) in (0..address.len()).flat_map(|at| (0x80..=0xff).map(move |byte| (at, byte))) {
+            let mut text = address.as_bytes().to_vec();
+            text[at] = byte;
+            assert_eq!(source_address(&text), None, "{}", text.escape_ascii());
+        }
+    }
+}
+
 fn explain(bundle: &Bundle, request: &Request<'_>) -> Explanation {
     let (verdict, explanation) = (bundle.verify(request), bundle.explain(request));
     assert_eq!(verdict.code(), explanation.verdict.code());
