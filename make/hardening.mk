@@ -7,6 +7,9 @@ FUZZ_SECONDS ?= 600
 CORPUS := $(TARGET)/corpus
 
 # The core has no `unsafe`, so a sanitizer would only slow it, and stable Rust suffices.
+# A crash is easier to read with its symbols.
+fuzz: export CARGO_PROFILE_RELEASE_LTO := off
+fuzz: export CARGO_PROFILE_RELEASE_STRIP := false
 fuzz: debug-command ## Fuzz each parser for ten minutes
 	mkdir -p $(addprefix $(CORPUS)/,bundle $(FUZZ_TARGETS))
 	$(TARGET)/debug/sailcheck compile --config fuzz/seeds/config/site.toml --out $(CORPUS)/bundle/site 2>/dev/null
