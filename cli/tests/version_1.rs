@@ -49,10 +49,14 @@ fn with_fixtures() -> Folder {
     folder
 }
 
+fn check(folder: &Folder, bundle: &str, request: &str) -> serde_json::Value {
+    folder.run(&format!("check --bundle {bundle} {request} --format json")).json()
+}
+
 fn assert_verdicts(folder: &Folder, bundle: &str, rows: &[Row]) {
     for row @ [now, address, header, path, outcome, action] in rows {
         let request = format!("--now {now} --ip {address} --user-agent {header} --path {path}");
-        let verdict = folder.run(&format!("check --bundle {bundle} {request} --format json")).json();
+        let verdict = check(folder, bundle, &request);
         assert_eq!([&verdict["outcome"], &verdict["action"]], [outcome, action], "{row:?}");
     }
 }
@@ -62,7 +66,7 @@ fn the_bundle_gives_its_verdicts() {
     let folder = with_fixtures();
     assert_verdicts(&folder, "sailcheck.bundle", OWN_ENTRIES);
     let request = format!("--now {IN_FORCE} --ip 192.0.2.1 --user-agent examplebot");
-    let verdict = folder.run(&format!("check --bundle sailcheck.bundle {request} --format json")).json();
+    let verdict = check(&folder, "sailcheck.bundle", &request);
     let names = ["origin", "service", "category"].map(|field| &verdict[field]);
     assert_eq!(names, ["https://example.com", "ExampleBot", "search"]);
 }

@@ -29,6 +29,11 @@ fn labelled_gzip(bytes: impl Into<Vec<u8>>) -> Reply {
     Reply::ok(bytes).header("Content-Encoding", "gzip")
 }
 
+/// A gzip stream with that many empty blocks, of five bytes each, after its header.
+fn with_empty_blocks(packed: &[u8], count: usize) -> Reply {
+    labelled_gzip([&packed[..10], &[0, 0, 0, 0xff, 0xff].repeat(count), &packed[10..]].concat())
+}
+
 #[test]
 fn each_size_limit_holds_to_the_byte() {
     let internet = Internet::new();
@@ -52,10 +57,7 @@ fn each_size_limit_holds_to_the_byte() {
 fn a_gzip_stream_may_be_twice_as_long_as_the_limit_on_its_content() {
     let internet = Internet::new();
     let packed = gzip(b"#");
-    let padded = |length: usize| {
-        let empty_blocks = [0, 0, 0, 0xff, 0xff].repeat((length - packed.len()) / 5);
-        labelled_gzip([&packed[..10], &empty_blocks, &packed[10..]].concat())
-    };
+    let padded = |length: usize| with_empty_blocks(&packed, (length - packed.len()) / 5);
     internet.serve(URL, padded(1 << 20));
     assert_eq!(fetch(&internet, URL).unwrap().body, b"#");
     internet.serve(URL, padded((1 << 20) + 10));
@@ -66,12 +68,11 @@ fn a_gzip_stream_may_be_twice_as_long_as_the_limit_on_its_content() {
 #[test]
 fn reading_stops_at_the_limit() {
     let internet = Internet::new();
-    let empty_blocks = [&gzip(b"")[..10], &[0, 0, 0, 0xff, 0xff].repeat(220_000)].concat();
     for reply in [
         Reply::ok(vec![b'#'; 600_000]).ending(Ending::CutAt(0)),
         Reply::ok(vec![b'#'; 600_000]).ending(Ending::Drip),
         labelled_gzip(gzip(&vec![0; 1 << 20]).repeat(400)).ending(Ending::CutAt(2000)),
-        labelled_gzip(empty_blocks).framing(Framing::Close),
+        with_empty_blocks(&gzip(b"")[..10], 220_000).framing(Framing::Close),
     ] {
         internet.serve(URL, reply);
         assert_fails(fetch(&internet, URL), Content, "larger than the 524288 bytes");
