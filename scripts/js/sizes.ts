@@ -24,7 +24,8 @@ for (const { name, entries, limit } of BUILDS) {
     format: "esm",
     external: ["*.wasm"],
     write: false,
-    logLevel: "error",
+    // The package's chunks have no side effects, so a bare import of one is rightly dropped.
+    logOverride: { "ignored-bare-import": "silent" },
   });
   const script = outputFiles.reduce((sum, file) => sum + gzipped(file.contents), 0);
   const wasm = gzipped(readFileSync(`js/dist/workerd/sailcheck-${name}.wasm`));
