@@ -43,12 +43,10 @@ VERIFY_SOURCES := Cargo.toml Cargo.lock .cargo/config.toml core/Cargo.toml core/
 COMPILE_SOURCES := $(shell find core/src/compile holder/src publisher/src -type f)
 
 # $(eval $(call wasm-variant,NAME,FEATURES)) gives its rule.
-# It is left unstripped, since wasm-bindgen reads its custom sections. Level "s" would gain 5% of a request for 4 KB,
-# and level 2 for the curve a fifth of a signed one for 5 KB: either is past the size limit.
+# It is left unstripped, since wasm-bindgen reads its custom sections.
 define wasm-variant
 $(call wasm,$(1)): $(VERIFY_SOURCES) $(if $(2),$(COMPILE_SOURCES)) tools/js/bindings.ts | setup-rust $(NODE_MODULES)
 	cargo build --locked -p sailcheck-wasm-edge --target wasm32-unknown-unknown --profile wasm --features '$(2)' \
-	  --config 'profile.wasm.opt-level="z"' --config 'profile.wasm.package.curve25519-dalek.opt-level="s"' \
 	  --config profile.wasm.strip=false
 	cargo run --locked -p sailcheck-bindgen -- $(TARGET)/wasm32-unknown-unknown/wasm/sailcheck_wasm_edge.wasm $$(@D)
 	mv $$(@D)/glue_bg.wasm $$(@D)/sailcheck-$(1).wasm
@@ -87,9 +85,7 @@ demo: dist/sailcheck.tgz $(TEST_MODULES) ## Verify requests on workerd; DOCUMENT
 FILTER := dist/sailcheck-filter.wasm
 FILTER_IMAGE := dist/sailcheck-filter-image
 FILTER_OUTPUT := $(TARGET)/wasm32-unknown-unknown/wasm
-# Optimized for size, it is a quarter smaller and as fast in Envoy.
-BUILD_FILTER := cargo build --locked --profile wasm --target wasm32-unknown-unknown -p sailcheck-filter \
-  --config 'profile.wasm.opt-level="s"'
+BUILD_FILTER := cargo build --locked --profile wasm --target wasm32-unknown-unknown -p sailcheck-filter
 
 filter: $(FILTER) ## Write the Envoy filter to dist/sailcheck-filter.wasm
 

@@ -1,4 +1,5 @@
 // Prints the size of each WebAssembly build with its JavaScript, and fails if one is over its limit.
+// The limits are alarms for a dependency that came in by mistake. They are no reason to write slower code.
 
 import { readFileSync } from "node:fs";
 import { gzipSync } from "node:zlib";
@@ -6,9 +7,9 @@ import { build } from "esbuild";
 import manifest from "../../package.json" with { type: "json" };
 
 const BUILDS = [
-  { name: "small", entries: ["."], limit: 80_000 },
-  { name: "small", entries: ["./workers"], limit: 80_000 },
-  { name: "full", entries: ["./compile", "./refresher"], limit: 400_000 },
+  { name: "small", entries: ["."], limit: 250_000 },
+  { name: "small", entries: ["./workers"], limit: 250_000 },
+  { name: "full", entries: ["./compile", "./refresher"], limit: 1_000_000 },
 ] as const;
 
 const gzipped = (bytes: Uint8Array) => gzipSync(bytes, { level: 9 }).length;
@@ -37,7 +38,7 @@ for (const { name, entries, limit } of BUILDS) {
   if (!holds) process.exitCode = 1;
 }
 
-const FILTER_LIMIT = 400_000;
+const FILTER_LIMIT = 250_000;
 const filter = gzipped(readFileSync("dist/sailcheck-filter.wasm"));
 console.log(`| filter | | ${filter} | | ${filter} | < ${FILTER_LIMIT}${filter < FILTER_LIMIT ? "" : ", **missed**"} |`);
 if (filter >= FILTER_LIMIT) process.exitCode = 1;
