@@ -128,8 +128,7 @@ test("two replicas of `serve`, one empty, change no verdict in three Envoys", { 
         });
       }),
     );
-  const failedPolls = async (envoy) => Object.values(await envoy.statistics("sailcheck.polls.*failed"))[0] ?? 0;
-  await assertSteady("polls of the empty replica", failedPolls);
+  await assertSteady("bundles that lack both sources", (envoy) => envoy.log().split("the server lacks 2").length);
 
   outage.resolve();
   await until("the second replica", () => isConfirmed(second, crawlers[1]));

@@ -72,7 +72,7 @@ for (const name of Object.keys(PROXIES)) {
 
     // The others refuse such a request themselves.
     if (name === "nginx") {
-      test("a control character in a cookie keeps nobody out, and lets nobody in", async () => {
+      test("a control character keeps nobody out, and lets nobody in", async () => {
         const statusOf = async ({ peer, userAgent }) => {
           const head = `GET / HTTP/1.0\r\nHost: example.com\r\nCookie: a=\x01\r\nUser-Agent: ${userAgent}\r\n\r\n`;
           const socket = connect(proxy.port, "127.0.0.1");
@@ -80,6 +80,9 @@ for (const name of Object.keys(PROXIES)) {
           return (await text(socket)).split(" ")[1];
         };
         assert.deepEqual([await statusOf(browser), await statusOf(trainer)], ["200", "403"]);
+        for (const byte of ["\x01", "\x7f"]) {
+          assert.equal(await statusOf({ ...trainer, userAgent: trainer.userAgent + byte }), "403");
+        }
       });
     }
 

@@ -45,6 +45,13 @@ export async function send(port, { peer, method = "GET", host = "example.com", p
   }
 }
 
+/** Sends what Node's client would refuse to, and gives all that comes back until the server closes the connection. */
+export function sendBytes(port, bytes) {
+  const socket = connect(port, "127.0.0.1");
+  socket.write(bytes);
+  return text(socket);
+}
+
 /** Runs a program until `isReady` holds. If it ends before, the error has its log. */
 export async function launch(file, args, { isReady, ...options }) {
   const child = spawn(file, args, { stdio: ["ignore", "pipe", "pipe"], ...options });

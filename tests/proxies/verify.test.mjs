@@ -1,14 +1,20 @@
 // The conformance suites through `/verify`, and the rest of what `serve` answers.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
+import { execFileSync } from "node:child_process";
+import { once, setMaxListeners } from "node:events";
+import { readFileSync, writeFileSync } from "node:fs";
+import { connect } from "node:net";
 import { join } from "node:path";
+import { text } from "node:stream/consumers";
 import { test } from "node:test";
+import { until } from "../../tools/filter/envoy.ts";
 import { answered, stalled, startResolver } from "../conformance/dns/cases.mjs";
 import { signed } from "../conformance/signatures/cases.mjs";
-import { suites } from "../conformance/table.mjs";
+import { headerOf, suites } from "../conformance/table.mjs";
+import { command, scratch } from "../support/environment.mjs";
 import { assistant, browser, impostor, news, search, trainer } from "./news.mjs";
-import { send, startServe } from "./servers.mjs";
+import { send, sendBytes, startServe } from "./servers.mjs";
 
 function verify(serve, { ip, peer = ip, userAgent, method = "GET", host = "example.com", path = "/", ...rest }) {
   const forwarded = { for: peer, method, proto: "https", host, uri: path };
@@ -70,15 +76,109 @@ test("/verify and /dns: reverse DNS", { skip: answered.skip }, async (t) => {
   await assertSuite(await serving(t, stalled, { flags }), stalled);
 });
 
-test("until a bundle is ready, /verify passes all with no-bundle", async (t) => {
-  function writeSite(folder) {
-    writeFileSync(join(folder, "site.toml"), 'publishers = [{ origin = "example.com", services = ["SearchBot"] }]');
-    return join(folder, "site.toml");
-  }
-  const serve = await serving(t, { writeSite }, { ready: "/healthz" });
+test("a rule needs no copy", async (t) => {
+  const serve = await serving(t, {
+    writeSite(folder) {
+      writeFileSync(
+        join(folder, "site.toml"),
+        `policy.mode = "enforce"
+         publishers = [{ origin = "example.com", services = ["SearchBot"] }]
+         rules = [{ name = "none", services = ["SearchBot"], action = "reject" }]`,
+      );
+      return join(folder, "site.toml");
+    },
+  });
   const { status, headers } = await verify(serve, search);
-  assert.deepEqual([status, headers["sailcheck-verdict"]], [200, 'indeterminate;reasons="no-bundle"']);
-  assert.equal((await serve.get("/readyz")).status, 503);
+  assert.equal(status, 403);
+  assert.match(headers["sailcheck-verdict"], /^indeterminate;.*rule="none"/);
+});
+
+test("whatever bytes a request has, /verify judges it as `check` does", async (t) => {
+  const serve = await serving(t, news);
+  const bundle = join(scratch(), "sailcheck.bundle");
+  writeFileSync(bundle, Buffer.from(await (await fetch(`http://127.0.0.1:${serve.port}/bundle`)).arrayBuffer()));
+  const odd = [...Array(128).keys()].map((byte) => String.fromCharCode(byte)).filter((char) => !/[\w\r\n]/.test(char));
+  const requests = [...odd, "\u00e9", "%01", "%20"].flatMap((char) => [
+    { ...trainer, userAgent: `${trainer.userAgent}${char}`, path: "/" },
+    { ...trainer, userAgent: `a${char}TrainerBot`, path: "/" },
+    { ...trainer, userAgent: `a@b${char}TrainerBot`, path: "/" },
+    { ...trainer, userAgent: `a${char}like TrainerBot`, path: "/" },
+    ...(char === " " ? [] : [`/api${char}/`, `/api/${char}?${char}a`].map((path) => ({ ...assistant, path }))),
+  ]);
+  const input = requests.map(({ peer: ip, userAgent, path }) => JSON.stringify({ ip, userAgent, path })).join("\n");
+  const checked = execFileSync(command, ["check", "--bundle", bundle, "--batch", "-"], { input, encoding: "utf8" });
+  const expected = checked
+    .trimEnd()
+    .split("\n")
+    .map((line) => headerOf(JSON.parse(line)));
+  assert.ok(expected.length === requests.length && new Set(expected).size >= 4);
+  for (const [index, { peer, userAgent, path }] of requests.entries()) {
+    const fields = `User-Agent: ${userAgent}\r\nX-Forwarded-For: ${peer}\r\nConnection: close\r\n\r\n`;
+    for (const start of [`GET /verify HTTP/1.1\r\nX-Forwarded-Uri: ${path}`, `GET /verify${path} HTTP/1.1`]) {
+      const answer = await sendBytes(serve.port, `${start}\r\n${fields}`);
+      assert.equal(answer.match(/^sailcheck-verdict: (.*)/m)?.[1], expected[index], JSON.stringify(start + fields));
+    }
+  }
+});
+
+test("a body is never taken for a request, whatever it holds", async (t) => {
+  const serve = await serving(t, news);
+  const next = `GET /verify HTTP/1.1\r\nUser-Agent: \x01 TrainerBot\r\nConnection: close\r\n\r\n`;
+  const statuses = async (bytes) => (await sendBytes(serve.port, bytes)).match(/(?<=HTTP\/1.1 )\d+/g);
+  const body = `${"%".repeat(9)}GET /healthz HTTP/1.1\r\n\r\n`;
+  const sized = `POST /verify HTTP/1.1\r\nContent-Length: ${body.length}\r\n\r\n${body}`;
+  assert.deepEqual(await statuses(sized + next), ["200", "403"]);
+  const chunked = "POST /verify HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n1\r\n%\r\n0\r\n\r\n";
+  assert.match(await sendBytes(serve.port, chunked), /^HTTP\/1.1 200.*^connection: close/ms);
+});
+
+test("connections wait in the backlog while serve is busy", async (t) => {
+  const serve = await serving(t, news);
+  serve.child.kill("SIGSTOP");
+  const sockets = Array.from({ length: 1000 }, () => connect(serve.port, "127.0.0.1"));
+  t.after(() => sockets.map((socket) => socket.destroy()));
+  const signal = AbortSignal.timeout(60_000);
+  setMaxListeners(0, signal);
+  await Promise.all(sockets.map((socket) => once(socket, "connect", { signal })));
+  serve.child.kill("SIGCONT");
+  const answers = sockets.map((socket) => text(socket.end("GET /verify HTTP/1.0\r\nUser-Agent: TrainerBot\r\n\r\n")));
+  for (const answer of await Promise.all(answers)) assert.match(answer, /^HTTP\/1.0 403/);
+});
+
+test("a head of 1 MiB is judged, and unfinished heads take bounded memory", async (t) => {
+  const serve = await serving(t, news);
+  const large = { ...trainer, headers: [["cookie", "%".repeat(2 ** 20)]] };
+  assert.equal((await verify(serve, large)).status, 403);
+
+  const head = Buffer.from(`GET /verify HTTP/1.1\r\nCookie: ${"a".repeat(260_000)}`);
+  const answers = [];
+  const sockets = Array.from({ length: 1000 }, () => connect(serve.port, "127.0.0.1").on("error", () => {}));
+  for (const socket of sockets) socket.on("data", (answer) => answers.push(`${answer}`)).write(head);
+  await until("most heads to be refused", () => sockets.filter((socket) => socket.closed).length > 900);
+  assert.ok(answers.length > 0 && answers.every((answer) => answer.startsWith("HTTP/1.1 431 ")));
+  assert.equal((await verify(serve, trainer)).status, 403);
+  const peak = readFileSync(`/proc/${serve.child.pid}/status`, "utf8").match(/VmHWM:\s+(\d+)/)[1];
+  assert.ok(peak < 128 * 1024, `${peak} KiB`);
+
+  for (const socket of sockets) socket.destroy();
+  await until("the memory to be free again", async () => (await verify(serve, large).catch(() => {}))?.status === 403);
+});
+
+test("/verify/PATH takes the method, the host and the path from the request, and no option from its query", async (t) => {
+  const serve = await serving(t, news);
+  const ask = async (who, path, ...headers) => {
+    const fields = { userAgent: who.userAgent, headers: [["x-forwarded-for", who.peer], ...headers] };
+    const answer = await send(serve.port, { method: "PUT", path, ...fields });
+    return `${answer.status} ${answer.headers["sailcheck-verdict"]}`;
+  };
+  const behind = { ...search, peer: `${search.peer}, ${impostor.peer}` };
+  assert.match(await ask(assistant, "/verify/api/x", ["x-forwarded-uri", "/"]), /^403 .*no-agents/);
+  assert.match(await ask(search, "/verify/articles/1?a"), /^200 .*full-text/);
+  assert.match(await ask(behind, "/verify/?hops=1"), /^403 refuted/);
+  assert.match(await ask(behind, "/verify/;hops=1/"), /^403 refuted/);
+  assert.match(await ask(behind, "/verify;hops=1/articles/1"), /^200 .*full-text/);
+  assert.match(await ask(behind, "/verify;hops=x/"), /^400 /);
+  assert.match(await ask(behind, "/verifying/"), /^405 /);
 });
 
 test("the client is counted from the right, by the proxy's hops and never by the client's", async (t) => {

@@ -1,9 +1,12 @@
 //! Accepting connections within the limit on open files. Idle ones make room for new ones.
 
 use std::collections::HashMap;
+use std::net::Ipv4Addr;
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::Duration;
 
+use anyhow::Context;
+use socket2::SockRef;
 use tokio::net::{TcpListener, TcpStream};
 use tokio::runtime::Handle;
 use tokio::task::{AbortHandle, Id, JoinError, JoinSet};
@@ -16,7 +19,22 @@ const MAX_CONNECTIONS: u64 = 2048;
 const RESERVED_FILES: u64 = 256;
 
 /// A connection that has asked nothing for this long may be closed to make room. In a burst, new clients wait instead.
-const LEAST_SILENCE: Duration = Duration::from_millis(500);
+const MIN_IDLE_TIME: Duration = Duration::from_millis(500);
+
+/// How many connections may wait to be accepted. The system lowers this to its own limit, such as `somaxconn`.
+/// With the standard library's 128, a proxy's burst of connections times out, and those requests go unjudged.
+const BACKLOG: i32 = 65_535;
+
+/// Listens on an address, or on a port of loopback.
+pub fn listen(address: &str) -> anyhow::Result<std::net::TcpListener> {
+    let bound = match address.parse::<u16>() {
+        Ok(port) => std::net::TcpListener::bind((Ipv4Addr::LOCALHOST, port)),
+        Err(_) => std::net::TcpListener::bind(address),
+    };
+    bound
+        .and_then(|listener| SockRef::from(&listener).listen(BACKLOG).map(|()| listener))
+        .with_context(|| format!("cannot listen on {address} (--listen takes a free port, as in 127.0.0.1:8080)"))
+}
 
 /// The open connections, each with the task that answers it.
 pub struct Connections {
@@ -51,13 +69,9 @@ impl Connections {
     }
 
     /// Starts the task of a connection, which notes each request in its [`Activity`].
-    pub fn spawn<F: Future<Output = ()> + Send + 'static>(
-        &mut self,
-        on: &Handle,
-        converse: impl FnOnce(Activity) -> F,
-    ) {
+    pub fn spawn<F: Future<Output = ()> + Send + 'static>(&mut self, on: &Handle, answer: impl FnOnce(Activity) -> F) {
         let activity = Activity(Arc::new(Mutex::new(Instant::now())));
-        let task = self.tasks.spawn_on(converse(activity.clone()), on);
+        let task = self.tasks.spawn_on(answer(activity.clone()), on);
         self.open.insert(task.id(), (task, activity));
     }
 
@@ -75,7 +89,7 @@ impl Connections {
                 return;
             }
             let Some((task, activity)) = self.open.values().min_by_key(|(_, activity)| activity.last()) else { return };
-            let pause = LEAST_SILENCE.saturating_sub(activity.last().elapsed());
+            let pause = MIN_IDLE_TIME.saturating_sub(activity.last().elapsed());
             if pause.is_zero() {
                 task.abort();
             }

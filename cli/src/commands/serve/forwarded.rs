@@ -2,12 +2,12 @@
 
 use std::borrow::Cow;
 use std::net::IpAddr;
-use std::num::ParseIntError;
 
 use hyper::header::{HOST, HeaderName, HeaderValue, USER_AGENT};
 use hyper::{HeaderMap, Request};
 use sailcheck_core::{Message, SIGNATURE_INPUT_HEADER, client_address};
 
+use super::heads::unescape;
 use super::routes::parameter;
 
 const FOR: HeaderName = HeaderName::from_static("x-forwarded-for");
@@ -19,41 +19,113 @@ const SIGNATURE_INPUT: HeaderName = HeaderName::from_static(SIGNATURE_INPUT_HEAD
 
 /// A proxy writes after its client, so every header is read from the right.
 pub struct Forwarded<'r> {
+    pub form: Form,
     headers: &'r HeaderMap,
     /// How many entries of `X-Forwarded-For` name the site's own proxies. `None` if the client may have said so.
     hops: Option<usize>,
+    // These three are still escaped.
+    method: &'r [u8],
+    host: &'r [u8],
+    target: &'r [u8],
 }
 
+/// How the proxy asks, and so which rejections it can relay.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Form {
+    /// It relays any.
+    Plain,
+    /// nginx understands only 401 and 403, and discards the body.
+    AuthRequest,
+    /// Traefik's failover takes 502 and 504 to mean that `serve` is down.
+    Failover,
+    /// Envoy takes any 5xx to mean that.
+    ExtAuthz,
+}
+
+/// What to tell a proxy that is set up wrongly.
+type Mistake = &'static str;
+
+const BAD_HOPS: Mistake = "hops takes a whole number, as in /verify?hops=1.\n";
+
 impl<'r> Forwarded<'r> {
-    /// Fails where the proxy's `hops` is no number.
-    pub fn new(request: &'r Request<()>) -> Result<Self, ParseIntError> {
-        let mut forwarded = Self { headers: request.headers(), hops: Some(0) };
+    /// `None` unless the request is one to `/verify`.
+    pub fn of(request: &'r Request<()>) -> Option<Result<Self, Mistake>> {
+        let rest = request.uri().path_and_query()?.as_str().strip_prefix("/verify")?;
+        if rest.is_empty() || rest.starts_with('?') {
+            return Some(Self::from_headers(request));
+        }
+        match rest.split_at(rest.find('/')?) {
+            ("", target) => Some(Self::from_request(request, "0", target)),
+            (option, target) => Some(Self::from_request(request, option.strip_prefix(";hops=")?, target)),
+        }
+    }
+
+    /// `/verify`, where `X-Forwarded-*` describe the request, and the query has the proxy's options.
+    fn from_headers(request: &'r Request<()>) -> Result<Self, Mistake> {
+        let headers = request.headers();
+        // A client that names a form is rejected all the same.
+        let form = match parameter(request, "form").as_deref() {
+            Some("auth_request") => Form::AuthRequest,
+            Some("failover") => Form::Failover,
+            _ => Form::Plain,
+        };
+        let mut forwarded = Self {
+            form,
+            headers,
+            hops: Some(0),
+            method: last_entry(headers, METHOD),
+            host: after_last_append(last_line(headers, AUTHORITY)),
+            target: last_line(headers, URI),
+        };
         if let Some(hops) = parameter(request, "hops").filter(|hops| hops != "0") {
             // Caddy passes the client's query on, unless it is given one of its own.
-            let clients_query = forwarded.target().splitn(2, |&byte| byte == b'?').nth(1);
-            let is_clients = clients_query == request.uri().query().map(str::as_bytes);
-            forwarded.hops = (!is_clients).then(|| hops.parse()).transpose()?;
+            let clients_query = forwarded.target.splitn(2, |&byte| byte == b'?').nth(1);
+            let is_clients =
+                clients_query.map(unescape) == request.uri().query().map(|query| unescape(query.as_bytes()));
+            forwarded.hops = (!is_clients).then(|| hops.parse()).transpose().map_err(|_| BAD_HOPS)?;
         }
         Ok(forwarded)
     }
 
+    /// `/verify/PATH`, where the method, `Host` and all after the prefix are the client's own request.
+    fn from_request(request: &'r Request<()>, hops: &str, target: &'r str) -> Result<Self, Mistake> {
+        Ok(Self {
+            form: Form::ExtAuthz,
+            headers: request.headers(),
+            hops: Some(hops.parse().map_err(|_| BAD_HOPS)?),
+            method: request.method().as_str().as_bytes(),
+            host: last_line(request.headers(), HOST),
+            target: target.as_bytes(),
+        })
+    }
+
     pub fn user_agent(&self) -> Cow<'r, [u8]> {
-        let mut lines = self.lines(USER_AGENT);
-        let first = Cow::Borrowed(lines.next().unwrap_or_default());
+        let mut lines = lines(self.headers, USER_AGENT).map(unescape);
+        let first = lines.next().unwrap_or_default();
         lines.fold(first, |mut joined, line| {
-            joined.to_mut().extend(b", ".iter().chain(line));
+            joined.to_mut().extend(b", ".iter().chain(&*line));
             joined
         })
     }
 
     /// `None` where there are too few entries: the leftmost would be the client's own word.
     pub fn client(&self) -> Option<IpAddr> {
-        client_address(self.entries_from_the_right(FOR).nth(self.hops?)?)
+        client_address(&unescape(entries_from_the_right(self.headers, FOR).nth(self.hops?)?))
     }
 
     /// Empty if unknown.
-    pub fn target(&self) -> &'r [u8] {
-        self.lines(URI).next_back().unwrap_or_default()
+    pub fn method(&self) -> Cow<'r, [u8]> {
+        unescape(self.method)
+    }
+
+    /// The host that the proxy routes by, with any port. Empty if unknown.
+    pub fn host(&self) -> Cow<'r, [u8]> {
+        unescape(self.host)
+    }
+
+    /// The path and the query. Empty if unknown.
+    pub fn target(&self) -> Cow<'r, [u8]> {
+        unescape(self.target)
     }
 
     pub fn is_signed(&self) -> bool {
@@ -62,21 +134,36 @@ impl<'r> Forwarded<'r> {
 
     /// Gives `check` what a signature can cover.
     pub fn with_message(&self, check: impl FnOnce(&Message<'_>)) {
-        let last = |name| self.entries_from_the_right(name).next().unwrap_or_default();
-        let authority = last(AUTHORITY);
-        // The `Host` that came is this server's.
+        let (method, authority, target) = (self.method(), self.host(), self.target());
+        // The `Host` that came may be this server's.
         let others = self.headers.iter().filter(|(name, _)| **name != HOST);
-        let mut headers: Vec<_> = others.map(|(name, value)| (name.as_str().as_bytes(), value.as_bytes())).collect();
-        headers.push((b"host", authority));
-        let (method, scheme, target) = (last(METHOD), last(PROTO), self.target());
-        check(&Message { method, scheme, authority, target, headers: &headers });
+        let others: Vec<_> =
+            others.map(|(name, value)| (unescape(name.as_ref()), unescape(value.as_bytes()))).collect();
+        let mut headers: Vec<_> = others.iter().map(|(name, value)| (&**name, &**value)).collect();
+        headers.push((b"host", &authority));
+        let scheme = last_entry(self.headers, PROTO);
+        check(&Message { method: &method, scheme, authority: &authority, target: &target, headers: &headers });
     }
+}
 
-    fn lines(&self, name: HeaderName) -> impl DoubleEndedIterator<Item = &'r [u8]> + use<'r> {
-        self.headers.get_all(name).into_iter().map(HeaderValue::as_bytes)
-    }
+/// A proxy appends with a comma and a space. A comma alone may stand in the client's `Host`, which the proxy routes as
+/// one name: `x,example.com` must not pass for `example.com`.
+fn after_last_append(line: &[u8]) -> &[u8] {
+    line.windows(2).rposition(|pair| pair == b", ").map_or(line, |at| &line[at + 2..])
+}
 
-    fn entries_from_the_right(&self, name: HeaderName) -> impl Iterator<Item = &'r [u8]> + use<'r> {
-        self.lines(name).rev().flat_map(|line| line.rsplit(|&byte| byte == b',')).map(<[u8]>::trim_ascii)
-    }
+fn lines(headers: &HeaderMap, name: HeaderName) -> impl DoubleEndedIterator<Item = &[u8]> {
+    headers.get_all(name).into_iter().map(HeaderValue::as_bytes)
+}
+
+fn last_line(headers: &HeaderMap, name: HeaderName) -> &[u8] {
+    lines(headers, name).next_back().unwrap_or_default()
+}
+
+fn entries_from_the_right(headers: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &[u8]> {
+    lines(headers, name).rev().flat_map(|line| line.rsplit(|&byte| byte == b',')).map(<[u8]>::trim_ascii)
+}
+
+fn last_entry(headers: &HeaderMap, name: HeaderName) -> &[u8] {
+    entries_from_the_right(headers, name).next().unwrap_or_default()
 }

@@ -12,7 +12,7 @@ use sailcheck_holder::{Doubt, StoredCopy};
 use crate::options::Format;
 use crate::site::Site;
 
-/// The last sound version of each file.
+/// The last valid version of each file.
 pub struct Inputs {
     pub site: Site,
     /// By the URLs of their sources.
@@ -41,7 +41,7 @@ impl Inputs {
         let mut read = stamps([path.into()]);
         let site = Site::load(path, Format::Text)?;
         read.extend(stamps(site.files().map(|(_, path)| path)));
-        // A path that is wrong from the start is the operator's to mend.
+        // A path that is wrong from the start is the operator's to fix.
         site.files().try_for_each(|(spec, path)| site.local_copy(spec, &path).map(drop))?;
         let mut inputs = Self { site, files: BTreeMap::new(), fault: None, read, seen: Stamps::new() };
         inputs.read_files(now);

@@ -1,109 +1,157 @@
-//! The metrics, in Prometheus's text format.
+//! `/metrics`, for Prometheus.
 
 use std::collections::BTreeMap;
-use std::fmt::Display;
 
+use hyper::StatusCode;
+use hyper::header::CONTENT_TYPE;
+use prometheus::TextEncoder;
+use prometheus::proto::{Counter, Gauge, LabelPair, Metric, MetricFamily, MetricType};
 use sailcheck_core::Timestamp;
 use sailcheck_holder::FailureKind;
 
 use super::counts::{Counts, LABELS};
-use super::edition::{Edition, Part};
-use crate::state::sources::SourceStatus;
+use super::published::{Health, Part, Published};
+use super::routes::{Answer, Routes, text, uncached};
 
-pub const CONTENT_TYPE: &str = "text/plain; version=0.0.4; charset=utf-8";
+/// Names and values.
+type Labels<'a> = Vec<(&'a str, &'a str)>;
 
-pub fn render(edition: &Edition, counts: &Counts, now: Timestamp) -> String {
-    let served = edition.served.as_deref();
-    let fetched =
-        edition.sources.iter().map(|status| (status.url.as_str(), status.record.held().map(|held| held.expires)));
-    let bundled = served.iter().flat_map(|served| served.bundle.sources());
-    // What the bundle holds counts, and a list that stands in it twice counts once.
-    let mut expiries = BTreeMap::new();
-    expiries.extend(fetched.chain(bundled.map(|source| (source.url(), source.expires()))));
-    let records = || edition.sources.iter().map(|SourceStatus { url, record, .. }| (label("url", url), record));
-    let files = edition.files.iter().map(|(url, is_doubted)| (label("url", url), *is_doubted));
+pub fn answer(routes: &Routes) -> Answer {
+    let published = routes.published.load();
+    let dropped = routes.log.iter().map(|log| (vec![], log.dropped()));
+    let mut families = of_requests(&routes.counts);
+    families.push(counter("log_dropped_lines_total", "Lines that the decision log could not take.", dropped));
+    families.extend(of_sources(&published, routes.clock.now()));
+    families.extend(of_updates(&published));
+    // The encoder refuses a family without a sample.
+    families.retain(|family| !family.get_metric().is_empty());
+    match TextEncoder::new().encode_to_string(&families) {
+        Ok(metrics) => uncached().header(CONTENT_TYPE, "text/plain; version=0.0.4; charset=utf-8").body(metrics.into()),
+        Err(error) => text(StatusCode::INTERNAL_SERVER_ERROR, format!("{error}\n")),
+    }
+}
+
+fn of_requests(counts: &Counts) -> Vec<MetricFamily> {
     let counted = counts.verdicts();
-    let verdicts = || counted.iter().map(|(values, count)| (labels(LABELS.into_iter().zip(values)), count));
-    let parts = [(Part::Config, "config"), (Part::State, "state"), (Part::Bundle, "bundle")];
-    [
-        family(
+    let verdicts = || {
+        counted
+            .iter()
+            .map(|(values, count)| (LABELS.into_iter().zip(values.iter().map(String::as_str)).collect(), count))
+    };
+    vec![
+        counter(
             "requests_total",
             "Requests that /verify has judged.",
             verdicts().map(|(labels, count)| (labels, count.requests)),
         ),
-        family(
+        counter(
             "rejections_total",
-            "Those of them that it rejected.",
+            "Requests that /verify has rejected.",
             verdicts().map(|(labels, count)| (labels, count.rejections)).filter(|&(_, rejections)| rejections > 0),
         ),
-        family(
+        counter(
             "dns_results_total",
             "Requests to /verify that needed reverse DNS, by what it said.",
-            counts.dns_results().map(|(result, count)| (label("result", result.as_str()), count)),
+            counts.dns_results().map(|(result, count)| (vec![("result", result.as_str())], count)),
         ),
-        family(
+    ]
+}
+
+fn of_sources(Published { served, health }: &Published, now: Timestamp) -> Vec<MetricFamily> {
+    let records = || health.sources.iter().map(|status| (status.url.as_str(), &status.record));
+    let files = health.files.iter().map(|(url, is_doubted)| (url.as_str(), *is_doubted));
+    // What the bundle holds counts, and a list that stands in it twice counts once.
+    let mut expiries = BTreeMap::new();
+    expiries.extend(records().map(|(url, record)| (url, record.held().map(|held| held.expires))));
+    expiries.extend(served.bundle.sources().iter().map(|source| (source.url(), source.expires())));
+    fn by_url<'a>(name: &str, help: &str, samples: impl Iterator<Item = (&'a str, i64)>) -> MetricFamily {
+        gauge(name, help, samples.map(|(url, value)| (vec![("url", url)], value)))
+    }
+    vec![
+        by_url(
             "source_expiry_seconds",
             "Seconds until the source's copy expires. Zero or less if it has, or if there is none.",
-            expiries
-                .iter()
-                .map(|(url, expires)| (label("url", url), expires.map_or(0, |expires| expires.seconds_since(now)))),
+            expiries.into_iter().map(|(url, expires)| (url, expires.map_or(0, |expires| expires.seconds_since(now)))),
         ),
-        family(
+        by_url(
             "source_failing",
             "1 if the last fetch of the source failed, or its copy is left out of the bundle.",
-            records().map(|(url, record)| (url, u8::from(record.failure().is_some()))),
+            records().map(|(url, record)| (url, record.failure().is_some().into())),
         ),
-        family(
+        by_url(
             "source_doubted",
             "1 while a new copy of the list is held back.",
-            records().map(|(url, record)| (url, record.is_doubted())).chain(files).map(|(url, is)| (url, u8::from(is))),
+            records().map(|(url, record)| (url, record.is_doubted())).chain(files).map(|(url, is)| (url, is.into())),
         ),
-        family(
+        by_url(
             "source_age_seconds",
             "Seconds since the source's copy was fetched.",
             records().filter_map(|(url, record)| Some((url, now.seconds_since(record.held()?.received)))),
         ),
-        family(
+        by_url(
             "source_next_attempt_seconds",
             "Seconds until the source is due. Below zero if it is overdue.",
             records().map(|(url, record)| (url, record.due(now).seconds_since(now))),
         ),
-        family("fetches_total", "Fetches that this process has ended.", [(String::new(), edition.fetches)]),
-        family(
-            "fetch_failures_total",
-            "Those of them that failed, by kind.",
-            FailureKind::ALL.map(|kind| (label("kind", kind.as_str()), *edition.failures.get(&kind).unwrap_or(&0))),
-        ),
-        family(
-            "fault",
-            "1 while that part is at fault, and its last sound version is in use.",
-            parts.map(|(part, name)| (label("part", name), u8::from(edition.faults.contains_key(&part)))),
-        ),
-        family(
-            "bundle_size_bytes",
-            "The size of the bundle.",
-            [(String::new(), served.map_or(0, |served| served.bytes.len()))],
-        ),
-        family("ready", "1 once there is a bundle to serve.", [(String::new(), u8::from(served.is_some()))]),
-        family("build_info", "The release.", [(label("version", env!("CARGO_PKG_VERSION")), 1)]),
     ]
-    .concat()
 }
 
-fn family<T: Display>(name: &str, help: &str, samples: impl IntoIterator<Item = (String, T)>) -> String {
-    let kind = if name.ends_with("_total") { "counter" } else { "gauge" };
-    let mut text = format!("# HELP sailcheck_{name} {help}\n# TYPE sailcheck_{name} {kind}\n");
-    text.extend(samples.into_iter().map(|(labels, value)| format!("sailcheck_{name}{labels} {value}\n")));
-    text
+fn of_updates(Published { served, health }: &Published) -> Vec<MetricFamily> {
+    let Health { fetches, failures, faults, is_ready, .. } = health;
+    let parts = [(Part::Config, "config"), (Part::State, "state"), (Part::Bundle, "bundle")];
+    vec![
+        counter("fetches_total", "Fetches that this process has ended.", [(vec![], *fetches)]),
+        counter(
+            "fetch_failures_total",
+            "Fetches that failed, by kind.",
+            FailureKind::ALL.map(|kind| (vec![("kind", kind.as_str())], *failures.get(&kind).unwrap_or(&0))),
+        ),
+        gauge(
+            "fault",
+            "1 while that part is at fault, and its last valid version is in use.",
+            parts.map(|(part, name)| (vec![("part", name)], faults.contains_key(&part).into())),
+        ),
+        gauge("bundle_size_bytes", "The size of the bundle.", [(vec![], served.bytes.len() as i64)]),
+        gauge("ready", "1 once the first round of fetches has ended.", [(vec![], (*is_ready).into())]),
+        gauge("build_info", "The release.", [(vec![("version", env!("CARGO_PKG_VERSION"))], 1)]),
+    ]
 }
 
-fn label(name: &str, value: &str) -> String {
-    labels([(name, value)])
+fn counter<'a>(name: &str, help: &str, samples: impl IntoIterator<Item = (Labels<'a>, u64)>) -> MetricFamily {
+    let sample = |(labels, value)| {
+        let (mut metric, mut counter) = (labelled(labels), Counter::default());
+        counter.set_value(value as f64);
+        metric.set_counter(counter);
+        metric
+    };
+    family(name, help, MetricType::COUNTER, samples.into_iter().map(sample).collect())
 }
 
-fn labels<'a>(pairs: impl IntoIterator<Item = (&'a str, impl AsRef<str>)>) -> String {
-    let escaped = |value: &str| value.replace('\\', r"\\").replace('"', "\\\"").replace('\n', r"\n");
-    let pairs: Vec<_> =
-        pairs.into_iter().map(|(name, value)| format!("{name}=\"{}\"", escaped(value.as_ref()))).collect();
-    format!("{{{}}}", pairs.join(","))
+fn gauge<'a>(name: &str, help: &str, samples: impl IntoIterator<Item = (Labels<'a>, i64)>) -> MetricFamily {
+    let sample = |(labels, value)| {
+        let (mut metric, mut gauge) = (labelled(labels), Gauge::default());
+        gauge.set_value(value as f64);
+        metric.set_gauge(gauge);
+        metric
+    };
+    family(name, help, MetricType::GAUGE, samples.into_iter().map(sample).collect())
+}
+
+fn family(name: &str, help: &str, kind: MetricType, samples: Vec<Metric>) -> MetricFamily {
+    let mut family = MetricFamily::default();
+    family.set_name(format!("sailcheck_{name}"));
+    family.set_help(help.into());
+    family.set_field_type(kind);
+    family.set_metric(samples);
+    family
+}
+
+fn labelled(labels: Labels<'_>) -> Metric {
+    let pair = |(name, value): (&str, &str)| {
+        let mut pair = LabelPair::default();
+        pair.set_name(name.into());
+        pair.set_value(value.into());
+        pair
+    };
+    Metric::from_label(labels.into_iter().map(pair).collect())
 }

@@ -1,25 +1,31 @@
 //! `sailcheck serve`
 //!
-//! One thread keeps the bundle fresh, and one for each core answers requests from its latest edition.
+//! One thread keeps the bundle fresh, and one for each core answers requests from what it last published.
 //! So no request waits for the state file or for a compilation.
 
 mod connections;
 mod counts;
+mod decision_log;
 mod dns;
-mod edition;
 mod event_loops;
 mod forwarded;
+mod heads;
 mod http;
 mod inputs;
-mod keeper;
 mod metrics;
+mod published;
+mod rejection;
+mod router;
 mod routes;
+mod updater;
 mod verify;
 
-use std::net::{Ipv4Addr, TcpListener};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::thread;
 
-use anyhow::{Context, anyhow};
+use anyhow::anyhow;
+use arc_swap::ArcSwap;
 use tokio::sync::watch;
 
 use crate::fetcher::block_on;
@@ -29,9 +35,10 @@ use crate::state::options::{SiteOption, StateOption};
 use crate::state::{State, signals};
 use crate::{files, output};
 use counts::Counts;
+use decision_log::DecisionLog;
 use inputs::Inputs;
-use keeper::Keeper;
 use routes::Routes;
+use updater::Updater;
 
 /// Keep the bundle fresh, and answer proxies at /verify, /bundle and /dns
 ///
@@ -50,6 +57,9 @@ pub struct Args {
     /// An address and port, or a port on loopback. 0.0.0.0:8080 lets other machines in
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
     listen: String,
+    /// Append a line of JSON for each request that makes a claim. `-` is standard output
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
     #[command(flatten)]
     dns: DnsOptions,
     #[command(flatten)]
@@ -59,35 +69,48 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     anyhow::ensure!(!files::is_standard(&args.site.config), "--config needs a file, since it is watched for changes");
     let inputs = Inputs::load(&args.site.config, args.clock.now())?;
-    let listener = bind(&args.listen)?;
-    let state = State::open_or_create(&args.file.state)?;
-    let keeper = Keeper::new(inputs, state, args.clock)?;
-    let routes = Routes {
-        editions: keeper.editions(),
+    if let Some(log) = &args.log {
+        let resolve = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+        let lists = inputs.site.files().map(|(_, path)| path);
+        let is_input =
+            lists.chain([args.site.config, args.file.state.clone()]).any(|path| resolve(&path) == resolve(log));
+        anyhow::ensure!(!is_input, "--log would write into {}, which is an input; name another file", log.display());
+    }
+    let listener = connections::listen(&args.listen)?;
+    let log = args.log.as_deref().map(DecisionLog::open).transpose()?;
+    let (updater, first) = Updater::start(inputs, State::open_or_create(&args.file.state)?, args.clock)?;
+    let routes = &Arc::new(Routes {
+        published: ArcSwap::from_pointee(first),
         resolver: args.dns.resolver(),
         clock: args.clock,
         counts: Counts::default(),
-    };
+        log,
+    });
     // Each side stops when the other has ended, for whatever reason.
-    let (serving, server_ended) = watch::channel(());
+    let ((serving, server_ended), (updating, mut updater_ended)) = (watch::channel(()), watch::channel(()));
     thread::scope(|scope| {
-        let keeping = scope.spawn(move || block_on(keeper.run(server_ended)));
+        let updates = scope.spawn(move || {
+            let _updating = updating;
+            block_on(updater.run(&routes.published, server_ended))
+        });
         let served = block_on(async move {
-            let stop = signals::stop_request()?;
-            output::note(format_args!("Serving http://{}/bundle", listener.local_addr()?));
             let _serving = serving;
+            let signal = signals::stop_request()?;
+            if routes.log.is_some() {
+                decision_log::survive_hangups()?;
+            }
+            output::note(format_args!("Serving http://{}/bundle", listener.local_addr()?));
+            let stop = async {
+                tokio::select! {
+                    () = signal => {}
+                    _ = updater_ended.changed() => {}
+                }
+            };
             http::serve(listener, routes, stop).await
         });
-        keeping.join().map_err(|_| anyhow!("refreshing ended unexpectedly"))?.and(served)?
+        updates.join().map_err(|_| anyhow!("refreshing ended unexpectedly"))?.and(served)?
     })?;
+    routes.log.iter().for_each(DecisionLog::flush);
     output::note("Stopped.");
     Ok(())
-}
-
-fn bind(address: &str) -> anyhow::Result<TcpListener> {
-    let bound = match address.parse::<u16>() {
-        Ok(port) => TcpListener::bind((Ipv4Addr::LOCALHOST, port)),
-        Err(_) => TcpListener::bind(address),
-    };
-    bound.with_context(|| format!("cannot listen on {address} (--listen takes a free port, as in 127.0.0.1:8080)"))
 }

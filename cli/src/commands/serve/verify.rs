@@ -3,11 +3,12 @@
 use std::sync::Once;
 
 use hyper::header::{CACHE_CONTROL, HeaderName, HeaderValue};
-use hyper::{Request, StatusCode};
-use sailcheck_core::{Bundle, Hosts, Inquiry, Need, Reason, Response, VERDICT_HEADER, Verdict};
+use sailcheck_core::{Bundle, Hosts, Inquiry, Need, Outcome, Reason, Response, VERDICT_HEADER, Verdict};
 
+use super::decision_log::Decision;
 use super::forwarded::Forwarded;
-use super::routes::{Answer, Routes, text};
+use super::rejection::Rejection;
+use super::routes::{Answer, Routes};
 use crate::output;
 
 const VERDICT: HeaderName = HeaderName::from_static(VERDICT_HEADER);
@@ -15,19 +16,13 @@ const VERDICT: HeaderName = HeaderName::from_static(VERDICT_HEADER);
 /// Names the rule of a granted request, so that a proxy can keep the response private without knowing the rules.
 const GRANT: HeaderName = HeaderName::from_static("sailcheck-grant");
 
-/// Repeats the body of a rejection, which nginx's `auth_request` discards.
-const REFUSAL: HeaderName = HeaderName::from_static("sailcheck-refusal");
-
-pub async fn answer(routes: &Routes, request: &Request<()>) -> Answer {
-    let Ok(request) = Forwarded::new(request) else {
-        return text(StatusCode::BAD_REQUEST, "hops takes a whole number, as in /verify?hops=1.\n");
-    };
-    let Some(served) = routes.served() else { return conclude(routes, &Verdict::NO_BUNDLE) };
-    let bundle: &Bundle = &served.bundle;
+pub async fn answer(routes: &Routes, request: &Forwarded<'_>) -> Answer {
+    let published = routes.published.load();
+    let bundle: &Bundle = &published.served.bundle;
     let mut inquiry = Inquiry::new(bundle, &request.user_agent());
     loop {
         let need = match inquiry.verdict() {
-            Ok(verdict) => return conclude(routes, &verdict),
+            Ok(verdict) => return respond(routes, request, &verdict),
             Err(need) => need,
         };
         match (need, &routes.resolver) {
@@ -36,7 +31,7 @@ pub async fn answer(routes: &Routes, request: &Request<()>) -> Answer {
             }
             (Need::Message, _) => inquiry.supply_unsigned(),
             (Need::Client, _) => inquiry.supply_client(request.client(), routes.clock.now()),
-            (Need::Path, _) => inquiry.supply_path(request.target()),
+            (Need::Path, _) => inquiry.supply_path(&request.target()),
             (Need::Dns(_), None) => inquiry.supply_hosts(Hosts::failed()),
             (Need::Dns(address), Some(resolver)) => {
                 // Boxed, so that the many requests without a lookup do not carry its state.
@@ -48,11 +43,7 @@ pub async fn answer(routes: &Routes, request: &Request<()>) -> Answer {
     }
 }
 
-fn conclude(routes: &Routes, verdict: &Verdict<'_>) -> Answer {
-    routes.counts.note_verdict(verdict);
-    if verdict.reasons().contains(&Reason::NoAddress) {
-        warn_of_address();
-    }
+fn respond(routes: &Routes, request: &Forwarded<'_>, verdict: &Verdict<'_>) -> Answer {
     let mut answer = hyper::Response::builder();
     match verdict.response() {
         Response::Pass => answer = answer.header(CACHE_CONTROL, const { HeaderValue::from_static("no-store") }),
@@ -61,11 +52,34 @@ fn conclude(routes: &Routes, verdict: &Verdict<'_>) -> Answer {
             answer = set.iter().fold(answer, |answer, &(name, value)| answer.header(name, value));
         }
         Response::Reject { status, headers, body } => {
-            answer = headers.into_iter().fold(answer, |answer, (name, value)| answer.header(name, value));
-            return answer.status(status).header(REFUSAL, body.trim_end()).body(body.into());
+            let headers = headers.iter().map(|(name, value)| (&name[..], &value[..])).collect();
+            let rejection = Rejection { status, headers, body: &body };
+            record(routes, request, verdict, Some(rejection.status_in(request.form)));
+            return rejection.answer(request.form);
         }
     }
+    record(routes, request, verdict, None);
     answer.header(VERDICT, verdict.header()).body(Default::default())
+}
+
+/// Counts and logs a request. `status` is that of its rejection.
+fn record(routes: &Routes, request: &Forwarded<'_>, verdict: &Verdict<'_>, status: Option<u16>) {
+    routes.counts.note_verdict(verdict);
+    if verdict.reasons().contains(&Reason::NoAddress) {
+        warn_of_address();
+    }
+    if let Some(log) = routes.log.as_ref().filter(|_| verdict.outcome() != Outcome::NoClaim) {
+        log.write(&Decision {
+            time: routes.clock.now(),
+            ip: request.client(),
+            host: &request.host(),
+            method: &request.method(),
+            target: &request.target(),
+            user_agent: &request.user_agent(),
+            verdict,
+            status,
+        });
+    }
 }
 
 fn warn_of_address() {

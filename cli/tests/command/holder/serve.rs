@@ -100,7 +100,7 @@ fn it_counts_failures_by_kind_and_takes_up_what_another_process_fetched() {
 }
 
 #[test]
-fn it_follows_its_files_and_keeps_the_last_sound_version_of_each() {
+fn it_follows_its_files_and_keeps_the_last_valid_version_of_each() {
     let world = World::new();
     let entry = format!(
         "[[publishers]]\norigin = 'example.com'\nservices = ['ExampleBot']\nfile = 'a.toml'\nreceived = {}",
@@ -133,19 +133,65 @@ fn a_port_that_is_taken_is_named() {
     assert_ends(&world.at(0, &format!("serve --listen {taken}")), 2, &format!("cannot listen on {taken}"));
 }
 
-#[test]
-fn without_a_copy_it_is_alive_but_not_ready_and_serves_no_bundle() {
-    let world = World::new();
-    world.server.serve(DOCUMENT, Reply::status(503)).serve(LIST, Reply::status(503));
-    let serving = Serving::start(&world, 2000);
-    let statuses = || ["GET /healthz", "GET /readyz", "GET /bundle"].map(|request| serving.ask(request, "").status);
-    until(|| serving.has_metric("sailcheck_fetches_total 2"));
-    assert_eq!(statuses(), [200, 503, 503]);
-    assert!(serving.has_metric(&format!("sailcheck_source_expiry_seconds{{url=\"{LIST}\"}} 0")));
+const RULE: &str = "rules = [{ name = 'none', services = ['ListedBot'], action = 'reject' }]\npolicy.mode = 'enforce'";
 
-    world.server.serve(DOCUMENT, Reply::ok(document("192.0.2.0/24", 3600)));
-    world.at(2200, "sync");
-    until(|| statuses() == [200; 3]);
+/// A site whose rule rejects `ListedBot`.
+fn rejecting() -> World {
+    let world = World::new();
+    world.configure(&format!(
+        "{RULE}\nlists = [{{ origin = '{ORIGIN}', services = ['ListedBot'], urls = ['{LIST}'] }}]"
+    ));
+    world
+}
+
+impl Serving {
+    /// Those of `/verify` for `ListedBot`, `/bundle` and `/readyz`.
+    fn statuses(&self) -> [u16; 3] {
+        ["GET /verify", "GET /bundle", "GET /readyz"].map(|line| self.ask(line, "User-Agent: ListedBot\r\n").status)
+    }
+}
+
+#[test]
+fn rules_apply_from_the_first_moment_and_it_is_ready_once_the_first_fetches_have_failed() {
+    for has_expired_copy in [false, true] {
+        let (world, answers) = (rejecting(), Arc::new(AtomicBool::new(false)));
+        if has_expired_copy {
+            world.at(0, "sync");
+        }
+        let (gate, asked) = (answers.clone(), world.asked(LIST));
+        world.server.serve_with(LIST, move |_| {
+            until(|| gate.load(Ordering::SeqCst));
+            Reply::status(503)
+        });
+        let serving = Serving::start(&world, 8 * DAY);
+        assert_eq!(serving.statuses(), [403, 200, 503]);
+        until(|| world.asked(LIST) > asked);
+        assert_eq!(serving.statuses(), [403, 200, 503]);
+        answers.store(true, Ordering::SeqCst);
+        until(|| serving.statuses() == [403, 200, 200]);
+        assert!(serving.has_metric("sailcheck_ready 1"));
+
+        // The source is now left alone for a while, so there is no round to wait for.
+        assert_eq!(Serving::start(&world, 8 * DAY).statuses(), [403, 200, 200]);
+    }
+}
+
+#[test]
+fn rules_apply_although_the_state_file_cannot_be_written() {
+    let world = rejecting();
+    world.run_with(&["sync", "--config", "-", "--out", "/dev/null"], b"");
+    let serving = Serving::watch(Process(world.limited("-f 0", "serve --listen 0").spawn().unwrap()));
+    assert_eq!(serving.statuses(), [403, 200, 200]);
+    assert!(serving.has_metric("sailcheck_fault{part=\"state\"} 1"));
+}
+
+#[test]
+fn sync_too_writes_the_rules_while_it_holds_no_copy() {
+    let world = rejecting();
+    world.server.serve(LIST, Reply::status(503));
+    assert_eq!(world.at(0, "sync").status, 1);
+    let check = "check --bundle sailcheck.bundle --ip 198.51.100.1 --user-agent ListedBot --format json";
+    assert_eq!(world.at(0, check).json()["action"], "reject");
 }
 
 #[test]
@@ -160,5 +206,5 @@ fn idle_connections_past_the_limit_make_room_for_others() {
         stream.set_nonblocking(true).unwrap();
         stream.read(&mut [0]).is_err_and(|error| error.kind() == std::io::ErrorKind::WouldBlock)
     };
-    assert_eq!([0, 300, 599].map(|place| is_open(&mut idle[place])), [false, true, true]);
+    assert_eq!([0, 300, 599].map(|index| is_open(&mut idle[index])), [false, true, true]);
 }

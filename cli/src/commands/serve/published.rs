@@ -1,4 +1,4 @@
-//! What the keeper hands to the server.
+//! What the updater publishes for the threads that answer requests.
 
 use std::collections::BTreeMap;
 use std::hash::{DefaultHasher, Hasher};
@@ -10,18 +10,10 @@ use sailcheck_holder::FailureKind;
 
 use crate::state::sources::SourceStatus;
 
-/// All that a request can ask about. It comes through a `watch` channel, so reading it waits for nothing.
-#[derive(Clone, Default)]
-pub struct Edition {
-    /// `None` until there is a bundle worth serving, and never again after that.
-    pub served: Option<Arc<Served>>,
-    /// The sources that are fetched.
-    pub sources: Vec<SourceStatus>,
-    /// The local files, each with whether a new version of it is held back.
-    pub files: Vec<(String, bool)>,
-    pub fetches: u64,
-    pub failures: BTreeMap<FailureKind, u64>,
-    pub faults: BTreeMap<Part, String>,
+/// All that a request can ask about. It is replaced as a whole, so reading it takes no lock.
+pub struct Published {
+    pub served: Arc<Served>,
+    pub health: Health,
 }
 
 /// A bundle, both as it is sent and loaded for verdicts.
@@ -29,6 +21,20 @@ pub struct Served {
     pub bundle: Bundle,
     pub bytes: Bytes,
     pub etag: String,
+}
+
+/// How the updates are going.
+#[derive(Clone, Default)]
+pub struct Health {
+    /// Whether the first round of fetches has ended.
+    pub is_ready: bool,
+    /// The sources that are fetched.
+    pub sources: Vec<SourceStatus>,
+    /// The local files, each with whether a new version of it is held back.
+    pub files: Vec<(String, bool)>,
+    pub fetches: u64,
+    pub failures: BTreeMap<FailureKind, u64>,
+    pub faults: BTreeMap<Part, String>,
 }
 
 /// What can be at fault while the last bundle is still served.

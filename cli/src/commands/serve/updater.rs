@@ -1,37 +1,37 @@
 //! Keeps the bundle in line with the inputs and the state. No fault takes the last one away.
 
+use std::collections::BTreeSet;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
+use arc_swap::ArcSwap;
 use sailcheck_core::{Bundle, Diagnostic, Printable};
 use sailcheck_holder::{StoredCopy, Validity, carried_note};
 use tokio::sync::watch;
 use tokio::time::{MissedTickBehavior, interval};
 
-use super::edition::{Edition, Part, Served};
 use super::inputs::Inputs;
+use super::published::{Health, Part, Published, Served};
 use crate::exit::Wanting;
 use crate::fetcher::Fetcher;
 use crate::options::Clock;
-use crate::output::{self};
-use crate::state::sources;
+use crate::output;
+use crate::state::jobs::JobState;
+use crate::state::sources::{self, SourceStatus};
 use crate::state::{Attempt, Scheduler, State};
 
 /// How often the files, the state and the schedule are looked at.
 const TICK: Duration = Duration::from_secs(1);
 
-/// How long the first bundle waits for sources that have not answered yet.
-const FIRST_ROUND: Duration = Duration::from_secs(5);
-
-pub struct Keeper {
+pub struct Updater {
     inputs: Inputs,
     scheduler: Scheduler,
     clock: Clock,
-    started: Instant,
-    /// The latest bundle, which may not be worth serving yet.
+    /// `None` only until the first compilation.
     latest: Option<Arc<Served>>,
-    edition: Edition,
-    editions: watch::Sender<Edition>,
+    health: Health,
+    /// The URLs of the sources whose first fetch has not ended.
+    first_round: BTreeSet<String>,
     /// Whether the records fit the present configuration.
     is_reconciled: bool,
     /// Each copy, and whether it was in force and doubted, when the present inputs were last compiled.
@@ -40,34 +40,32 @@ pub struct Keeper {
     diagnostics: Vec<Diagnostic>,
 }
 
-impl Keeper {
-    /// Compiles the first bundle, before anything is fetched.
-    pub fn new(inputs: Inputs, state: State, clock: Clock) -> anyhow::Result<Self> {
-        let mut keeper = Self {
+impl Updater {
+    /// Compiles the first bundle before anything is fetched, since rules, names and DNS need no copy.
+    ///
+    /// A filter or guard that polls it loses nothing, because [`Bundle::succession`] keeps the copies that it lacks.
+    pub fn start(inputs: Inputs, state: State, clock: Clock) -> anyhow::Result<(Self, Published)> {
+        let mut updater = Self {
             scheduler: Scheduler::new(state, Fetcher::new(inputs.site.config.fetch()), clock),
+            first_round: sources::fetched(&inputs.site.config).map(|spec| spec.url.clone()).collect(),
             inputs,
             clock,
-            started: Instant::now(),
             latest: None,
-            edition: Edition::default(),
-            editions: watch::Sender::default(),
+            health: Health::default(),
             is_reconciled: false,
             compiled_from: None,
             diagnostics: Vec::new(),
         };
-        keeper.reconcile()?;
-        keeper.compile_changes()?;
-        anyhow::ensure!(keeper.latest.is_some(), Wanting::Because("there is no bundle to serve".into()));
-        keeper.announce();
-        Ok(keeper)
-    }
-
-    pub fn editions(&self) -> watch::Receiver<Edition> {
-        self.editions.subscribe()
+        // A full disk must not switch the rules off.
+        if let Err(error) = updater.reconcile().and(updater.compile_changes()) {
+            updater.set_fault(Part::State, Some(format!("{error:#}")));
+        }
+        let first = updater.publication().ok_or_else(|| Wanting::Because("there is no bundle to serve".into()))?;
+        Ok((updater, first))
     }
 
     /// Works until the sender of `stop` is dropped.
-    pub async fn run(mut self, mut stop: watch::Receiver<()>) {
+    pub async fn run(mut self, published: &ArcSwap<Published>, mut stop: watch::Receiver<()>) {
         let mut ticks = interval(TICK);
         ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         loop {
@@ -81,7 +79,9 @@ impl Keeper {
                     if let Err(error) = self.tick() {
                         self.set_fault(Part::State, Some(format!("{error:#}")));
                     }
-                    self.announce();
+                    if let Some(next) = self.publication() {
+                        published.store(Arc::new(next));
+                    }
                 }
             }
         }
@@ -95,7 +95,7 @@ impl Keeper {
         self.set_fault(Part::Config, self.inputs.fault.clone());
         // A new policy is served even while the state cannot be used.
         self.reopen().and_then(|()| self.reconcile()).and(self.compile_changes())?;
-        self.scheduler.plan(&self.inputs.site.config, &self.edition.sources);
+        self.scheduler.plan(&self.inputs.site.config, &self.health.sources);
         self.scheduler.start_fetches()?;
         // Reading says nothing about a full disk, so a fault stands until nothing is left to write.
         if self.scheduler.remaining() == 0 {
@@ -127,8 +127,8 @@ impl Keeper {
     fn compile_changes(&mut self) -> anyhow::Result<()> {
         let (config, now) = (&self.inputs.site.config, self.clock.now());
         let read = self.scheduler.state.read(|file| {
-            self.edition.sources = sources::of(file, config)?;
-            let records = self.edition.sources.iter().map(|status| &status.record);
+            self.health.sources = sources::of(file, config)?;
+            let records = self.health.sources.iter().map(|status| &status.record);
             let held: Vec<_> =
                 records.map(|record| (record.held(), record.in_force(now).is_some(), record.is_doubted())).collect();
             let is_new = self.compiled_from.as_ref() != Some(&held);
@@ -139,7 +139,7 @@ impl Keeper {
             Ok(Some((held, copies))) => {
                 self.compiled_from = Some(held);
                 self.compile(copies)?;
-                self.edition.sources =
+                self.health.sources =
                     sources::note_compiled(&self.scheduler.state, &self.inputs.site.config, &self.diagnostics)?;
                 Ok(())
             }
@@ -155,7 +155,7 @@ impl Keeper {
     fn compile(&mut self, mut copies: Vec<StoredCopy>) -> anyhow::Result<()> {
         let (site, now) = (&self.inputs.site, self.clock.now());
         copies.extend(self.inputs.copies().cloned());
-        self.edition.files = self.inputs.copies().map(|copy| (copy.url.clone(), copy.doubted)).collect();
+        self.health.files = self.inputs.copies().map(|copy| (copy.url.clone(), copy.doubted)).collect();
         let compiled = site.compile(&copies, now);
         let mut news = compiled.diagnostics.clone();
         news.retain(|found| !self.diagnostics.contains(found));
@@ -180,29 +180,28 @@ impl Keeper {
         Ok(())
     }
 
-    fn announce(&mut self) {
-        if self.edition.served.is_some() || self.is_worth_serving() {
-            self.edition.served = self.latest.clone();
-        }
-        self.editions.send_replace(self.edition.clone());
+    fn publication(&mut self) -> Option<Published> {
+        self.health.is_ready |= self.first_round_has_ended();
+        Some(Published { served: self.latest.clone()?, health: self.health.clone() })
     }
 
-    /// A holder that has lost its state must not pass for one that knows of no addresses.
-    fn is_worth_serving(&self) -> bool {
-        let (specs, now) = (self.inputs.site.config.sources(), self.clock.now());
-        let records = || self.edition.sources.iter().map(|status| &status.record);
-        let has_answers = records().all(|record| record.in_force(now).is_some() || record.failure().is_some());
-        let has_copy = records().any(|record| record.is_in_use(now));
-        let has_file = self.inputs.copies().next().is_some();
-        (specs.is_empty() || has_copy || has_file) && (has_answers || self.started.elapsed() >= FIRST_ROUND)
+    /// However it went. Nobody waits for a source whose copy is in force, and without the state nothing is fetched.
+    fn first_round_has_ended(&mut self) -> bool {
+        let now = self.clock.now();
+        let is_awaited = |SourceStatus { state, record, .. }: &SourceStatus| {
+            record.in_force(now).is_none() && (*state == JobState::Pending || record.needs_turn(now))
+        };
+        self.first_round
+            .retain(|url| self.health.sources.iter().any(|status| status.url == *url && is_awaited(status)));
+        self.first_round.is_empty() || self.health.faults.contains_key(&Part::State)
     }
 
     fn count(&mut self, attempts: Vec<Attempt>) {
         self.set_fault(Part::State, None);
         for Attempt { url, record, warning } in attempts {
-            self.edition.fetches += 1;
+            self.health.fetches += 1;
             if let Some(failure) = record.failure() {
-                *self.edition.failures.entry(failure.kind).or_default() += 1;
+                *self.health.failures.entry(failure.kind).or_default() += 1;
             }
             warning.inspect(|warning| output::warn(warning));
             let now = self.clock.now();
@@ -216,12 +215,12 @@ impl Keeper {
     /// Logs a fault when it first appears.
     fn set_fault(&mut self, part: Part, fault: Option<String>) {
         match fault {
-            Some(fault) if self.edition.faults.get(&part) != Some(&fault) => {
-                output::warn(format_args!("{fault}; serving goes on with what was last sound"));
-                self.edition.faults.insert(part, fault);
+            Some(fault) if self.health.faults.get(&part) != Some(&fault) => {
+                output::warn(format_args!("{fault}; serving goes on with the last valid version"));
+                self.health.faults.insert(part, fault);
             }
             Some(_) => {}
-            None => drop(self.edition.faults.remove(&part)),
+            None => drop(self.health.faults.remove(&part)),
         }
     }
 }
