@@ -70,7 +70,7 @@ fn write_table(out: &mut impl Write, entries: &[&CatalogueEntry]) -> io::Result<
     }
     let verifiable = entries.iter().filter(|entry| !entry.is_name_only()).count();
     writeln!(out, "\n{}, {verifiable} of them verifiable.", output::counted(entries.len(), "name"))?;
-    writeln!(out, "complete: impostors are refuted. partial: they never are. shared: customers can pass the tests.")?;
+    writeln!(out, "complete: impostors are refuted. partial: they never are. shared: strangers can aim it.")?;
     writeln!(out, "`sailcheck catalogue NAME` shows an entry in full.")
 }
 
@@ -99,11 +99,15 @@ fn write_in_full(out: &mut impl Write, entries: &[&CatalogueEntry]) -> io::Resul
     for (place, entry) in entries.iter().enumerate() {
         writeln!(out, "{}{STRONG}{}{STRONG:#}", if place == 0 { "" } else { "\n" }, entry.name)?;
         let mut row = |label: &str, value: &dyn Display| writeln!(out, "  {label:10}  {value}");
+        if entry.family {
+            row("also", &format_args!("every token that begins with `{}-`", entry.name))?;
+        }
         row("origin", &entry.origin)?;
         row("category", &entry.category)?;
         entry.urls.iter().try_for_each(|url| row("source", url))?;
         entry.strays_to.iter().try_for_each(|url| row("strays to", url))?;
         entry.format.iter().try_for_each(|format| row("format", format))?;
+        entry.select.iter().try_for_each(|label| row("select", label))?;
         let date = entry.prefixes_date.as_deref().unwrap_or_default();
         entry.prefixes.iter().try_for_each(|prefix| row("prefix", &format_args!("{prefix}, as of {date}")))?;
         entry.hosts.iter().try_for_each(|pattern| row("host", pattern))?;

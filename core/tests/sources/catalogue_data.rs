@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use sailcheck_core::{
     Action, Bundle, CATEGORIES, Catalogue, CatalogueEntry, CheckedUrl, Config, HostPattern, Hosts, Inquiry, ListFormat,
-    Outcome, Reason, Request, SourceKind, Space, check_site_pattern, directory_url,
+    Outcome, Reason, Request, SourceKind, Space, check_site_pattern, directory_url, is_name,
 };
 use sailcheck_test_support::needs_shared;
 
@@ -187,12 +187,74 @@ fn every_list_prefix_and_pattern_comes_from_the_sources() {
 }
 
 #[test]
-fn entries_that_customers_can_send_as_are_marked_in_the_bundle() {
+fn entries_that_a_stranger_can_aim_at_any_url_are_shared() {
     let bundle = all_held();
     let is_shared = |name| bundle.service_named(name).unwrap().is_shared();
-    let shared = ["UptimeRobot", "Checkly", "Datadog", "Google-Read-Aloud", "Browserbase", "AWS-AgentCore"];
-    assert_eq!(shared.map(is_shared), [true; 6]);
-    assert_eq!(["Googlebot", "GPTBot", "ChatGPT-Agent"].map(is_shared), [false; 3]);
+    let shared = "UptimeRobot Google-Read-Aloud Browserbase Google-InspectionTool ChatGPT-User ChatGPT-Agent \
+        facebookexternalhit Stripe AhrefsSiteAudit archive.org_bot YandexUserproxy";
+    for name in shared.split(' ') {
+        assert!(is_shared(name), "{name}");
+    }
+    for name in ["Googlebot", "bingbot", "YandexBot", "GPTBot", "OAI-SearchBot", "AhrefsBot"] {
+        assert!(!is_shared(name), "{name}");
+    }
+}
+
+/// A token that the operator never documented may come from anywhere, so it must not be refuted by default.
+#[test]
+fn no_family_is_complete() {
+    let catalogue = Catalogue::built_in();
+    assert!(["Qwantbot", "amazon-kendra", "Amazonbot"].iter().all(|name| catalogue.get(name).unwrap().family));
+    assert!(catalogue.entries().iter().all(|entry| !(entry.family && entry.complete)));
+}
+
+#[test]
+fn a_rule_on_ai_training_rejects_its_lesser_known_names() {
+    let bundle = bundle(
+        &format!(
+            "{ALL}[[rules]]
+name = 'ai'
+categories = ['ai-training']
+action = 'reject'"
+        ),
+        &[],
+    );
+    for user_agent in [
+        "MistralAI-Training/1.0",
+        "TerraCotta https://example.com/TerraCotta",
+        "Mozilla/5.0 Firefox/72.0 (compatible; img2dataset; +https://example.com)",
+    ] {
+        assert_eq!(verdict(&bundle, OUTSIDE, user_agent).action(), Action::Reject, "{user_agent}");
+    }
+}
+
+#[test]
+fn each_tool_is_one_token_and_no_entry() {
+    let catalogue = Catalogue::built_in();
+    let mut seen = BTreeSet::new();
+    for tool in catalogue.tools() {
+        assert!(is_name(tool) && catalogue.get(tool).is_none() && seen.insert(tool.to_lowercase()), "{tool}");
+    }
+    assert!(
+        ["python-requests", "go-http-client", "curl", "scrapy", "headlesschrome"]
+            .iter()
+            .all(|&tool| seen.contains(tool))
+    );
+}
+
+#[needs_shared]
+#[test]
+fn no_browser_names_a_tool() {
+    let tools = Catalogue::built_in().tools().to_vec();
+    let site = format!(
+        "[[names]]
+origin = 'example.com'
+services = {tools:?}"
+    );
+    let bundle = bundle(&site, &[]);
+    assert_eq!(claimed(&bundle, "curl/8.5.0"), ["curl"]);
+    let browsers = both_files("browsers.txt");
+    assert_eq!(Vec::from_iter(browsers.lines().filter(|browser| !claimed(&bundle, browser).is_empty())), [""; 0]);
 }
 
 #[test]
@@ -283,8 +345,9 @@ fn no_browser_makes_a_claim() {
     let browsers = both_files("browsers.txt");
     let bundle = all_held();
     assert!(browsers.lines().count() > 4900);
-    let claiming: Vec<_> = browsers.lines().filter(|browser| !claimed(&bundle, browser).is_empty()).collect();
-    assert_eq!(claiming, ["Mozilla/5.0 (compatible; Yahoo! Slurp)"]);
+    let misfiled_crawlers = ["Mozilla/5.0 (compatible; Yahoo! Slurp)", "amazon-kendra-customer-id-<AccountID>"];
+    let browsers = browsers.lines().filter(|line| !misfiled_crawlers.contains(line));
+    assert_eq!(Vec::from_iter(browsers.filter(|browser| !claimed(&bundle, browser).is_empty())), [""; 0]);
 }
 
 /// Each real header is sent from where each of its names is at home, and no other name is.

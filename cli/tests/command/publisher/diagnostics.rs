@@ -153,9 +153,7 @@ fn documented() -> BTreeSet<Kind> {
 fn the_manual_has_every_code_with_its_severity() {
     let root = Path::new(env!("CARGO_MANIFEST_DIR")).join("..");
     let crates = ["core", "holder", "publisher", "audit", "cli"];
-    let mut defined: BTreeSet<Kind> = crates.iter().flat_map(|name| defined(&root.join(name).join("src"))).collect();
-    // Only a maintainer of the catalogue can meet it.
-    defined.retain(|(_, code)| code != "catalogue-data");
+    let defined: BTreeSet<Kind> = crates.iter().flat_map(|name| defined(&root.join(name).join("src"))).collect();
     assert_eq!(Vec::from_iter(documented().symmetric_difference(&defined)), Vec::<&Kind>::new());
 }
 

@@ -4,7 +4,7 @@ mod read;
 
 use alloc::{string::String, vec::Vec};
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use crate::{ListFormat, Origin, Prefix, SourceKind, directory_url};
 
@@ -31,6 +31,7 @@ pub struct Catalogue {
     robots_names: Vec<RobotsName>,
     /// Each with the reason.
     omitted: Vec<(String, String)>,
+    tools: Vec<String>,
 }
 
 /// One name.
@@ -39,6 +40,8 @@ pub struct Catalogue {
 pub struct CatalogueEntry {
     /// The token in `User-Agent`.
     pub name: String,
+    /// Whether it also covers the tokens that begin with its name and a hyphen, such as `Qwantbot-prod123`.
+    pub family: bool,
     /// What sites key their policy on. It never changes.
     pub origin: Origin,
     /// One of [`CATEGORIES`].
@@ -49,6 +52,8 @@ pub struct CatalogueEntry {
     pub strays_to: Vec<String>,
     /// The format of its lists, where that is known.
     pub format: Option<ListFormat>,
+    /// The labels to take from the lists in `urls`, where they need `select`.
+    pub select: Vec<String>,
     /// The patterns of its hosts in reverse DNS.
     pub hosts: Vec<String>,
     /// Addresses that its operator gives only in prose. They confirm, and never refute.
@@ -57,9 +62,11 @@ pub struct CatalogueEntry {
     pub prefixes_date: Option<String>,
     /// The URL that it gives in `Signature-Agent`.
     pub signer: Option<String>,
+    /// Its signature identifies a platform, so it says less than the signature of an agent that runs there.
+    pub hosted_browser: bool,
     /// Its operator documents these tests as the way to tell impostors. Never with `partial`.
     pub complete: bool,
-    /// How its operator's customers can send from the same addresses, or with the same keys.
+    /// How a stranger can aim it at any URL, or send from the same addresses or with the same keys.
     pub shared: Option<String>,
     /// Why genuine traffic may fail its tests. A site then cannot take them as exhaustive.
     pub partial: Option<String>,
@@ -68,12 +75,14 @@ pub struct CatalogueEntry {
 }
 
 /// A name that robots.txt can address, and that no request carries.
-#[derive(Clone, Debug, Serialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
 #[non_exhaustive]
 pub struct RobotsName {
     /// As a `User-agent` line writes it.
     pub name: String,
     /// Its operator's.
+    #[serde(deserialize_with = "read::origin")]
     pub origin: Origin,
     /// One of [`CATEGORIES`].
     pub category: String,
@@ -100,10 +109,9 @@ impl Catalogue {
     /// The catalogue of this release.
     pub fn built_in() -> Self {
         let mut whole = Self::default();
-        for part in read::FILES.iter().filter_map(|file| Self::parse(file).value) {
-            whole.entries.extend(part.entries);
-            whole.robots_names.extend(part.robots_names);
-            whole.omitted.extend(part.omitted);
+        for file in read::FILES {
+            let added = whole.add_file(file);
+            debug_assert_eq!(added, Ok(()));
         }
         whole
     }
@@ -121,6 +129,11 @@ impl Catalogue {
     /// The names that exist only in robots.txt.
     pub fn robots_names(&self) -> &[RobotsName] {
         &self.robots_names
+    }
+
+    /// The tokens that name an HTTP library, a command or a headless browser. None is an entry's name.
+    pub fn tools(&self) -> &[String] {
+        &self.tools
     }
 
     /// Why a well-known name has no entry.

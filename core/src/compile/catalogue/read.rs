@@ -1,109 +1,143 @@
-//! Reads the catalogue's data. Each key is a field of [`CatalogueEntry`].
+//! The layout of the catalogue's data files, which `data/README.md` describes.
+//!
+//! Unknown keys are refused, because a misspelt `partial` would let sites refute genuine traffic.
 
 use alloc::{string::String, vec::Vec};
 
+use serde::de::Error;
+use serde::{Deserialize, Deserializer};
+
 use super::{Catalogue, CatalogueEntry, RobotsName};
-use crate::compile::diagnostic::{Checked, Code, Report};
-use crate::compile::toml_reader::{self, Dialect, Table, Value};
-use crate::parse_prefix;
+use crate::{ListFormat, Origin, Prefix, parse_prefix};
 
 /// An origin never changes, and a name is never removed: mark it `retired`.
-pub(super) const FILES: &[&[u8]] = &[
-    include_bytes!("data/google.toml"),
-    include_bytes!("data/search.toml"),
-    include_bytes!("data/ai.toml"),
-    include_bytes!("data/signers.toml"),
-    include_bytes!("data/seo-and-ads.toml"),
-    include_bytes!("data/services.toml"),
-    include_bytes!("data/name-only.toml"),
-    include_bytes!("data/absent.toml"),
+pub(super) const FILES: &[&str] = &[
+    include_str!("data/google.toml"),
+    include_str!("data/search.toml"),
+    include_str!("data/ai.toml"),
+    include_str!("data/signers.toml"),
+    include_str!("data/seo-and-ads.toml"),
+    include_str!("data/services.toml"),
+    include_str!("data/name-only.toml"),
+    include_str!("data/absent.toml"),
+    include_str!("data/tools.toml"),
 ];
 
-const GROUP_KEYS: &str =
-    "origin urls strays_to format hosts prefixes prefixes_date signer complete shared partial services";
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    groups: Vec<Group>,
+    robots: Vec<RobotsName>,
+    omitted: Vec<Omitted>,
+    tools: Vec<String>,
+}
 
-/// Only a contributor meets a fault in the data, and a test shows it to them.
-const FAULT: Code = Code::error("catalogue-data");
-const DIALECT: Dialect = Dialect {
-    not_utf8: FAULT,
-    syntax: FAULT,
-    too_deep: FAULT,
-    too_many_tables: FAULT,
-    missing_key: FAULT,
-    wrong_type: FAULT,
-    bad_name: FAULT,
-};
+/// Names that have one origin and the same evidence.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Group {
+    #[serde(deserialize_with = "origin")]
+    origin: Origin,
+    services: Vec<Service>,
+    #[serde(default)]
+    urls: Vec<String>,
+    #[serde(default)]
+    strays_to: Vec<String>,
+    format: Option<ListFormat>,
+    #[serde(default)]
+    select: Vec<String>,
+    #[serde(default)]
+    hosts: Vec<String>,
+    #[serde(default, deserialize_with = "prefixes")]
+    prefixes: Vec<Prefix>,
+    prefixes_date: Option<String>,
+    signer: Option<String>,
+    #[serde(default)]
+    hosted_browser: bool,
+    #[serde(default)]
+    complete: bool,
+    shared: Option<String>,
+    partial: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Service {
+    name: String,
+    category: String,
+    #[serde(default)]
+    family: bool,
+    shared: Option<String>,
+    retired: Option<String>,
+}
+
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields)]
+struct Omitted {
+    names: Vec<String>,
+    reason: String,
+}
 
 impl Catalogue {
-    pub(crate) fn parse(bytes: &[u8]) -> Checked<Self> {
-        let mut report = Report::new(bytes);
-        let catalogue = read(&mut report);
-        report.finish(catalogue)
-    }
-}
-
-fn read(report: &mut Report<'_>) -> Option<Catalogue> {
-    let root = toml_reader::parse(report, &DIALECT)?;
-    let root = Table::root(&root, &DIALECT);
-    let mut catalogue = Catalogue::default();
-    for group in root.items("groups", report) {
-        let group = table_of(group, GROUP_KEYS, report)?;
-        for service in group.items("services", report) {
-            let service = table_of(service, "name category retired", report)?;
-            catalogue.entries.push(entry(&group, &service, report)?);
+    /// Adds what a data file holds, or nothing if the file has a fault.
+    pub(crate) fn add_file(&mut self, text: &str) -> Result<(), toml::de::Error> {
+        let File { groups, robots, omitted, tools } = toml::from_str(text)?;
+        for group in &groups {
+            self.entries.extend(group.services.iter().map(|service| group.entry(service)));
         }
+        for Omitted { names, reason } in omitted {
+            self.omitted.extend(names.into_iter().map(|name| (name, reason.clone())));
+        }
+        self.robots_names.extend(robots);
+        self.tools.extend(tools);
+        Ok(())
     }
-    for robots in root.items("robots", report) {
-        let robots = table_of(robots, "name origin category", report)?;
-        catalogue.robots_names.push(RobotsName {
-            name: text(&robots, "name", report)?,
-            origin: text(&robots, "origin", report)?.parse().ok()?,
-            category: text(&robots, "category", report)?,
-        });
-    }
-    for omitted in root.items("omitted", report) {
-        let omitted = table_of(omitted, "names reason", report)?;
-        let reason = text(&omitted, "reason", report)?;
-        catalogue.omitted.extend(texts(&omitted, "names", report).into_iter().map(|name| (name, reason.clone())));
-    }
-    Some(catalogue)
 }
 
-fn entry(group: &Table<'_>, service: &Table<'_>, report: &mut Report<'_>) -> Option<CatalogueEntry> {
-    let prefixes = texts(group, "prefixes", report);
-    Some(CatalogueEntry {
-        name: service.require("name", "\"ExampleBot\"", report)?.name(report)?.value.into(),
-        origin: text(group, "origin", report)?.parse().ok()?,
-        category: text(service, "category", report)?,
-        urls: texts(group, "urls", report),
-        strays_to: texts(group, "strays_to", report),
-        format: text(group, "format", report).map(|text| text.parse()).transpose().ok()?,
-        hosts: texts(group, "hosts", report),
-        prefixes: prefixes.iter().map(|text| parse_prefix(text).ok()).collect::<Option<_>>()?,
-        prefixes_date: text(group, "prefixes_date", report),
-        signer: text(group, "signer", report),
-        complete: group.flag("complete", report),
-        shared: text(group, "shared", report),
-        partial: text(group, "partial", report),
-        retired: text(service, "retired", report),
-    })
-}
-
-/// A misspelt `partial` would let sites refute genuine traffic.
-fn table_of<'a>(value: Value<'a>, keys: &str, report: &mut Report<'_>) -> Option<Table<'a>> {
-    let table = value.table(report)?;
-    for key in table.keys().filter(|key| !keys.split(' ').any(|known| known == key.value)) {
-        report.add(FAULT, &key.span, "this key is unknown");
+impl Group {
+    fn entry(&self, service: &Service) -> CatalogueEntry {
+        let mut entry = CatalogueEntry {
+            name: service.name.clone(),
+            family: service.family,
+            origin: self.origin.clone(),
+            category: service.category.clone(),
+            urls: self.urls.clone(),
+            strays_to: self.strays_to.clone(),
+            format: self.format,
+            select: self.select.clone(),
+            hosts: self.hosts.clone(),
+            prefixes: self.prefixes.clone(),
+            prefixes_date: self.prefixes_date.clone(),
+            signer: self.signer.clone(),
+            hosted_browser: self.hosted_browser,
+            complete: self.complete,
+            shared: service.shared.clone().or_else(|| self.shared.clone()),
+            partial: self.partial.clone(),
+            retired: service.retired.clone(),
+        };
+        if entry.shared.is_none() && !entry.is_name_only() {
+            entry.shared = why_category_is_shared(&entry.category).map(String::from);
+        }
+        entry
     }
-    Some(table)
 }
 
-fn text(table: &Table<'_>, key: &'static str, report: &mut Report<'_>) -> Option<String> {
-    Some(table.get(key)?.string(report)?.value.into())
+/// Every crawler of these categories goes to a URL that a stranger chooses.
+fn why_category_is_shared(category: &str) -> Option<&'static str> {
+    match category {
+        "ai-user" | "ai-agent" | "fetcher" => Some("its users can make it fetch any URL"),
+        "preview" => Some("anyone who posts a link can make it fetch that URL"),
+        "monitor" | "webhook" => Some("its customers choose the URL that it calls"),
+        _ => None,
+    }
 }
 
-fn texts(table: &Table<'_>, key: &'static str, report: &mut Report<'_>) -> Vec<String> {
-    table.items(key, report).filter_map(|item| Some(item.string(report)?.value.into())).collect()
+pub(super) fn origin<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Origin, D::Error> {
+    String::deserialize(deserializer)?.parse().map_err(Error::custom)
+}
+
+fn prefixes<'de, D: Deserializer<'de>>(deserializer: D) -> Result<Vec<Prefix>, D::Error> {
+    Vec::<String>::deserialize(deserializer)?.iter().map(|text| parse_prefix(text).map_err(Error::custom)).collect()
 }
 
 #[cfg(test)]
@@ -111,11 +145,15 @@ mod tests {
     use super::{Catalogue, FILES};
 
     #[test]
-    fn the_data_is_sound() {
-        for (place, file) in FILES.iter().enumerate() {
-            let checked = Catalogue::parse(file);
-            assert_eq!(checked.diagnostics, [], "file {place}");
-            assert!(checked.value.is_some(), "file {place}: a required key is missing, or a value is unsound");
+    fn every_data_file_is_valid() {
+        for file in FILES {
+            assert_eq!(Catalogue::default().add_file(file).map_err(|error| alloc::format!("{error}")), Ok(()));
         }
+    }
+
+    #[test]
+    fn a_misspelt_key_is_refused() {
+        let file = "[[groups]]\norigin = 'example.com'\nservices = []\npartal = 'it runs anywhere'";
+        assert!(Catalogue::default().add_file(file).unwrap_err().message().contains("partal"));
     }
 }

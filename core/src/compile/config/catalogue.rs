@@ -97,7 +97,7 @@ impl Taker<'_, '_> {
         let wanted = || Wanted { format: entry.format, ..Wanted::of(entry.kind()) };
         tests.kindred_lists = entry.strays_to.iter().filter_map(|url| self.source(url, wanted())).collect();
         for url in &entry.urls {
-            match (entry.kind(), self.source(url, wanted())) {
+            match (entry.kind(), self.source(url, Wanted { select: &entry.select, ..wanted() })) {
                 (SourceKind::Document, document) => tests.document = document,
                 (_, list) => tests.lists.extend(list),
             }
@@ -236,7 +236,11 @@ mod tests {
 
     fn pinned(text: &str) -> Checked<Vec<String>> {
         let mut report = Report::new(text.as_bytes());
-        let config = Config::read(&mut report, || Catalogue::parse(DATA.as_bytes()).value.unwrap());
+        let config = Config::read(&mut report, || {
+            let mut catalogue = Catalogue::default();
+            catalogue.add_file(DATA).unwrap();
+            catalogue
+        });
         report.finish(config).map(|config| config.pins.list.into_iter().map(|pin| pin.name.value).collect())
     }
 
