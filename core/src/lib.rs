@@ -75,7 +75,7 @@ pub use {
         lists::{AddressList, LIST_LIFETIME, ListFormat, MAX_LIST_SIZE},
         notation::{NotationError, parse_prefix},
         origin::{Origin, OriginError},
-        robots::robots_txt,
+        robots::{MAX_ROBOTS_SIZE, Robots, RobotsCrawler, RobotsFile, RobotsLine, RobotsRuling, robots_txt},
         url::{CheckedUrl, Host, MAX_PAGE_SIZE, MAX_URL_LENGTH, Refusal, Resource, test_address},
         url::{Link, MAX_HOSTS_PER_HEADER, links, links_to_document},
     },

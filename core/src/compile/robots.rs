@@ -1,8 +1,19 @@
 //! The robots.txt (RFC 9309) that asks crawlers to keep away from what the rules reject.
 
+mod faults;
+mod file;
+mod groups;
+mod habits;
+mod lines;
+mod lookup;
+mod pattern;
+mod tables;
+
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 
 use crate::{Catalogue, Config, Outcome, Rule, RuleAction};
+pub use file::{MAX_ROBOTS_SIZE, RobotsFile};
+pub use lookup::{Robots, RobotsCrawler, RobotsLine, RobotsRuling};
 
 /// The groups that match a configuration's rules, in any mode. Empty if the rules reject no genuine crawler.
 ///
