@@ -93,7 +93,7 @@ impl TextKind {
         };
         match text.chars().next() {
             None => Self::Empty,
-            Some('<') if AddressList::parse(bytes, Space::Example, &[]).value.is_some() => Self::List,
+            Some('<') if AddressList::parse(bytes, Space::Example, &["*".into()]).value.is_some() => Self::List,
             Some('<') => Self::Page,
             _ if text.lines().any(|line| starts.iter().any(|start| line.trim_start().starts_with(start))) => {
                 Self::Document

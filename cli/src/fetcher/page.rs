@@ -1,7 +1,9 @@
 //! The snapshot of a page: what its HTML says of itself. No script runs, and nothing that it links to is fetched.
 
+use std::borrow::Cow;
+
+use domq::Event;
 use encoding_rs::{Encoding, UTF_8, WINDOWS_1252};
-use html5gum::{StartTag, State, Token, Tokenizer};
 use hyper::header::CONTENT_TYPE;
 use sailcheck_core::{Resource, links_to_document};
 use sailcheck_holder::{Failure, FailureKind};
@@ -59,16 +61,16 @@ fn starts_as_html(body: &[u8]) -> bool {
 
 /// In the order of the HTML standard: the header, a `meta` element, a default. `decode` puts a byte order mark first.
 fn encoding(fetched: &Fetched) -> &'static Encoding {
-    let of_meta = |token| match token {
-        Token::StartTag(tag) if tag.name == b"meta" => match attribute(&tag, "charset") {
-            Some(label) => Encoding::for_label(label),
-            None if has(&tag, "http-equiv", "content-type") => charset(attribute(&tag, "content")?),
+    let of_meta = |event: Event<'_>| match event {
+        Event::Start { name, attrs } if name == "meta" => match attribute(&attrs, "charset") {
+            Some(label) => Encoding::for_label(label.as_bytes()),
+            None if has(&attrs, "http-equiv", "content-type") => charset(attribute(&attrs, "content")?.as_bytes()),
             None => None,
         },
         _ => None,
     };
     // A `meta` element that could be read as ASCII is not in UTF-16, whatever it says.
-    let declared = || tokens(&fetched.body).find_map(of_meta).map(Encoding::output_encoding);
+    let declared = || events(&String::from_utf8_lossy(&fetched.body)).find_map(of_meta).map(Encoding::output_encoding);
     let default = || if std::str::from_utf8(&fetched.body).is_ok() { UTF_8 } else { WINDOWS_1252 };
     fetched.content_type().and_then(charset).or_else(declared).unwrap_or_else(default)
 }
@@ -82,17 +84,18 @@ fn charset(content_type: &[u8]) -> Option<&'static Encoding> {
 fn read(url: &str, html: &str) -> Page {
     let (mut title, mut description, mut social_description, mut base) = (None, None, None, None);
     let mut hrefs = Vec::new();
-    let mut tokens = tokens(html.as_bytes());
-    while let Some(token) = tokens.next() {
-        let Token::StartTag(tag) = token else { continue };
-        match tag.name.as_slice() {
-            b"title" if title.is_none() => title = Some(text_until_end_tag(&mut tokens)),
-            b"meta" if has(&tag, "name", "description") => description = description.or(text(&tag, "content")),
-            b"meta" if has(&tag, "property", "og:description") => {
-                social_description = social_description.or(text(&tag, "content"));
+    let mut events = events(html);
+    while let Some(event) = events.next() {
+        let Event::Start { name, attrs } = event else { continue };
+        let text = |name| attribute(&attrs, name).map(String::from);
+        match name.as_ref() {
+            "title" if title.is_none() => title = Some(text_until_end_tag(&mut events)),
+            "meta" if has(&attrs, "name", "description") => description = description.or(text("content")),
+            "meta" if has(&attrs, "property", "og:description") => {
+                social_description = social_description.or(text("content"));
             }
-            b"base" => base = base.or(text(&tag, "href")),
-            b"a" | b"area" | b"link" => hrefs.extend(text(&tag, "href")),
+            "base" => base = base.or(text("href")),
+            "a" | "area" | "link" => hrefs.extend(text("href")),
             _ => {}
         }
     }
@@ -105,67 +108,47 @@ fn read(url: &str, html: &str) -> Page {
     }
 }
 
-/// The tokens of the page as a browser without scripts has them. No tree is built, so no nesting is too deep.
+/// The page as a browser without scripts has it. No tree is built, so no nesting is too deep.
 ///
 /// A template's content is not part of the page, and a `title` in an image or a formula is not the page's.
-fn tokens(html: &[u8]) -> impl Iterator<Item = Token> {
-    let mut tokenizer = Tokenizer::new(html);
+fn events(html: &str) -> impl Iterator<Item = Event<'_>> {
     let (mut foreign, mut templates) = (0_usize, 0_usize);
-    std::iter::from_fn(move || {
-        loop {
-            let Ok(token) = tokenizer.next()?;
-            match &token {
-                Token::StartTag(tag) => match tag.name.as_slice() {
-                    b"template" => templates += 1,
-                    b"svg" | b"math" if !tag.self_closing => foreign += 1,
-                    b"title" if foreign > 0 => continue,
-                    name if foreign == 0 => tokenizer.set_state(state_within(name)),
-                    _ => {}
-                },
-                Token::EndTag(tag) => match tag.name.as_slice() {
-                    b"template" => templates = templates.saturating_sub(1),
-                    b"svg" | b"math" => foreign = foreign.saturating_sub(1),
-                    _ => {}
-                },
-                Token::Error(_) => continue,
+    domq::events(html).map(|(event, _)| event).filter(move |event| {
+        match event {
+            Event::Start { name, .. } => match name.as_ref() {
+                "template" => templates += 1,
+                "svg" | "math" => foreign += 1,
+                "title" if foreign > 0 => return false,
                 _ => {}
-            }
-            if templates == 0 {
-                return Some(token);
-            }
+            },
+            Event::End { name, .. } => match name.as_ref() {
+                "template" => templates = templates.saturating_sub(1),
+                "svg" | "math" => foreign = foreign.saturating_sub(1),
+                _ => {}
+            },
+            _ => {}
         }
+        templates == 0
     })
 }
 
-/// How the HTML standard reads the content of an element.
-fn state_within(element: &[u8]) -> State {
-    match element {
-        b"title" | b"textarea" => State::RcData,
-        b"style" | b"xmp" | b"iframe" | b"noembed" | b"noframes" => State::RawText,
-        b"script" => State::ScriptData,
-        b"plaintext" => State::PlainText,
-        _ => State::Data,
-    }
-}
-
-fn text_until_end_tag(tokens: &mut impl Iterator<Item = Token>) -> String {
-    let pieces = tokens.map_while(|token| match token {
-        Token::String(text) => Some(String::from_utf8_lossy(&text).into_owned()),
+fn text_until_end_tag<'h>(events: &mut impl Iterator<Item = Event<'h>>) -> String {
+    let pieces = events.map_while(|event| match event {
+        Event::Text(text) => Some(text),
         _ => None,
     });
     pieces.collect()
 }
 
-fn attribute<'t>(tag: &'t StartTag<()>, name: &str) -> Option<&'t [u8]> {
-    tag.attributes.get(name.as_bytes()).map(|value| value.as_slice())
+/// Each name, in lower case, with its value.
+type Attributes<'h> = [(Cow<'h, str>, Cow<'h, str>)];
+
+fn attribute<'a>(attributes: &'a Attributes<'_>, name: &str) -> Option<&'a str> {
+    attributes.iter().find(|(found, _)| found == name).map(|(_, value)| value.as_ref())
 }
 
-fn text(tag: &StartTag<()>, name: &str) -> Option<String> {
-    attribute(tag, name).map(|value| String::from_utf8_lossy(value).into_owned())
-}
-
-fn has(tag: &StartTag<()>, name: &str, value: &str) -> bool {
-    attribute(tag, name).is_some_and(|found| found.trim_ascii().eq_ignore_ascii_case(value.as_bytes()))
+fn has(attributes: &Attributes<'_>, name: &str, value: &str) -> bool {
+    attribute(attributes, name).is_some_and(|found| found.trim_ascii().eq_ignore_ascii_case(value))
 }
 
 /// Collapses white space as HTML defines it, which leaves a no-break or an ideographic space alone.

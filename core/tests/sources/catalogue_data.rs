@@ -414,3 +414,16 @@ fn real_copies_confirm_their_names() {
     println!("Real copies confirm {confirmed} of the {listed} names that have a list or a document.");
     assert!(confirmed >= 55, "{confirmed}");
 }
+
+#[test]
+fn lists_that_are_grouped_by_place_or_by_probe_are_taken_whole() {
+    let catalogue = Catalogue::built_in();
+    for (name, list) in [
+        ("Datadog", r#"{"synthetics": {"prefixes_ipv4_by_location": {"a": ["11.0.0.1"], "b": ["12.0.0.1"]}}}"#),
+        ("StatusCake", r#"{"0": {"ip": "11.0.0.1", "status": "Up"}, "1": {"ip": "12.0.0.1", "status": "Down"}}"#),
+        ("NewRelicbot", r#"{"Paris, FR": ["11.0.0.1"], "Dublin, IE": ["12.0.0.1"]}"#),
+    ] {
+        let bundle = bundle(ALL, &[(&catalogue.get(name).unwrap().urls[0], list.as_bytes())]);
+        assert_eq!(verdict(&bundle, "12.0.0.1", name).outcome(), Outcome::Confirmed, "{name}");
+    }
+}

@@ -24,15 +24,13 @@ const LISTS: &[&str] = &[
     // Other JSON
     r#"["192.0.2.0/24", "", null, "2001:db8::/32"]"#,
     r#"{"WEBHOOKS": ["192.0.2.0/24", "2001:db8::/32"], "yourIp": "198.51.100.9", "tags": ["a", "1.2"]}"#,
-    r#"{"ips": [{"ip_address": "192.0.2.0/24"}, {"ip_address": "2001:db8::/32", "version": "198.51.100.9"}]}"#,
+    r#"{"ips": [{"ip_address": "192.0.2.0/24"}, {"ip_address": "2001:db8::/32", "version": "1.2.3"}]}"#,
     r#"{"prefixes": [{"cidr": "192.0.2.0/24"}, {"prefix": "2001:db8::/32", "address": "1 Main Street"}]}"#,
-    r#"{"1": {"ip": "192.0.2.0/24", "ipv6": "", "seen": "10:00:05"}, "2": {"ipv6": "2001:db8::/32", "ipv4": false}}"#,
-    r#"{"us": {"Ohio": ["192.0.2.0/24"]}, "eu": {"Cork": ["2001:db8::/32"]}, "errors": [{"ip": "198.51.100.9"}]}"#,
-    r#"{"addresses": ["192.0.2.0/24"], "ipv6_addresses": ["2001:db8::/32"], "client": {"ip": "198.51.100.9"}}"#,
-    r#"{"Columbus, OH": ["192.0.2.0/24"], "Singapore": ["2001:db8::/32"], "status": "ok", "error": null}"#,
-    r#"{"probes": {"prefixes_ipv4": ["192.0.2.0/24"], "prefixesIPv6": ["2001:db8::/32"],
-        "prefixes_ipv4_by_location": {"Ohio": ["192.0.2.0/24"], "Cork": ["192.0.2.0/24"]}}}"#,
-    r#"[{"cidr": "192.0.2.0/24", "size": 256, "old_ip": "198.51.100.9"}, {"cidr": "2001:db8::/32", "length": 32}]"#,
+    r#"[{"ip": "192.0.2.0/24", "ipv6": "", "seen": "10:00:05"}, {"ipv6": "2001:db8::/32", "ipv4": false}]"#,
+    r#"{"ipv4": {"Ohio": ["192.0.2.0/24"]}, "ipv6": {"ohio": ["2001:db8::/32"]}, "errors": [{"ip": "198.51.100.9"}]}"#,
+    r#"{"addresses": ["192.0.2.0/24"], "ipv6_addresses": ["2001:db8::/32"], "status": "ok", "error": null}"#,
+    r#"{"probes": {"prefixes_ipv4": ["192.0.2.0/24"], "prefixesIPv6": ["2001:db8::/32"]}}"#,
+    r#"[{"cidr": "192.0.2.0/24", "size": 256, "service": "a"}, {"cidr": "2001:db8::/32", "length": 32, "service": "A"}]"#,
     // Pages
     r#"<!doctype html><script>var user = {"ips": ["198.51.100.9"]}, html = '<pre>["198.51.100.9"]</pre>';</script>
        <style>a > b {}</style><!-- <pre>["198.51.100.9"]</pre> --><p title="a > b <pre>">You are 198.51.100.9 < 5</p>
@@ -44,6 +42,8 @@ const LISTS: &[&str] = &[
     "<div class=a data-b=it's><!-- -- --><pre>[\"<b>192.0.2.0</b>/24\",<script>1</script> \"2001:db8::/32\"]",
     // Rows
     "\"Rack #4, left\",192.0.2.0/24\nhttps://example.com/a,2001:db8::/32,\"a \"\"b\"\"; c\"\n",
+    "192.0.2.0/24,\"Rack 4\n# left, \"\"top\"\"\nrow\"\n\"Hall\n2\",2001:db8::/32\n",
+    "192.0.2.0/24,19\" rack # it's \"new\n2001:db8::/32,19\" rack\n",
     "Washington, DC\t192.0.2.0/24\nParis, France;2001:db8::/32\n",
     "\"192.0.2.0/24, 2001:db8::/32\",Ohio",
     "192.0.2.0/24\n2001:db8::/32",
@@ -208,7 +208,9 @@ fn every_real_list_is_read_whole() {
     for file in files {
         let text = std::fs::read_to_string(&file).unwrap();
         let found = addresses_anywhere(&text).into_iter().map(|(address, length)| Prefix::around(address, length));
-        let checked = AddressList::parse(text.as_bytes(), Space::Public, &[]);
+        let is_by_place = file.ends_with("newrelic-synthetics.json");
+        let checked =
+            AddressList::parse(text.as_bytes(), Space::Public, &Vec::from_iter(is_by_place.then(|| "*".into())));
         assert_eq!(checked.diagnostics, [], "{file:?}");
         let list = valid(checked);
         assert_eq!(list.prefixes(&[]), Vec::from_iter(BTreeSet::from_iter(found)), "{file:?}");

@@ -24,9 +24,9 @@ fn a_range_is_read_as_the_addresses_in_it() {
         r#"{"ranges": [{"to": "11.0.0.255", "from": "11.0.0.0", "count": 256}]}"#,
         r#"[{"ip": "11.0.0.0", "lastAddress": "11.0.0.255"}]"#,
         r#"[{"network": "11.0.0.0", "prefix_length": 24}]"#,
-        r#"[{"cidr": "/24", "ip": "11.0.0.0"}]"#,
+        r#"[{"PrefixLen": "/24", "ip": "11.0.0.0"}]"#,
         r#"[{"address": "11.0.0.0", "netmask": "255.255.255.0"}]"#,
-        r#"{"prefixes": [{"ip_address": "11.0.0.0", "prefixLength": 24.0}]}"#,
+        r#"[{"ip_address": "11.0.0.0", "prefixLength": 24.0}]"#,
     ] {
         assert_eq!(prefixes(list), "11.0.0.0/24", "{list}");
     }
@@ -71,6 +71,10 @@ fn what_may_be_a_range_is_never_read_as_single_addresses() {
         r#"[{"range": ["11.0.0.0", "11.0.0.255"]}]"#,
         r#"[{"a_ip": "11.0.0.0", "b_ip": "11.0.0.255"}]"#,
         r#"[{"start_ip": "11.0.0.0"}]"#,
+        r#"[{"network": "11.0.0.0", "cidr_bits": 24}]"#,
+        r#"[{"ip": "11.0.0.0", "cidr": 24}]"#,
+        r#"[{"ip": "11.0.0.0", "subnet": 9}]"#,
+        r#"[{"ip": "11.0.0.0", "length": 16}]"#,
         r#"[{"ip": "11.0.0.0", "count": 256}]"#,
         r#"[{"ipv4": "11.0.0.0", "ipv6": "2001:db8::", "length": 24}]"#,
     ] {
@@ -143,6 +147,15 @@ fn a_list_that_sets_addresses_apart_needs_a_selection() {
         r#"{"hooks": ["12.0.0.0/24"], "ours": {"ipv4": ["11.0.0.0/24"], "old": ["13.0.0.0/24"]}}"#,
         r#"{"eu": {"ours": ["11.0.0.0/24"], "mail": ["12.0.0.0/24"]}}"#,
         r#"[{"product": "ours", "ips": ["11.0.0.0/24"]}, {"cidr": "12.0.0.0/24", "product": "mail"}]"#,
+        r#"{"ci": ["12.0.0.0/24"], "ours": ["11.0.0.0/24"], "actions": ["13.0.0.0/16"]}"#,
+        r#"{"Columbus, OH": ["12.0.0.0/24"], "ours": ["11.0.0.0/24"]}"#,
+        r#"{"ipv4": {"ours": ["11.0.0.0/24"]}, "ipv6": {"mail": ["2600::/32"]}}"#,
+        r#"[{"ours": ["11.0.0.0/24"]}, "12.0.0.0/24"]"#,
+        r#"{"ours": {"cidr": "11.0.0.0/24"}, "client": {"ip": "12.0.0.1"}}"#,
+        r#"[{"ours": "11.0.0.0/24", "old_ip": "12.0.0.1"}]"#,
+        r#"[{"cidr": "11.0.0.0/24", "status": "ours"}, {"cidr": "12.0.0.0/24", "status": "sold"}]"#,
+        r#"<pre>{"ours": ["11.0.0.0/24"]}</pre><pre>{"mail": ["12.0.0.0/24"]}</pre>"#,
+        "Prefix,Service\n11.0.0.0/24,ours\n12.0.0.0/24,",
         "Prefix,Note,Service\n11.0.0.0/24,,ours\n12.0.0.0/24,ours,mail",
     ] {
         assert_eq!(error(list), "list-needs-select", "{list}");
@@ -156,13 +169,41 @@ fn a_list_that_sets_addresses_apart_needs_a_selection() {
 #[test]
 fn retired_entries_are_skipped_with_a_warning() {
     for (list, marked) in [
-        (r#"{"us": ["11.0.0.0/24"], "retiredIps": ["12.0.0.0/24"]}"#, r#""retiredIps""#),
         (r#"[{"cidr": "11.0.0.0/24"}, {"ips": ["12.0.0.0/24"], "status": "Retired"}]"#, r#""Retired""#),
         (r#"[{"cidr": "11.0.0.0/24", "active": true}, {"active": false, "cidr": "12.0.0.0/24"}]"#, r#""active""#),
-        (r#"{"prefixes": [{"ipv4Prefix": "12.0.0.0/24", "deprecated": true}, "11.0.0.0/24"]}"#, r#""deprecated""#),
+        (r#"[{"cidr": "12.0.0.0/24", "deprecated": true}, {"cidr": "11.0.0.0/24"}]"#, r#""deprecated""#),
         ("11.0.0.0/24,Old Saybrook\n12.0.0.0/24,retired", "retired"),
     ] {
         assert_eq!(faults(list, &parse_list(list)), [("list-skipped", marked)]);
         assert_eq!(prefixes(list), "11.0.0.0/24");
+    }
+}
+
+#[test]
+fn a_star_takes_every_entry_that_is_in_use() {
+    let all = ["*".into()];
+    for list in [
+        "11.0.0.0/24\n12.0.0.0/24",
+        r#"{"Ohio": ["11.0.0.0/24"], "Cork": ["12.0.0.0/24"], "retired": ["13.0.0.0/24"]}"#,
+        r#"{"0": {"ip": "11.0.0.0/24", "status": "Up"}, "1": {"egress": "12.0.0.0/24", "status": "Down"}}"#,
+    ] {
+        let taken = valid(AddressList::parse(list.as_bytes(), Space::Public, &all)).prefixes(&all);
+        assert_eq!(Vec::from_iter(taken.iter().map(ToString::to_string)), ["11.0.0.0/24", "12.0.0.0/24"], "{list}");
+    }
+}
+
+#[test]
+fn no_word_inside_a_key_has_a_meaning() {
+    for field in [r#""subnet_id": 9"#, r#""keyBits": 16"#, r#""probe_count": 8"#, r#""old_agent": true"#] {
+        assert_eq!(prefixes(format!(r#"[{{"ip": "11.0.0.1", {field}}}]"#)), "11.0.0.1/32", "{field}");
+    }
+    assert_eq!(prefixes(r#"{"old_town": ["11.0.0.1"]}"#), "11.0.0.1/32");
+}
+
+#[test]
+fn in_jafar_no_other_field_changes_a_prefix() {
+    for field in [r#""subnetId": 10"#, r#""prefixLength": 24"#, r#""end_ip": "11.0.0.9""#, r#""deprecated": true"#] {
+        let list = format!(r#"{{"prefixes": [{{"ipv4Prefix": "11.0.0.1", {field}}}]}}"#);
+        assert_eq!((prefixes(&list).as_str(), faults(&list, &parse_list(&list))), ("11.0.0.1/32", vec![]), "{field}");
     }
 }

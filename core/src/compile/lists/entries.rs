@@ -2,6 +2,7 @@
 
 use core::ops::Range;
 
+use super::labels::LabelKind;
 use super::notation::{Extent, prefixes_between};
 use super::{AddressList, ListFormat, codes};
 use crate::compile::diagnostic::{Located, Quoted, Report};
@@ -99,8 +100,8 @@ impl<'r, 't> Entries<'r, 't> {
     }
 
     /// Labels the entries since the mark.
-    pub(super) fn label(&mut self, since: Mark, label: &str) {
-        self.list.labels.add(label, since.0..self.list.prefixes.len());
+    pub(super) fn label(&mut self, since: Mark, label: &str, span: &Range<usize>, kind: LabelKind) {
+        self.list.labels.add(label, span, kind, since.0..self.list.prefixes.len());
     }
 
     /// Notes that the list sets some addresses apart here, so that it needs `select`.
@@ -128,8 +129,11 @@ impl<'r, 't> Entries<'r, 't> {
     }
 
     /// Notes `creationTime`. Most operators leave out its zone, and it is then read as UTC.
-    pub(super) fn created(&mut self, text: &str) {
+    pub(super) fn created(&mut self, text: &str, span: &Range<usize>) {
         let time = text.parse::<Timestamp>().or_else(|_| [text, "Z"].concat().parse());
+        if time.is_err() {
+            self.list.unreadable_time = Some(span.clone());
+        }
         self.list.created = self.list.created.max(time.ok());
     }
 

@@ -1,10 +1,14 @@
 //! The labels that a list gives its entries, and what `select` takes by them.
 
+use alloc::collections::BTreeMap;
 use alloc::{string::String, vec, vec::Vec};
 use core::ops::Range;
 
 use super::codes;
-use crate::compile::diagnostic::{Quoted, Report};
+use crate::compile::diagnostic::{Located, Quoted, Report};
+
+/// In `select`, this takes every entry.
+const ALL: &str = "*";
 
 /// How many of a list's labels a diagnostic spells out.
 const LABELS_SHOWN: usize = 10;
@@ -14,17 +18,39 @@ const LABELS_SHOWN: usize = 10;
 pub(super) struct Labels {
     /// Each label and a line feed.
     text: String,
-    /// For each label, the places of its entries in the order of reading.
-    runs: Vec<Range<u32>>,
-    /// Where the list first sets some addresses apart from others. It cannot be taken whole then.
+    /// One for each label. No run ends before an earlier one does.
+    runs: Vec<Run>,
+    /// Where the list first sets addresses apart in a way that the labels do not show.
     division: Option<Range<usize>>,
 }
 
+#[derive(Clone, Debug)]
+struct Run {
+    /// Indexes of entries, in the order of reading.
+    entries: Range<u32>,
+    /// Where the label stands in the input.
+    span: Range<u32>,
+    kind: LabelKind,
+}
+
+/// What it means that only some entries have a label.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum LabelKind {
+    /// Nothing, as with `ipv4`.
+    Neutral,
+    /// They are one service's in JAFAR. The list can still be taken whole.
+    JafarService,
+    /// They are set apart, so the list needs `select`.
+    Group,
+}
+
 impl Labels {
-    pub(super) fn add(&mut self, label: &str, entries: Range<usize>) {
-        if !entries.is_empty() && !label.is_empty() && !label.contains(char::is_control) {
-            self.text.extend([label, "\n"]);
-            self.runs.push(entries.start as u32..entries.end as u32);
+    pub(super) fn add(&mut self, label: &str, span: &Range<usize>, kind: LabelKind, entries: Range<usize>) {
+        if !entries.is_empty() && !label.is_empty() {
+            self.text.extend(label.chars().map(|character| if character.is_control() { ' ' } else { character }));
+            self.text.push('\n');
+            let narrow = |range: &Range<usize>| range.start as u32..range.end as u32;
+            self.runs.push(Run { entries: narrow(&entries), span: narrow(span), kind });
         }
     }
 
@@ -32,9 +58,9 @@ impl Labels {
         self.division.get_or_insert_with(|| span.clone());
     }
 
-    /// Forgets the labels of the entries from this place on.
-    pub(super) fn truncate(&mut self, place: usize) {
-        while self.runs.pop_if(|run| run.start as usize >= place).is_some() {
+    /// Forgets the labels of the entries from this index on.
+    pub(super) fn truncate(&mut self, index: usize) {
+        while self.runs.pop_if(|run| run.entries.start as usize >= index).is_some() {
             self.text.pop();
             self.text.truncate(self.text.rfind('\n').map_or(0, |end| end + 1));
         }
@@ -42,17 +68,33 @@ impl Labels {
 
     /// For each of that many entries, whether it carries one of the labels, letter case aside.
     pub(super) fn taken(&self, select: &[String], entries: usize) -> Vec<bool> {
-        let mut taken = vec![select.is_empty(); entries];
+        let mut taken = vec![select.is_empty() || select.iter().any(|wanted| wanted == ALL); entries];
         for (label, run) in self.text.lines().zip(&self.runs) {
             if select.iter().any(|wanted| wanted.eq_ignore_ascii_case(label)) {
-                taken.get_mut(run.start as usize..run.end as usize).unwrap_or_default().fill(true);
+                taken.get_mut(run.entries.start as usize..run.entries.end as usize).unwrap_or_default().fill(true);
             }
         }
         taken
     }
 
+    /// The first label of this kind that some of that many entries lack.
+    pub(super) fn first_partial(&self, kind: LabelKind, entries: usize) -> Option<Located<&str>> {
+        let of_kind = || self.text.lines().zip(&self.runs).filter(|(_, run)| run.kind == kind);
+        // For each label of the first entry, how many entries in a row have it.
+        let mut covered = BTreeMap::<String, u32>::new();
+        for (label, run) in of_kind() {
+            let label = label.to_ascii_lowercase();
+            if run.entries.start <= covered.get(&label).copied().unwrap_or(0) {
+                covered.insert(label, run.entries.end);
+            }
+        }
+        let is_whole = |label: &str| covered.get(&label.to_ascii_lowercase()) == Some(&(entries as u32));
+        let (value, run) = of_kind().find(|(label, _)| !is_whole(label))?;
+        Some(Located { value, span: run.span.start as usize..run.span.end as usize })
+    }
+
     /// Reports the labels that take nothing, and a selection that is needed but missing.
-    pub(super) fn check(&self, select: &[String], report: &mut Report<'_>) {
+    pub(super) fn check(&self, select: &[String], entries: usize, report: &mut Report<'_>) {
         let remedy = core::fmt::from_fn(|f| {
             let mut shown = Vec::new();
             for label in self.text.lines() {
@@ -63,12 +105,15 @@ impl Labels {
             }
             if shown.is_empty() { f.write_str("it has no labels, so select none") } else { Ok(()) }
         });
-        if let Some(span) = self.division.as_ref().filter(|_| select.is_empty()) {
-            let cause = "the list sets these addresses apart from others, so name the ones to take in `select`";
-            report.add(codes::NEEDS_SELECT, span, format_args!("{cause}; {remedy}"));
+        if select.is_empty()
+            && let Some(span) =
+                self.division.clone().or_else(|| Some(self.first_partial(LabelKind::Group, entries)?.span))
+        {
+            let cause = "the list sets these addresses apart, so name the labels to take in `select`, or `*` for all";
+            report.add(codes::NEEDS_SELECT, &span, format_args!("{cause}; {remedy}"));
         }
-        let is_unused = |wanted: &&String| !self.text.lines().any(|label| label.eq_ignore_ascii_case(wanted));
-        let unused: Vec<&String> = select.iter().filter(is_unused).collect();
+        let is_used = |wanted: &str| wanted == ALL || self.text.lines().any(|label| label.eq_ignore_ascii_case(wanted));
+        let unused: Vec<&String> = select.iter().filter(|wanted| !is_used(wanted)).collect();
         let code = if unused.len() == select.len() { codes::EMPTY } else { codes::UNUSED_LABEL };
         for label in unused {
             report.add(code, &(0..0), format_args!("no entry of the list is labelled {}; {remedy}", Quoted(label)));

@@ -15,13 +15,14 @@ mod words;
 
 use alloc::{string::String, vec::Vec};
 use core::net::IpAddr;
+use core::ops::Range;
 
 use crate::compile::diagnostic::{Checked, Located, Report};
 use crate::compile::document::SCHEMA;
 use crate::{Prefix, Space, Timestamp};
 use entries::Entries;
 pub use format::ListFormat;
-use labels::Labels;
+use labels::{LabelKind, Labels};
 
 /// The most that a list may hold, in bytes: 4 MiB.
 pub const MAX_LIST_SIZE: usize = 4 << 20;
@@ -36,6 +37,7 @@ pub struct AddressList {
     prefixes: Vec<Prefix>,
     labels: Labels,
     created: Option<Timestamp>,
+    unreadable_time: Option<Range<usize>>,
     widened: Vec<(Prefix, Located<IpAddr>)>,
     format: ListFormat,
 }
@@ -49,6 +51,7 @@ impl AddressList {
     }
 
     /// Its prefixes, distinct and in order. With labels, only those that carry one of them, letter case aside.
+    /// The label `*` takes them all.
     pub fn prefixes(&self, select: &[String]) -> Vec<Prefix> {
         let taken = self.labels.taken(select, self.prefixes.len());
         let mut prefixes: Vec<Prefix> =
@@ -66,6 +69,16 @@ impl AddressList {
     /// When the operator says that it was made.
     pub fn created(&self) -> Option<Timestamp> {
         self.created
+    }
+
+    /// Where it has a `creationTime` that is no RFC 3339 time.
+    pub fn unreadable_time(&self) -> Option<&Range<usize>> {
+        self.unreadable_time.as_ref()
+    }
+
+    /// The first label in JAFAR's `services` that only some of the entries have.
+    pub fn partial_service(&self) -> Option<Located<&str>> {
+        self.labels.first_partial(LabelKind::JafarService, self.prefixes.len())
     }
 
     /// The format that it was found to have.
@@ -100,7 +113,7 @@ impl AddressList {
         }
         let list = entries.finish()?;
         for select in selections {
-            list.labels.check(select, report);
+            list.labels.check(select, list.prefixes.len(), report);
         }
         Some(list)
     }

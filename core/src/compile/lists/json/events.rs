@@ -6,16 +6,22 @@ use core::ops::Range;
 
 use serde::de::{DeserializeSeed, Deserializer, Error, MapAccess, SeqAccess, Visitor};
 
+use crate::compile::lists::words::is_one_of;
+
 pub(super) struct Event<'e> {
     /// The root is at depth zero.
     pub(super) depth: usize,
-    /// The member's name in lower case, with only its letters and digits. `None` in an array and at the root.
-    pub(super) key: Option<&'e str>,
-    /// The same as written, or empty.
-    pub(super) label: &'e str,
+    /// Empty in an array and at the root.
+    pub(super) key: &'e str,
     pub(super) value: Value<'e>,
     /// Of a string. Any other value is blamed on the string before it, which is mostly its key.
     pub(super) span: Range<usize>,
+}
+
+impl Event<'_> {
+    pub(super) fn has_key(&self, keys: &str) -> bool {
+        !self.key.is_empty() && is_one_of(self.key, keys)
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -39,7 +45,7 @@ pub(crate) type Place<'p> = &'p dyn Fn(usize) -> usize;
 pub(super) fn walk(text: &str, place: Place<'_>, sink: &mut dyn FnMut(Event<'_>)) -> serde_json::Result<()> {
     let mut deserializer = serde_json::Deserializer::from_str(text);
     let mut walk = Walk { text: text.as_bytes(), place, last_string: 0..0, sink };
-    Node { walk: &mut walk, depth: 0, key: None, label: "" }.deserialize(&mut deserializer)?;
+    Node { walk: &mut walk, depth: 0, key: "" }.deserialize(&mut deserializer)?;
     deserializer.end()
 }
 
@@ -68,15 +74,14 @@ impl Walk<'_> {
 struct Node<'n, 'w> {
     walk: &'n mut Walk<'w>,
     depth: usize,
-    key: Option<&'n str>,
-    label: &'n str,
+    key: &'n str,
 }
 
 impl Node<'_, '_> {
     fn send<E>(&mut self, value: Value<'_>) -> Result<(), E> {
         let Walk { place, last_string, sink, .. } = self.walk;
         let span = place(last_string.start)..place(last_string.end);
-        sink(Event { depth: self.depth, key: self.key, label: self.label, value, span });
+        sink(Event { depth: self.depth, key: self.key, value, span });
         Ok(())
     }
 }
@@ -123,19 +128,15 @@ impl<'de> Visitor<'de> for Node<'_, '_> {
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut items: A) -> Result<(), A::Error> {
         self.send(Value::Array)?;
-        while items.next_element_seed(Node { walk: self.walk, depth: self.depth + 1, key: None, label: "" })?.is_some()
-        {
-        }
+        while items.next_element_seed(Node { walk: self.walk, depth: self.depth + 1, key: "" })?.is_some() {}
         self.send(Value::End)
     }
 
     fn visit_map<A: MapAccess<'de>>(mut self, mut members: A) -> Result<(), A::Error> {
         self.send(Value::Object)?;
-        while let Some(label) = members.next_key::<String>()? {
+        while let Some(key) = members.next_key::<String>()? {
             self.walk.locate_next_string();
-            let mut key = label.to_ascii_lowercase();
-            key.retain(|character| character.is_ascii_alphanumeric());
-            members.next_value_seed(Node { walk: self.walk, depth: self.depth + 1, key: Some(&key), label: &label })?;
+            members.next_value_seed(Node { walk: self.walk, depth: self.depth + 1, key: &key })?;
         }
         self.send(Value::End)
     }

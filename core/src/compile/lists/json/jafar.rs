@@ -1,11 +1,11 @@
-//! JAFAR (draft-illyes-webbotauth-jafar-01), the JSON that Google began. Unknown fields are ignored,
-//! but for those that would change what an entry means: the size of a bare address, and a mark of retirement.
+//! JAFAR (draft-illyes-webbotauth-jafar-01), the JSON that Google began. Unknown fields are ignored.
 
 use alloc::{string::String, vec::Vec};
 use core::ops::Range;
 
 use super::events::{Event, Value};
-use super::record::{Record, retires};
+use crate::compile::diagnostic::Located;
+use crate::compile::lists::labels::LabelKind;
 use crate::compile::lists::{Entries, codes};
 
 /// Depths: the root holds the array, which holds the entries, which hold the fields.
@@ -15,14 +15,10 @@ const FIELD: usize = 3;
 const LABEL: usize = 4;
 
 /// The draft's own key, and the second array that lists in the manner of AWS keep beside it.
-const ARRAY_KEYS: &[&str] = &["prefixes", "ipv6prefixes"];
-const PREFIX_KEYS: &[&str] = &["ipv4prefix", "ipv6prefix"];
-const OTHER_SPELLINGS: &[&str] = &["ipprefix", "ipaddress"];
-const LABEL_KEYS: &[&str] = &["services", "service"];
-
-fn has_key(event: &Event<'_>, keys: &[&str]) -> bool {
-    event.key.is_some_and(|key| keys.contains(&key))
-}
+const ARRAY_KEYS: &str = "prefixes ipv6_prefixes";
+const PREFIX_KEYS: &str = "ipv4Prefix ipv6Prefix";
+const OTHER_SPELLINGS: &str = "ip_prefix ip_address";
+const LABEL_KEYS: &str = "services service";
 
 /// Tells JAFAR from other JSON.
 #[derive(Default)]
@@ -37,13 +33,12 @@ impl Signs {
     pub(super) fn note(&mut self, event: &Event<'_>) {
         match event.depth {
             ARRAY => {
-                self.in_array = event.value == Value::Array && has_key(event, ARRAY_KEYS);
-                self.has_array |= self.in_array && event.key == Some("prefixes");
+                self.in_array = event.value == Value::Array && event.has_key(ARRAY_KEYS);
+                self.has_array |= self.in_array && event.has_key("prefixes");
             }
             ENTRY => self.has_entries |= self.in_array,
             FIELD => {
-                self.has_prefix_key |=
-                    self.in_array && (has_key(event, PREFIX_KEYS) || has_key(event, OTHER_SPELLINGS));
+                self.has_prefix_key |= self.in_array && (event.has_key(PREFIX_KEYS) || event.has_key(OTHER_SPELLINGS));
             }
             _ => {}
         }
@@ -62,9 +57,7 @@ pub(super) struct Reader {
     /// What the open entry has shown so far. Two fields of a kind are enough to ignore it.
     fields: Vec<Field>,
     fields_spelt_otherwise: Vec<Field>,
-    labels: String,
-    record: Record,
-    retired: Option<Range<usize>>,
+    labels: Vec<Located<String>>,
 }
 
 struct Field {
@@ -76,34 +69,32 @@ struct Field {
 impl Reader {
     pub(super) fn take(&mut self, event: &Event<'_>, entries: &mut Entries<'_, '_>) {
         match (event.depth, event.value) {
-            (ARRAY, value) => self.in_array = value == Value::Array && has_key(event, ARRAY_KEYS),
+            (ARRAY, value) => self.in_array = value == Value::Array && event.has_key(ARRAY_KEYS),
             _ if !self.in_array => {}
             (ENTRY, Value::Object) => {}
             (ENTRY, Value::End) => self.close_entry(entries),
             (ENTRY, Value::String(text)) => entries.add(text, &event.span),
             (ENTRY, _) => entries.refuse(&event.span, format_args!("the entry that follows this is not an object")),
             (FIELD, _) => self.field(event),
-            (LABEL, Value::String(label)) if self.in_labels => self.label(label),
+            (LABEL, Value::String(label)) if self.in_labels => self.label(label, event),
             _ => {}
         }
     }
 
     fn field(&mut self, event: &Event<'_>) {
-        self.in_labels = event.value == Value::Array && has_key(event, LABEL_KEYS);
+        self.in_labels = event.value == Value::Array && event.has_key(LABEL_KEYS);
         let text = match event.value {
             Value::End | Value::Null => return,
-            Value::String(label) if has_key(event, LABEL_KEYS) => return self.label(label),
+            Value::String(label) if event.has_key(LABEL_KEYS) => return self.label(label, event),
             Value::String(text) => Some(text),
             _ => None,
         };
-        let fields = match event.key {
-            Some(key) if PREFIX_KEYS.contains(&key) => &mut self.fields,
-            Some(key) if OTHER_SPELLINGS.contains(&key) => &mut self.fields_spelt_otherwise,
-            _ if retires(event) => return self.retired = Some(event.span.clone()),
-            _ => {
-                self.record.take_extent(event);
-                return;
-            }
+        let fields = if event.has_key(PREFIX_KEYS) {
+            &mut self.fields
+        } else if event.has_key(OTHER_SPELLINGS) {
+            &mut self.fields_spelt_otherwise
+        } else {
+            return;
         };
         // Some programs write the family that an entry lacks as an empty string.
         fields.retain(|field| field.text.as_deref() != Some(""));
@@ -112,22 +103,18 @@ impl Reader {
         }
     }
 
-    fn label(&mut self, label: &str) {
-        if !label.contains(char::is_control) {
-            self.labels.push_str(label);
-            self.labels.push('\n');
+    fn label(&mut self, label: &str, event: &Event<'_>) {
+        if !label.is_empty() {
+            self.labels.push(Located { value: label.into(), span: event.span.clone() });
         }
     }
 
     fn close_entry(&mut self, entries: &mut Entries<'_, '_>) {
         let fields = if self.fields.is_empty() { &self.fields_spelt_otherwise } else { &self.fields };
-        let (mut record, mark) = (core::mem::take(&mut self.record), entries.mark());
+        let mark = entries.mark();
         match fields.as_slice() {
             [] => {}
-            [Field { text: Some(text), span }] => {
-                record.push(text, span);
-                record.close(entries);
-            }
+            [Field { text: Some(text), span }] => entries.add(text, span),
             [Field { text: None, span }] => {
                 entries.refuse(span, format_args!("this key takes one prefix, as a string"))
             }
@@ -135,12 +122,10 @@ impl Reader {
                 entries.report.add(codes::SKIPPED, &second.span, "this entry has two prefixes, so JAFAR ignores it");
             }
         }
-        if let Some(span) = self.retired.take() {
-            entries.retire(mark, &span);
+        for label in self.labels.drain(..) {
+            entries.label(mark, &label.value, &label.span, LabelKind::JafarService);
         }
-        self.labels.lines().for_each(|label| entries.label(mark, label));
         self.fields.clear();
         self.fields_spelt_otherwise.clear();
-        self.labels.clear();
     }
 }

@@ -8,7 +8,7 @@ mod record;
 use alloc::string::ToString;
 
 use super::{Entries, ListFormat, codes};
-use events::{Place, Value, walk};
+use events::{Event, Place, Value, walk};
 
 pub(super) fn read(text: &str, place: Place<'_>, entries: &mut Entries<'_, '_>) {
     if let Err(error) = try_read(text, place, entries) {
@@ -23,10 +23,15 @@ pub(super) fn try_read(text: &str, place: Place<'_>, entries: &mut Entries<'_, '
     entries.found(if signs.is_jafar() { ListFormat::Jafar } else { ListFormat::Json });
     let (mut jafar, mut loose) = (jafar::Reader::default(), loose::Reader::default());
     walk(text, place, &mut |event| match event.value {
-        Value::String(time) if event.depth == 1 && event.key == Some("creationtime") => entries.created(time),
+        Value::String(time) if is_creation_time(&event) => entries.created(time, &event.span),
+        Value::Number(_) if is_creation_time(&event) => entries.created("", &event.span),
         _ if signs.is_jafar() => jafar.take(&event, entries),
         _ => loose.take(&event, entries),
     })
+}
+
+fn is_creation_time(event: &Event<'_>) -> bool {
+    event.depth == 1 && event.has_key("creationTime")
 }
 
 pub(super) fn report_syntax(error: &serde_json::Error, text: &str, place: Place<'_>, entries: &mut Entries<'_, '_>) {

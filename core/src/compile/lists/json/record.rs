@@ -1,4 +1,4 @@
-//! The fields of one object that give addresses: alone, as two ends, or as a network and its size.
+//! The fields of one object that give addresses: alone, as two ends, or as a network and its length.
 
 use alloc::string::{String, ToString};
 use alloc::vec::Vec;
@@ -6,90 +6,85 @@ use core::net::IpAddr;
 use core::ops::Range;
 
 use super::events::{Event, Value};
-use crate::compile::diagnostic::Located;
 use crate::compile::lists::Entries;
-use crate::compile::lists::notation::{may_be_range, resembles_address};
-use crate::compile::lists::words::{RETIRED, has_one_of, is_one_of};
-
-const FIRST: &str = "start first from begin low lower min startip ipstart";
-const LAST: &str = "end last to stop high upper max endip ipend";
-const LENGTH: &str = "length len bits mask netmask prefixlen prefixlength masklen subnetmask cidr prefix subnet";
-const COUNT: &str = "count size hosts";
+use crate::compile::lists::labels::LabelKind;
+use crate::compile::lists::notation::{Extent, may_be_range, resembles_address};
+use crate::compile::lists::words::{ADDRESS, AMBIGUOUS_SIZE, FIRST, LAST, LENGTH, MAYBE_ADDRESS};
 
 #[derive(Default)]
 pub(super) struct Record {
-    addresses: Vec<Located<String>>,
-    /// Whether an address is called the first of a range.
-    has_first: bool,
+    addresses: Vec<Field>,
+    /// Addresses under keys that have no meaning to us. Only `select` can say whether they count.
+    unexplained: Vec<Field>,
     /// What makes an address the start of more, as it would be written after it: `/24` or `-192.0.2.9`.
     extents: Vec<String>,
-    has_count: bool,
+    /// Whether a field says that a single address would be only the start of a range.
+    needs_extent: bool,
+}
+
+struct Field {
+    key: String,
+    text: String,
+    span: Range<usize>,
 }
 
 impl Record {
-    pub(super) fn push(&mut self, text: &str, span: &Range<usize>) {
-        self.addresses.push(Located { value: text.into(), span: span.clone() });
-    }
-
-    /// Notes a field that gives the first address of a range, and tells whether this is one.
-    pub(super) fn take_first(&mut self, event: &Event<'_>) -> bool {
-        let Value::String(text) = event.value else { return false };
-        let is_first = resembles_address(text) && has_one_of(event.label, FIRST);
-        if is_first {
-            self.has_first = true;
-            self.push(text, &event.span);
-        }
-        is_first
-    }
-
-    /// Notes a field that gives the last address of a range or the size of a network, and tells whether this is one.
-    pub(super) fn take_extent(&mut self, event: &Event<'_>) -> bool {
+    pub(super) fn take(&mut self, event: &Event<'_>) {
         let text = match event.value {
-            Value::String(text) => text.trim_start_matches('/').into(),
+            Value::String(text) => text.into(),
             Value::Number(Some(number)) => number.to_string(),
-            _ => return false,
+            _ => return,
         };
-        let (is_number, is_address) = (text.parse::<u64>().is_ok(), resembles_address(&text));
-        if (is_number || is_address && text.starts_with("255.")) && has_one_of(event.label, LENGTH) {
-            self.extents.push(["/", &text].concat());
-        } else if is_number && has_one_of(event.label, COUNT) {
-            self.has_count |= text != "1";
-        } else if is_address && has_one_of(event.label, LAST) {
+        let (is_address, number) = (resembles_address(&text), text.trim_start_matches('/'));
+        let field = || Field { key: event.key.into(), text: text.clone(), span: event.span.clone() };
+        if event.has_key(ADDRESS) || is_address && event.has_key(MAYBE_ADDRESS) {
+            self.addresses.push(field());
+        } else if is_address && event.has_key(FIRST) {
+            self.needs_extent = true;
+            self.addresses.push(field());
+        } else if is_address && event.has_key(LAST) {
             self.extents.push(["-", &text].concat());
-        } else {
-            return false;
+        } else if event.has_key(LENGTH) {
+            self.extents.push(["/", number].concat());
+        } else if number.parse::<u64>().is_ok() && event.has_key(AMBIGUOUS_SIZE) {
+            self.needs_extent |= number != "1";
+        } else if is_address && Extent::parse(&text).is_ok() {
+            self.unexplained.push(field());
         }
-        true
     }
 
-    /// Adds its addresses. A size is of no account beside prefixes, which have their own.
+    /// Adds its addresses. A length is of no account beside prefixes, which have their own.
     pub(super) fn close(self, entries: &mut Entries<'_, '_>) {
         let (single, whole): (Vec<_>, Vec<_>) =
-            self.addresses.iter().partition(|address| address.value.parse::<IpAddr>().is_ok());
-        whole.iter().for_each(|prefix| entries.add(&prefix.value, &prefix.span));
-        let Some(first) = single.first() else { return };
-        match (single.len(), self.extents.as_slice()) {
-            (1, [extent]) => entries.add(&[first.value.as_str(), extent].concat(), &first.span),
-            (_, []) if may_be_range(single.iter().map(|address| address.value.as_str())) => {
-                entries.refuse_pair(&first.span);
-            }
-            (_, []) if !self.has_first && !self.has_count => {
-                single.iter().for_each(|address| entries.add(&address.value, &address.span));
-            }
-            _ => {
-                let remedy = "give it one length, mask or last address";
+            self.addresses.iter().partition(|address| address.text.parse::<IpAddr>().is_ok());
+        add_each(&whole, entries);
+        match (single.as_slice(), self.extents.as_slice()) {
+            ([], _) => {}
+            ([first], [extent]) => first.add(&[first.text.as_str(), extent].concat(), entries),
+            (_, []) if !self.needs_extent => add_each(&single, entries),
+            ([first, ..], _) => {
+                let remedy = "give it one `prefix_length`, `netmask` or `end_ip`";
                 entries.refuse(&first.span, format_args!("this address seems to start a range; {remedy}"));
             }
+        }
+        if let Some(first) = self.unexplained.first() {
+            entries.divide(&first.span);
+            add_each(&Vec::from_iter(&self.unexplained), entries);
         }
     }
 }
 
-/// Whether a field says that its object's addresses are not in use.
-pub(super) fn retires(event: &Event<'_>) -> bool {
-    match event.value {
-        Value::String(state) => has_one_of(event.label, "status state") && is_one_of(state, RETIRED),
-        Value::Boolean(true) => has_one_of(event.label, RETIRED),
-        Value::Boolean(false) => has_one_of(event.label, "active enabled current"),
-        _ => false,
+impl Field {
+    fn add(&self, text: &str, entries: &mut Entries<'_, '_>) {
+        let mark = entries.mark();
+        entries.add(text, &self.span);
+        entries.label(mark, &self.key, &self.span, LabelKind::Neutral);
+    }
+}
+
+fn add_each(fields: &[&Field], entries: &mut Entries<'_, '_>) {
+    match fields {
+        [first, ..] if may_be_range(fields.iter().map(|field| field.text.as_str())) => entries.refuse_pair(&first.span),
+        _ => fields.iter().for_each(|field| field.add(&field.text, entries)),
     }
 }

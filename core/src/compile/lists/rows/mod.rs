@@ -3,13 +3,15 @@
 //! Every row must hold an address. Prose never does, even where it names one, as an error message may.
 
 mod cells;
+mod lines;
 
 use alloc::vec::Vec;
 use core::net::IpAddr;
 use core::ops::Range;
 
+use super::labels::LabelKind;
 use super::notation::{Extent, may_be_range, may_be_size, resembles_address};
-use super::words::{FAILURE, PRODUCT, RETIRED, is_one_of, is_plain};
+use super::words::{ADDRESS, FAILURE, LABEL, MAYBE_ADDRESS, NEUTRAL, RETIRED, is_one_of};
 use super::{Entries, codes, offset_in};
 use crate::compile::diagnostic::Quoted;
 use cells::{Cell, SEPARATORS, Splitter, mentions_address};
@@ -19,9 +21,9 @@ const MAX_TITLE_ROWS: usize = 5;
 
 /// `start` is the place of the text in the input.
 pub(super) fn read(text: &str, start: usize, entries: &mut Entries<'_, '_>) {
-    let mut table = Table { text, start, entries, product_column: None, first_product: None, first_remark: None };
+    let mut table = Table { text, start, entries, label_columns: Vec::new(), first_remark: None };
     let has_content = |row: &&str| row.contains(|character| !is_between_words(character));
-    let rows = text.split(['\n', '\r']).map(without_comment).filter(has_content);
+    let rows = lines::rows(text).map(without_remark).filter(has_content);
     let Some(first) = rows.clone().next() else { return };
     let mut top = rows.clone().take(MAX_TITLE_ROWS + 1);
     if let Some(json) = top.clone().find(|row| row.starts_with('{') || row.starts_with("[\"") || *row == "[") {
@@ -61,9 +63,8 @@ struct Table<'t, 'e, 'r, 'i> {
     text: &'t str,
     start: usize,
     entries: &'e mut Entries<'r, 'i>,
-    /// The column that a title row calls `service` or `product`, and its first value.
-    product_column: Option<usize>,
-    first_product: Option<&'t str>,
+    /// The columns whose title says that they hold labels, in order.
+    label_columns: Vec<usize>,
     /// The first words that are neither a comment nor part of a geofeed.
     first_remark: Option<&'t str>,
 }
@@ -88,15 +89,17 @@ impl<'t> Table<'t, '_, '_, '_> {
 
     fn title(&mut self, row: &'t str, cells: &[Cell<'t>]) {
         self.entries.report.add(codes::SKIPPED, &self.span(row), "this row is skipped as a title; start it with `#`");
-        self.product_column = cells.iter().find(|cell| is_one_of(cell.text, PRODUCT)).map(|cell| cell.column);
-        if !cells.iter().any(|cell| is_plain(cell.text)) {
+        self.label_columns = cells.iter().filter(|cell| is_one_of(cell.text, LABEL)).map(|cell| cell.column).collect();
+        let names_addresses =
+            |cell: &Cell<'_>| [ADDRESS, MAYBE_ADDRESS, NEUTRAL].iter().any(|keys| is_one_of(cell.text, keys));
+        if !cells.iter().any(names_addresses) {
             self.first_remark.get_or_insert(row);
         }
     }
 
     fn row(&mut self, row: &'t str, cells: &[Cell<'t>]) {
         let found = cells.iter().filter_map(|cell| addresses_in(cell.text));
-        let mut others = cells.iter().filter(|cell| addresses_in(cell.text).is_none());
+        let others = cells.iter().filter(|cell| addresses_in(cell.text).is_none());
         if found.clone().next().is_none() {
             return self.add(cells.first().map_or(row, |cell| cell.text));
         }
@@ -122,24 +125,16 @@ impl<'t> Table<'t, '_, '_, '_> {
         }
         if let Some(retired) = others.clone().find(|cell| is_one_of(cell.text, RETIRED)) {
             self.entries.retire(mark, &self.span(retired.text));
-        } else if let Some(product) = others.find(|cell| Some(cell.column) == self.product_column) {
-            self.entries.label(mark, product.text);
-            if !self.first_product.get_or_insert(product.text).eq_ignore_ascii_case(product.text) {
-                self.entries.divide(&self.span(product.text));
-            }
+        }
+        for label in others.filter(|cell| self.label_columns.binary_search(&cell.column).is_ok()) {
+            self.entries.label(mark, label.text, &self.span(label.text), LabelKind::Group);
         }
     }
 }
 
-/// Files that were joined keep the byte order mark of each.
-fn without_comment(line: &str) -> &str {
-    let mut is_quoted = false;
-    let comment = line.char_indices().find(|&(at, character)| {
-        is_quoted ^= character == '"';
-        let (before, rest) = line.split_at(at);
-        !is_quoted && (character == '#' || rest.starts_with("//") && !before.ends_with(':'))
-    });
-    let row = line.split_at(comment.map_or(line.len(), |(at, _)| at)).0.trim_start_matches('\u{feff}').trim();
+/// A row that starts with `;` is a remark, unless it has an entry. Files that were joined keep the byte order mark of each.
+fn without_remark(row: &str) -> &str {
+    let row = row.trim_start_matches('\u{feff}').trim();
     let has_entry = || row.split(SEPARATORS).any(|cell| resembles_address(cell.trim_matches(is_between_words)));
     if row.starts_with(';') && !has_entry() { "" } else { row }
 }
