@@ -8,7 +8,7 @@ use sailcheck_core::{
 use serde::Serialize;
 
 use crate::outline::{Lifetime, Outline, Place, Places, Reasoning, Sample, Totals};
-use crate::{Change, Diff, Import, Remark, diff, lint, lint_list};
+use crate::{Change, Diff, Import, Remark, diff, lint, lint_creation_time, lint_list};
 
 /// Stands in while what is typed as the origin is none.
 const PLACEHOLDER_ORIGIN: &str = "https://your-origin.example";
@@ -144,13 +144,18 @@ pub struct Conversion {
 }
 
 impl Conversion {
-    /// Commas or spaces stand between the names of the services.
-    pub fn new(body: &[u8], services: &str, exhaustive: bool, space: Space, now: Timestamp) -> Self {
+    /// Commas or spaces stand between the names of the services. `select` has one label on each line.
+    pub fn new(body: &[u8], services: &str, select: &str, exhaustive: bool, space: Space, now: Timestamp) -> Self {
         let names = services.split(|character: char| character == ',' || character.is_whitespace());
         let mut import = Import::new(names.filter(|name| !name.is_empty()).map(String::from).collect());
         import.exhaustive = exhaustive;
-        let mut read = AddressList::parse(body, space, &[]);
-        read.diagnostics.extend(read.value.iter().flat_map(|list| lint_list(list, body, &[], &[])));
+        import.select = select.lines().map(str::trim).filter(|label| !label.is_empty()).map(String::from).collect();
+        let labels = import.labels();
+        let mut read = AddressList::parse(body, space, &labels);
+        if let Some(list) = &read.value {
+            read.diagnostics.extend(lint_list(list, body, &labels, &[]));
+            read.diagnostics.extend(lint_creation_time(list, body, &[]));
+        }
         let (document, fault) = match read.value.map(|list| import.document(&[list], now)).transpose() {
             Ok(document) => (document, None),
             Err(fault) => (None, Some(fault.to_string())),

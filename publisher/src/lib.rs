@@ -25,7 +25,7 @@ pub use claimed::claimed_names;
 pub use diff::{AddressRange, Change, Diff, Remark, Version, diff, diff_allowing, diff_warning_codes};
 pub use directory::{directory_warning_codes, is_directory, lint_directory};
 pub use explore::{Analysis, Comparison, Conversion, Exploration, Location, TextKind};
-pub use import::{Expiry, Import, ImportError, Target, lint_list};
+pub use import::{Expiry, Import, ImportError, Target, import_warning_codes, lint_creation_time, lint_list};
 pub use lint::{lint, lint_allowing, warning_codes};
 pub use outline::{MAX_BLOCKS, MAX_ROWS, Outline, Reasoning, Region, Roll, Senders};
 pub use probe::{CacheHeaders, DirectoryProbe, Finding, Grade, Probe, Served};

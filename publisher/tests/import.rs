@@ -96,6 +96,22 @@ fn what_would_make_the_document_invalid_is_refused() {
     assert_eq!(document(&Import::new(vec!["Bot".into()]), &[]), Err(ImportError::NoPrefix));
 }
 
+const LABELLED: &str = r#"{"creationTime": "last week", "prefixes": [
+    {"ipv4Prefix": "11.0.0.0/24", "services": ["crawl"]},
+    {"ipv4Prefix": "12.0.0.0/24", "services": ["crawl", "ads"]},
+    {"ipv4Prefix": "13.0.0.0/24", "services": ["ads"]}
+]}"#;
+
+#[test]
+fn a_service_with_a_label_is_confirmed_only_from_that_labels_addresses() {
+    let bundle = bundle(&document(&import(&["Crawler=crawl", "AnyBot", "AdsBot=ADS"]), &[LABELLED]).unwrap());
+    let confirmed = |name| {
+        ["11.0.0.1", "12.0.0.1", "13.0.0.1"].map(|at| verdict(&bundle, at, name).outcome() == Outcome::Confirmed)
+    };
+    assert_eq!(["Crawler", "AnyBot", "AdsBot"].map(confirmed), [[true, true, false], [true; 3], [false, true, true]]);
+    assert_eq!(document(&import(&["Bot=mail"]), &[LABELLED]), Err(ImportError::UnusedLabel("mail".into())));
+}
+
 #[needs_shared]
 #[test]
 fn every_real_list_becomes_a_document_that_confirms_all_of_it() {

@@ -43,6 +43,22 @@ test("a list is converted, or its fault is shown", {}, async (explorer) => {
   assert.equal(await explorer.test("11.0.1.0", "Other"), "refuted exhaustive");
 });
 
+test("the converter selects by label, and keeps services apart", {}, async (explorer) => {
+  const { page } = explorer;
+  const convert = () => explorer.button("Convert", "dialog").click();
+  await explorer.choose('{"Paris, FR": ["11.0.0.0/24"], "mail": ["12.0.0.0/24"]}', { name: "bot.json" });
+  await page.getByLabel("Service names").fill("Bot, Mailer=mail");
+  await convert();
+  assert.match(await explorer.text("#converter-faults li.error"), /select.*Paris, FR/);
+
+  await page.getByLabel("Labels to select").fill("paris, fr\n");
+  await convert();
+  await explorer.button(/^Mailer/, "#senders").waitFor();
+  assert.equal(await explorer.test("11.0.0.1", "Bot"), "confirmed");
+  assert.equal(await explorer.test("12.0.0.1", "Bot"), "unconfirmed");
+  assert.equal(await explorer.test("12.0.0.1", "Mailer"), "confirmed");
+});
+
 test("a link carries the state", { permissions: ["clipboard-read", "clipboard-write"] }, async (explorer, site) => {
   const text = `# Zürich 😀\n${documentOf("A", "11.0.0.0/8")}`;
   await explorer.paste(text);

@@ -58,8 +58,8 @@ pub fn compare(old: &[u8], new: &[u8], example: bool, now: f64) -> String {
 
 /// A document made from an address list.
 #[wasm_bindgen]
-pub fn convert(list: &[u8], services: &str, exhaustive: bool, example: bool, now: f64) -> String {
-    json!(Conversion::new(list, services, exhaustive, space(example), timestamp(now))).to_string()
+pub fn convert(list: &[u8], services: &str, select: &str, exhaustive: bool, example: bool, now: f64) -> String {
+    json!(Conversion::new(list, services, select, exhaustive, space(example), timestamp(now))).to_string()
 }
 
 /// The URL of an origin's document, or how to mend the origin.

@@ -24,10 +24,11 @@ pub struct Args {
     /// The lists. The document holds their union
     #[arg(required = true, value_name = "LIST")]
     lists: Vec<PathBuf>,
-    /// The name in User-Agent. Repeat it for several that share the addresses. With --update, whose prefixes to replace
+    /// The name in User-Agent. May be repeated. NAME=LABEL takes only that label's entries. With --update, whose
+    /// prefixes to replace
     #[arg(long = "service", required_unless_present = "update", value_name = "NAME", value_delimiter = ',')]
     services: Vec<String>,
-    /// Take only the entries with this label. May be repeated
+    /// Take only the entries with this label, or all with '*'. May be repeated
     #[arg(long, value_name = "LABEL")]
     select: Vec<String>,
     /// Assert that the services send from nowhere else, so that sites refute impostors
@@ -59,11 +60,13 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let (space, now, allowed) = (args.example.space(), args.clock.now(), args.warnings.allowed());
     let mut printer = Printer::default();
-    let lists = args.lists.iter().map(|path| read(path, &args, &mut printer)).collect::<anyhow::Result<Vec<_>>>()?;
     let mut import = Import::new(args.services.clone());
     import.select = args.select.clone();
     import.exhaustive = args.exhaustive;
     import.expiry = args.expires_in.map(Expiry::In).or(args.expires_after.map(Expiry::After)).unwrap_or(import.expiry);
+    let labels = import.labels();
+    let lists =
+        args.lists.iter().map(|path| read(path, &labels, &args, &mut printer)).collect::<anyhow::Result<Vec<_>>>()?;
 
     let (old, new) = match &args.update {
         Some(path) => update(path, &import, &lists, &args, now)?,
@@ -123,12 +126,17 @@ fn failure(error: ImportError) -> anyhow::Error {
     }
 }
 
-fn read(path: &Path, args: &Args, printer: &mut Printer) -> anyhow::Result<AddressList> {
+fn read(path: &Path, labels: &[String], args: &Args, printer: &mut Printer) -> anyhow::Result<AddressList> {
     let (body, name) = (files::read(path, MAX_LIST_SIZE)?, files::name(path));
-    let checked = AddressList::parse(&body, args.example.space(), &args.select);
+    let checked = AddressList::parse(&body, args.example.space(), labels);
     printer.print(&name, &body, &checked.diagnostics)?;
     let list = checked.value.ok_or_else(|| Wanting::Because(format!("{name} is not a valid list")))?;
-    printer.print(&name, &body, &publisher::lint_list(&list, &body, &args.select, &args.warnings.allowed()))?;
+    let allowed = args.warnings.allowed();
+    printer.print(&name, &body, &publisher::lint_list(&list, &body, labels, &allowed))?;
+    // An update never takes `modified` from a list.
+    if args.update.is_none() {
+        printer.print(&name, &body, &publisher::lint_creation_time(&list, &body, &allowed))?;
+    }
     Ok(list)
 }
 

@@ -11,6 +11,7 @@ import { problem } from "./views/problems.ts";
 const dialog = part("converter", HTMLDialogElement);
 const list = part("list", HTMLTextAreaElement);
 const service = part("service", HTMLInputElement);
+const labels = part("select-labels", HTMLTextAreaElement);
 const form = part("converter-form", HTMLFormElement);
 const faults = area("converter-faults");
 
@@ -22,7 +23,7 @@ export function openConverter(bytes?: Bytes): void {
   fill(faults);
   dialog.showModal();
   if (bytes) {
-    // The names and the assertion were meant for the list before.
+    // The names, the labels and the assertion were meant for the list before.
     if (list.value) form.reset();
     file = bytes;
     list.value = new TextDecoder().decode(bytes);
@@ -46,6 +47,7 @@ export function watchConverter(converted: (document: Bytes, left: Problem[]) => 
       "convert",
       bytes,
       service.value,
+      labels.value,
       exhaustive,
       exampleMode,
       Date.now(),

@@ -24,8 +24,14 @@ function methodsOf(core: Bindings) {
 
     compare: (old: Uint8Array, current: Uint8Array, example: boolean, now: number): Comparison =>
       JSON.parse(core.compare(old, current, example, now)),
-    convert: (list: Uint8Array, services: string, exhaustive: boolean, example: boolean, now: number): Conversion =>
-      JSON.parse(core.convert(list, services, exhaustive, example, now)),
+    convert: (
+      list: Uint8Array,
+      services: string,
+      select: string,
+      exhaustive: boolean,
+      example: boolean,
+      now: number,
+    ): Conversion => JSON.parse(core.convert(list, services, select, exhaustive, example, now)),
     recognise: (text: Uint8Array): TextKind => JSON.parse(core.recognise(text)),
     locate: (origin: string): Location => JSON.parse(core.locate(origin)),
   };

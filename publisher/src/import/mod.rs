@@ -2,6 +2,7 @@
 
 mod array;
 mod update;
+mod warnings;
 
 use alloc::collections::BTreeSet;
 use alloc::string::{String, ToString};
@@ -11,12 +12,12 @@ use core::fmt;
 use ipnet::IpNet;
 use sailcheck_core::{
     AddressList, Diagnostic, LIST_LIFETIME, Listed, MAX_DOCUMENT_SIZE, MAX_LIFETIME, MAX_NAME_LENGTH, Prefix, Quoted,
-    Report, SCHEMA, Timestamp, is_name,
+    SCHEMA, Timestamp, is_name,
 };
 
-use crate::lint::report_host_bits;
 use crate::renew::floor;
 pub use update::Target;
+pub use warnings::{import_warning_codes, lint_creation_time, lint_list};
 
 const SET_NAME: &str = "egress";
 
@@ -24,9 +25,9 @@ const SET_NAME: &str = "egress";
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Import {
-    /// The names that send from the lists' prefixes.
+    /// The names that send from the lists' prefixes. With `NAME=LABEL`, the name sends only from that label's.
     pub services: Vec<String>,
-    /// If not empty, only the entries that carry one of these labels.
+    /// If not empty, the other names send only from the entries that carry one of these labels.
     pub select: Vec<String>,
     /// Whether the services send from nowhere else (Section 4.3).
     pub exhaustive: bool,
@@ -57,39 +58,56 @@ impl Import {
         // Section 4.3: making the same content again must not advance `modified`.
         let created = lists.iter().map(|list| list.created().unwrap_or(now)).max().unwrap_or(now).min(now);
         let times = [created, now].map(|time| floor(time, 1));
-        self.fitted(lists, |prefixes| Ok(fmt::from_fn(|f| self.write(f, times, prefixes)).to_string()))
+        fitted(|form| {
+            let mut prefixes = Vec::new();
+            for (_, label) in self.senders().filter(|(_, label)| label.is_some()) {
+                prefixes.push(self.prefixes(lists, label, form)?);
+            }
+            let shared = self.uses_select().then(|| self.prefixes(lists, None, form)).transpose()?;
+            Ok(fmt::from_fn(|f| self.write(f, times, shared.as_deref(), &prefixes)).to_string())
+        })
     }
 
-    /// Writes the lists' prefixes, and merges them if the text would be too large without that.
-    fn fitted(
-        &self,
-        lists: &[AddressList],
-        write: impl Fn(&[Prefix]) -> Result<String, ImportError>,
-    ) -> Result<String, ImportError> {
-        let prefixes =
-            Vec::from_iter(lists.iter().flat_map(|list| list.prefixes(&self.select)).collect::<BTreeSet<_>>());
-        if prefixes.is_empty() {
-            return Err(ImportError::NoPrefix);
+    /// The `select` to read the lists with. It is empty if some service takes them whole.
+    pub fn labels(&self) -> Vec<String> {
+        if self.uses_select() && self.select.is_empty() {
+            return Vec::new();
         }
-        let mut document = write(&prefixes)?;
-        if document.len() > MAX_DOCUMENT_SIZE {
-            document = write(&merged(&prefixes))?;
-        }
-        match document.len() {
-            size if size > MAX_DOCUMENT_SIZE => Err(ImportError::TooLarge { size }),
-            _ => Ok(document),
+        self.senders().filter_map(|(_, label)| label.map(String::from)).chain(self.select.iter().cloned()).collect()
+    }
+
+    /// Each service's name, and its own label if it has one.
+    fn senders(&self) -> impl Iterator<Item = (&str, Option<&str>)> {
+        self.services.iter().map(|service| name_and_label(service))
+    }
+
+    fn uses_select(&self) -> bool {
+        self.services.is_empty() || self.senders().any(|(_, label)| label.is_none())
+    }
+
+    /// The union of what the label takes from the lists, or else of what `select` takes.
+    fn prefixes(&self, lists: &[AddressList], label: Option<&str>, form: Form) -> Result<Vec<Prefix>, ImportError> {
+        let select = label.map_or_else(|| self.select.clone(), |label| [label.into()].into());
+        let prefixes = Vec::from_iter(lists.iter().flat_map(|list| list.prefixes(&select)).collect::<BTreeSet<_>>());
+        match form {
+            _ if prefixes.is_empty() => {
+                Err(label.map_or(ImportError::NoPrefix, |label| ImportError::UnusedLabel(label.into())))
+            }
+            Form::AsListed => Ok(prefixes),
+            Form::Merged => Ok(merged(&prefixes)),
         }
     }
 
     fn check(&self) -> Result<(), ImportError> {
         let (Expiry::In(lifetime) | Expiry::After(lifetime)) = self.expiry;
         let mut seen = BTreeSet::new();
+        let names = || self.senders().map(|(name, _)| name);
         if self.services.is_empty() {
             Err(ImportError::NoService)
-        } else if let Some(name) = self.services.iter().find(|name| !is_name(name)) {
-            Err(ImportError::BadName(name.clone()))
-        } else if let Some(name) = self.services.iter().find(|name| !seen.insert(name.to_ascii_lowercase())) {
-            Err(ImportError::NamedTwice(name.clone()))
+        } else if let Some(name) = names().find(|name| !is_name(name)) {
+            Err(ImportError::BadName(name.into()))
+        } else if let Some(name) = names().find(|name| !seen.insert(name.to_ascii_lowercase())) {
+            Err(ImportError::NamedTwice(name.into()))
         } else if !(1..=MAX_LIFETIME).contains(&lifetime.into()) {
             Err(ImportError::BadLifetime)
         } else {
@@ -97,8 +115,14 @@ impl Import {
         }
     }
 
-    /// A name is a token (Section 4.3.1), so it needs no escapes.
-    fn write(&self, f: &mut fmt::Formatter<'_>, [modified, now]: [Timestamp; 2], prefixes: &[Prefix]) -> fmt::Result {
+    /// `own` holds the prefixes of each service that has a label. A name is a token (Section 4.3.1), so it needs no escapes.
+    fn write(
+        &self,
+        f: &mut fmt::Formatter<'_>,
+        [modified, now]: [Timestamp; 2],
+        shared: Option<&[Prefix]>,
+        own: &[Vec<Prefix>],
+    ) -> fmt::Result {
         let exhaustive = self.exhaustive;
         writeln!(f, "# Serve this at /.well-known/sail, as application/sail+toml.")?;
         writeln!(f, "schema = \"{SCHEMA}\"\nmodified = {modified}")?;
@@ -109,34 +133,58 @@ impl Import {
             }
             Expiry::After(seconds) => writeln!(f, "expires_after = {seconds} # seconds")?,
         }
-        writeln!(f, "\n[[prefix_sets]]\nname = \"{SET_NAME}\"")?;
-        writeln!(f, "exclusive = false # true says that this document describes all your use of these prefixes")?;
-        for family in prefixes.chunk_by(|first, second| first.first().is_ipv4() == second.first().is_ipv4()) {
-            let version = if family.iter().any(|prefix| prefix.first().is_ipv4()) { 4 } else { 6 };
-            writeln!(f, "ipv{version}_prefixes = [")?;
-            for prefix in family {
-                writeln!(f, "  \"{prefix}\",")?;
-            }
-            writeln!(f, "]")?;
+        if let Some(prefixes) = shared {
+            writeln!(f, "\n[[prefix_sets]]\nname = \"{SET_NAME}\"")?;
+            writeln!(f, "exclusive = false # true says that this document describes all your use of these prefixes")?;
+            write_prefixes(f, prefixes)?;
         }
-        for name in &self.services {
-            writeln!(f, "\n[[services]]\nname = \"{name}\"\nprefix_sets = [\"{SET_NAME}\"]")?;
+        let mut own = own.iter();
+        for (name, label) in self.senders() {
+            writeln!(f, "\n[[services]]\nname = \"{name}\"")?;
+            match label.and_then(|_| own.next()) {
+                Some(prefixes) => write_prefixes(f, prefixes)?,
+                None => writeln!(f, "prefix_sets = [\"{SET_NAME}\"]")?,
+            }
             writeln!(f, "exhaustive = {exhaustive} # true says that this service sends from nowhere else")?;
         }
         Ok(())
     }
 }
 
-/// What [`crate::lint`] would say about the list's spelling, which a document made from it no longer shows.
-///
-/// `body` is what the list was read from. Warnings with one of the `allowed` codes are left out.
-pub fn lint_list(list: &AddressList, body: &[u8], select: &[String], allowed: &[&str]) -> Vec<Diagnostic> {
-    let mut report = Report::new(body).allowing(allowed);
-    let taken = list.prefixes(select);
-    for (prefix, written) in list.widened().iter().filter(|(prefix, _)| taken.binary_search(prefix).is_ok()) {
-        report_host_bits(*prefix, written.value, &written.span, &mut report);
+/// No name can hold `=`.
+fn name_and_label(service: &str) -> (&str, Option<&str>) {
+    service.split_once('=').map_or((service, None), |(name, label)| (name, Some(label)))
+}
+
+fn write_prefixes(f: &mut fmt::Formatter<'_>, prefixes: &[Prefix]) -> fmt::Result {
+    for family in prefixes.chunk_by(|first, second| first.first().is_ipv4() == second.first().is_ipv4()) {
+        let version = if family.iter().any(|prefix| prefix.first().is_ipv4()) { 4 } else { 6 };
+        writeln!(f, "ipv{version}_prefixes = [")?;
+        for prefix in family {
+            writeln!(f, "  \"{prefix}\",")?;
+        }
+        writeln!(f, "]")?;
     }
-    report.finish(Some(())).diagnostics
+    Ok(())
+}
+
+/// How the lists' prefixes are written.
+#[derive(Clone, Copy)]
+enum Form {
+    AsListed,
+    Merged,
+}
+
+/// Writes a document, and merges its prefixes if it would be too large without that.
+fn fitted(write: impl Fn(Form) -> Result<String, ImportError>) -> Result<String, ImportError> {
+    let mut document = write(Form::AsListed)?;
+    if document.len() > MAX_DOCUMENT_SIZE {
+        document = write(Form::Merged)?;
+    }
+    match document.len() {
+        size if size > MAX_DOCUMENT_SIZE => Err(ImportError::TooLarge { size }),
+        _ => Ok(document),
+    }
 }
 
 /// The fewest prefixes that hold the same addresses. They come distinct and in order.
@@ -159,6 +207,8 @@ pub enum ImportError {
     BadLifetime,
     /// The lists give no prefix.
     NoPrefix,
+    /// No entry of the lists has this label, which a service was given.
+    UnusedLabel(String),
     /// The document to update has these errors.
     Invalid(Vec<Diagnostic>),
     /// The document to update has no set or service of this name.
@@ -185,6 +235,7 @@ impl fmt::Display for ImportError {
             Self::NamedTwice(name) => write!(f, "the service {} is named twice, letter case aside", Quoted(name)),
             Self::BadLifetime => write!(f, "a copy can be in force for 1 to {MAX_LIFETIME} seconds"),
             Self::NoPrefix => f.write_str("the lists give no prefix"),
+            Self::UnusedLabel(label) => write!(f, "no entry of the lists is labelled {}", Quoted(label)),
             Self::Invalid(_) => f.write_str("the document is not valid"),
             Self::Unknown(name) => write!(f, "the document has no such set or service as {}", Quoted(name)),
             Self::Ambiguous(names) if names.is_empty() => {

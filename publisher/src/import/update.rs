@@ -8,7 +8,7 @@ use sailcheck_core::{AddressList, Document, ListedService, Prefix, Space, Timest
 use toml::Spanned;
 use toml::de::{DeTable, DeValue};
 
-use super::{Import, ImportError, array};
+use super::{Import, ImportError, array, fitted, name_and_label};
 use crate::renew::floor;
 
 /// Whose prefixes an update replaces.
@@ -16,7 +16,7 @@ use crate::renew::floor;
 pub enum Target<'a> {
     /// Those of the prefix set with this name.
     Set(&'a str),
-    /// Those that this service lists itself, or else those of its one set.
+    /// Those that this service lists itself, or else those of its one set. It may be written `NAME=LABEL`.
     Service(&'a str),
     /// Those of the document's one set, or of its one service that lists any.
     Only,
@@ -43,11 +43,16 @@ impl Import {
         let read = Document::parse(bytes, space);
         let invalid = || ImportError::Invalid(read.errors().cloned().collect());
         let (Some(document), Ok(text)) = (&read.value, core::str::from_utf8(bytes)) else { return Err(invalid()) };
+        let (target, label) = match target {
+            Target::Service(service) => (Target::Service(name_and_label(service).0), name_and_label(service).1),
+            other => (other, None),
+        };
         let (key, place, _) = table_of(document, target)?;
         let root = DeTable::parse(text).map_err(|_| invalid())?;
         let table = root.get_ref().get(key).and_then(|tables| tables.get_ref().get(place)).ok_or_else(invalid)?;
         let modified = floor(now, 1).max(floor(document.modified(), 1).plus_seconds(1));
-        self.fitted(lists, |prefixes| {
+        fitted(|form| {
+            let prefixes = self.prefixes(lists, label, form)?;
             let (ipv4, ipv6) = prefixes.split_at(prefixes.partition_point(|prefix| prefix.first().is_ipv4()));
             let families = [("ipv4_prefixes", ipv4), ("ipv6_prefixes", ipv6)].into_iter();
             let mut edits: Vec<Edit> = families.filter_map(|(key, wanted)| edit(text, table, key, wanted)).collect();

@@ -1,7 +1,7 @@
 //! What the publisher's commands do about warnings.
 
 use clap::builder::PossibleValuesParser;
-use sailcheck_publisher::{diff_warning_codes, directory_warning_codes, warning_codes};
+use sailcheck_publisher::{diff_warning_codes, directory_warning_codes, import_warning_codes, warning_codes};
 
 #[derive(clap::Args)]
 pub struct WarningOptions {
@@ -10,7 +10,7 @@ pub struct WarningOptions {
     deny_warnings: bool,
     /// Leave out the warnings with these codes
     #[arg(long, value_name = "CODE", value_delimiter = ',', hide_possible_values = true)]
-    #[arg(value_parser = PossibleValuesParser::new(warning_codes().chain(diff_warning_codes()).chain(directory_warning_codes())))]
+    #[arg(value_parser = PossibleValuesParser::new(warning_codes().chain(diff_warning_codes()).chain(directory_warning_codes()).chain(import_warning_codes())))]
     allow: Vec<String>,
 }
 

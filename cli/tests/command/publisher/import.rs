@@ -126,3 +126,39 @@ fn an_update_that_is_in_doubt_writes_nothing() {
         assert!(run.status == status && run.stderr.contains(cause) && text == *document, "{options}: {run:?}");
     }
 }
+
+const LABELLED: &str = r#"{"prefixes": [
+    {"ipv4Prefix": "192.0.2.0/24", "services": ["crawl"]},
+    {"ipv4Prefix": "198.51.100.0/24", "services": ["ads"]}
+]}"#;
+
+#[test]
+fn labels_are_merged_in_silence_only_on_request() {
+    let warns = |list: &str, options| import("", list, options).0.stderr.contains("[list-labels-merged]");
+    assert!(warns(LABELLED, "--service A,B") && warns(LABELLED, "--service A=crawl,B"));
+    for options in ["--service A=crawl,B=ads", "--service A --select ads", "--service A,B --select *"] {
+        assert!(!warns(LABELLED, options), "{options}");
+        assert_eq!(import("", LABELLED, options).0.status, 0, "{options}");
+    }
+    assert!(!warns(&LABELLED.replace("ads", "Crawl"), "--service A"));
+}
+
+#[test]
+fn an_update_takes_only_the_services_own_label() {
+    let (first, _) = import("", LABELLED, "--service A=crawl,B=ads");
+    let moved = LABELLED.replace("0/24", "0/25");
+    let (_, updated) = import(&first.stdout, &moved, "--update sail.toml --service B=ads");
+    assert_eq!(
+        Vec::from_iter(updated.split('"').filter(|text| text.contains(".0/"))),
+        ["192.0.2.0/24", "198.51.100.0/25"]
+    );
+}
+
+#[test]
+fn a_creation_time_that_cannot_be_read_is_reported() {
+    for (time, is_reported) in [("\"01/02/2026\"", true), ("1790000000", true), ("\"2026-01-02 03:04:05\"", false)] {
+        let list = format!(r#"{{"creationTime": {time}, "prefixes": ["192.0.2.1"]}}"#);
+        let (run, _) = import("", &list, "--service Bot");
+        assert_eq!(run.stderr.contains("[list-time-unreadable]"), is_reported, "{time}");
+    }
+}
