@@ -41,7 +41,7 @@ pub use verify::{
     address::{Prefix, Space, client_address, cloudflare_address},
     bundle::{Bundle, BundleError, MAX_BUNDLE_SIZE, Service, Source, SourceKind, Succession},
     dns::{Cached, DnsCache, DnsResult, HostPattern, HostPatternError, HostStatus, Hosts},
-    dns::{LOOKUP_TIME_LIMIT_MS, Lookup, Question, RecordType},
+    dns::{DnsBudget, DnsReply, DnsServers, Handled, LOOKUP_TIME_LIMIT_MS, Lookup, Question, RecordType, Transport},
     inquiry::{Inquiry, Need, Request, SIGNATURE_INPUT_HEADER},
     response::{Response, VERDICT_HEADER, VERDICT_NAME_PATTERN, is_verdict_name},
     rules::{PathPattern, Rule, RuleAction},

@@ -3,6 +3,7 @@
 import { maxBundleSize } from "../dist/wasm/constants.js";
 import { instantiateBare, type Need } from "../dist/wasm/small/bindings.js";
 import module from "../dist/wasm/small/sailcheck-small.wasm";
+import { Lookup } from "./dns/lookup.ts";
 import type { Client, Message, Reader } from "./reader.ts";
 import { textOf } from "./text.ts";
 import { type View, viewOf, writeUtf8 } from "./utf8.ts";
@@ -87,14 +88,13 @@ export class Engine {
     return this.#wasm.resume(parked) ? undefined : this.begin(reader, request);
   }
 
-  /** A lookup's next question. With none left, the lookup has ended. */
-  question(lookup: number, now: number): [type: string, name: string] | undefined {
-    const length = this.#wasm.question(lookup, now);
-    return length ? (this.#output(length).split(" ") as [string, string]) : undefined;
-  }
-
-  handleAnswer(lookup: number, answer: string): void {
-    this.#wasm.handle_answer(lookup, this.#write(answer));
+  /** The lookup with that number, for whoever carries it out. */
+  lookup(number: number): Lookup {
+    const write = (bytes: Uint8Array) => {
+      this.#inputFor(Math.ceil(bytes.length / BYTES_PER_UNIT)).set(bytes);
+      return bytes.length;
+    };
+    return new Lookup({ wasm: this.#wasm, write, output: (length) => this.#output(length) }, number);
   }
 
   /** Explains the last verdict. */

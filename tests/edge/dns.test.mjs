@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { test } from "node:test";
-import { answered, stalled, startResolver } from "../conformance/dns/cases.mjs";
+import { answered, assertDenialsFail, denied, stalled, startResolver } from "../conformance/dns/cases.mjs";
 import { asCloudflare, assertAnswer, sendCase } from "../support/cases.mjs";
 import { assertDnsCases } from "../support/guarded-dns.mjs";
 import { startWorkers } from "../support/workerd.mjs";
@@ -36,7 +36,13 @@ async function startRelay(t, endpoint) {
 
 test("the cases of reverse DNS, with no setting", { skip }, async (t) => {
   const { dns, outbound } = await startRelay(t, "https://cloudflare-dns.com/dns-query");
-  await assertDnsCases(dns, (suite) => start(t, suite, outbound));
+  await assertDnsCases(dns, (suite) => start(t, suite, outbound), { isCloudflare: true });
+});
+
+test("another resolver is tested, and refutes nobody if it denies every name", { skip }, async (t) => {
+  const { dns, outbound } = await startRelay(t, "https://resolver.example/resolve");
+  const ask = await start(t, denied, outbound, '{ resolver: "https://resolver.example/resolve" }');
+  await assertDenialsFail(dns, async (each) => assertAnswer(await ask(each), each));
 });
 
 test("a lookup outlasts its request, and serves the next", { skip }, async (t) => {

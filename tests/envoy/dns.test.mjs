@@ -5,7 +5,7 @@ import { execFileSync } from "node:child_process";
 import { appendFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, before, describe, test } from "node:test";
-import { answered, stalled, startResolver } from "../conformance/dns/cases.mjs";
+import { answered, assertDenialsFail, denied, stalled, startResolver } from "../conformance/dns/cases.mjs";
 import { reverseName } from "../support/dns.mjs";
 import { command, scratch } from "../support/environment.mjs";
 import { cluster, listener, sailcheckFilter, skipWithoutEnvoy, startEnvoy, until } from "../support/envoy.mjs";
@@ -54,6 +54,7 @@ describe("reverse DNS", { skip: skipWithoutEnvoy() || answered.skip }, () => {
     const [bundle, site] = [compile(config), initSite()];
     servers[answered.name] = await startServe(config, { dns });
     servers[stalled.name] = await startServe(stalled.writeSite(scratch(), Date.now()), { dns });
+    servers[denied.name] = await startServe(denied.writeSite(scratch(), Date.now()), { dns });
     servers.new = await startServe(site.config, { dns });
     servers.static = await startBundleServer(plainly(bundle));
     servers.faulty = await startBundleServer(plainly(bundle));
@@ -101,6 +102,9 @@ describe("reverse DNS", { skip: skipWithoutEnvoy() || answered.skip }, () => {
       assert.deepEqual(dns.takeQueries(), [], row.name);
     }
   });
+
+  test("a resolver that denies every name refutes nobody", () =>
+    assertDenialsFail(dns, (row) => assertAnswers(envoy, denied, row)));
 
   test("after `init`, with `serve` or `sync`, a false Googlebot is refuted and genuine crawlers are confirmed", async () => {
     const google = (ip) => ({

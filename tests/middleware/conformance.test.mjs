@@ -34,10 +34,10 @@ for (const suite of suites) {
   });
 }
 
-async function withDns(t, run) {
+async function withDns(t, run, options) {
   const dns = await startResolver();
   t.after(dns.stop);
-  await assertDnsCases(dns, (suite) => run(suite, dns));
+  await assertDnsCases(dns, (suite) => run(suite, dns), options);
 }
 
 for (const form of ["address", "url"]) {
@@ -60,7 +60,9 @@ for (const [name, command] of Object.entries(SERVERS)) {
 
   if (!["Node's http", "Hono on Deno", "Hono on Bun"].includes(name)) continue;
   test(`${name}: reverse DNS, by the platform's resolver`, { skip: answered.skip }, (t) =>
-    withDns(t, (suite, dns) => start(t, suite, { RESOLVER: dns.address, RESOLVER_URL: dns.url })),
+    withDns(t, (suite, dns) => start(t, suite, { RESOLVER: dns.address, RESOLVER_URL: dns.url }), {
+      isCloudflare: name.endsWith("Deno"),
+    }),
   );
 }
 

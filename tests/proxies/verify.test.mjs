@@ -9,7 +9,7 @@ import { join } from "node:path";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import { until } from "../../tools/filter/envoy.ts";
-import { answered, stalled, startResolver } from "../conformance/dns/cases.mjs";
+import { answered, assertDenialsFail, denied, stalled, startResolver } from "../conformance/dns/cases.mjs";
 import { signed } from "../conformance/signatures/cases.mjs";
 import { headerOf, suites } from "../conformance/table.mjs";
 import { command, scratch } from "../support/environment.mjs";
@@ -74,6 +74,9 @@ test("/verify and /dns: reverse DNS", { skip: answered.skip }, async (t) => {
   assert.deepEqual(dns.takeQueries(), []);
 
   await assertSuite(await serving(t, stalled, { flags }), stalled);
+
+  const inCluster = await serving(t, denied, { flags });
+  await assertDenialsFail(dns, (row) => assertCase(inCluster, row));
 });
 
 test("a rule needs no copy", async (t) => {

@@ -9,12 +9,23 @@ import { createServer as createHttpServer } from "node:http";
 import { connect, createServer, isIP } from "node:net";
 import { join } from "node:path";
 import { setTimeout as sleep } from "node:timers/promises";
-import { emptyReply, query, readMessage, reverseName, sinkholeReply, TYPES } from "./dns/message.mjs";
+import {
+  aliasReply,
+  emptyReply,
+  filteredReply,
+  query,
+  readMessage,
+  referralReply,
+  reverseName,
+  sinkholeReply,
+  TYPES,
+} from "./dns/message.mjs";
 import { program, scratch, skipUnless } from "./environment.mjs";
 
 export { reverseName };
 
 const LOOPBACK = "127.0.0.1";
+const HEALTH_TESTS = ["8.8.8.8", "1.1.1.1"].map(reverseName);
 const nsd = program("nsd") ?? ["/usr/sbin/nsd"].find(existsSync);
 const file = (name) => join(import.meta.dirname, "dns", name);
 const ownerName = (owner) => (isIP(owner) ? reverseName(owner) : owner.toLowerCase());
@@ -29,12 +40,13 @@ export async function startDns(records) {
   const behind = await startNsd(records);
   const behaviours = new Map();
   const seen = new Set();
-  let queries = [];
+  const queries = [];
+  const healthTests = [];
   let changed = Promise.withResolvers();
 
   /** Counts a question, holds it back while the server is slow, and gives the behaviour that it then meets. */
   async function admit({ name, type }, id) {
-    if (!seen.has(`${id} ${name} ${type}`)) queries.push(name);
+    if (!seen.has(`${id} ${name} ${type}`)) (HEALTH_TESTS.includes(name) ? healthTests : queries).push(name);
     seen.add(`${id} ${name} ${type}`);
     const behaviour = () => behaviours.get(name.toLowerCase()) ?? behaviours.get("") ?? "honest";
     while (behaviour() === "slow") await changed.promise;
@@ -45,6 +57,12 @@ export async function startDns(records) {
     if (behaviour === "dead") return [];
     if (behaviour === "servfail") return [emptyReply(message, 2)];
     if (behaviour === "refused") return [emptyReply(message, 5)];
+    if (behaviour === "referral") return [referralReply(message)];
+    if (behaviour === "no-recursion") return [emptyReply(message, 0, { recursive: false })];
+    if (behaviour === "blocked-without-recursion") return [emptyReply(message, 3, { recursive: false })];
+    if (behaviour === "filtered") return [filteredReply(message)];
+    if (behaviour === "denying") return [emptyReply(message, 3)];
+    if (behaviour.startsWith("alias ")) return [aliasReply(message, behaviour.slice("alias ".length))];
     if (behaviour === "blocking" && readMessage(message).question.type !== TYPES.PTR) return [sinkholeReply(message)];
     if (behaviour !== "lying") return [await exchange(behind.port, message)];
     const [otherId, otherQuestion] = [emptyReply(message, 3), emptyReply(message, 3)];
@@ -78,7 +96,8 @@ export async function startDns(records) {
     const { question, ...body } =
       behaviour === "lying" ? { Status: 0, Answer } : readMessage((await replies(behaviour, query(name, type)))[0]);
     response.writeHead(200, { "content-type": "application/dns-json" });
-    response.end(JSON.stringify({ TC: false, Question: [{ name, type }], ...body }));
+    const Comment = behaviour === "filtered" ? ["EDE(15): Blocked"] : undefined;
+    response.end(JSON.stringify({ TC: false, Question: [{ name, type }], ...body, Comment }));
   });
   await once(front.listen(0, LOOPBACK), "listening");
 
@@ -88,17 +107,17 @@ export async function startDns(records) {
     /** DNS over HTTPS in its JSON form, without the TLS. */
     url: `http://${LOOPBACK}:${front.address().port}/dns-query`,
     /** The names that were asked for since the last call, in order. A query that was sent again counts once. */
-    takeQueries() {
-      const taken = queries;
-      queries = [];
-      return taken;
-    },
+    takeQueries: () => queries.splice(0),
+    /** The same for the names of 8.8.8.8 and 1.1.1.1, which test the resolver. `takeQueries` leaves them out. */
+    takeHealthTests: () => healthTests.splice(0),
     /**
      * Sets how queries are treated: all of them, or those for one name or address.
      *
      * `honest`; `dead`, which never answers; `slow`, which holds its answers back until it is given another behaviour;
      * `servfail`; `refused`; `blocking`, which gives 0.0.0.0 or :: for every host, as a filter does; `lying`, which
-     * sends forged denials and bytes that are no message, and over HTTP the answer to another question.
+     * sends forged denials and bytes that are no message, and over HTTP the answer to another question; `referral`;
+     * `alias NAME`, which gives that alias alone; `no-recursion`, an empty answer with neither RA nor AA; and three kinds
+     * of NXDOMAIN: `denying`, which is plain, `filtered`, which has an extended error, and `blocked-without-recursion`.
      */
     behave(behaviour, owner = "") {
       behaviours.set(ownerName(owner), behaviour);

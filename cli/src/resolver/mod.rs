@@ -9,9 +9,9 @@ use std::pin::pin;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
-use sailcheck_core::{Cached, DnsCache, HostPattern, Hosts, Timestamp};
+use sailcheck_core::{Cached, DnsCache, HostPattern, Hosts};
 use tokio::sync::Notify;
-use tokio::time::{Instant, timeout};
+use tokio::time::timeout;
 
 pub use options::DnsOptions;
 use servers::Servers;
@@ -25,13 +25,11 @@ struct Shared {
     cache: Mutex<DnsCache>,
     /// Wakes the waiting requests whenever a lookup ends.
     ended: Notify,
-    /// The cache's clock runs from here. Neither `--now` nor a change of the system's time moves it.
-    started: Instant,
 }
 
 impl Resolver {
     fn new(servers: Servers) -> Self {
-        Self(Arc::new(Shared { servers, cache: Mutex::default(), ended: Notify::new(), started: Instant::now() }))
+        Self(Arc::new(Shared { servers, cache: Mutex::default(), ended: Notify::new() }))
     }
 
     /// What DNS says of an address, from the cache or within `wait_ms`. `patterns` are all of the bundle's.
@@ -53,7 +51,7 @@ impl Resolver {
 
     /// `None` while a lookup runs.
     fn poll(&self, address: IpAddr, patterns: &[HostPattern]) -> Option<Hosts> {
-        match self.0.cache().poll(address, patterns, self.0.now()) {
+        match self.0.cache().poll(address, patterns, self.0.servers.now()) {
             Cached::Known(hosts) => return Some(hosts.clone()),
             Cached::Spent => return Some(Hosts::failed()),
             Cached::Running => return None,
@@ -62,7 +60,7 @@ impl Resolver {
         let (shared, patterns) = (Arc::clone(&self.0), patterns.to_vec());
         tokio::spawn(async move {
             let hosts = shared.servers.look_up(address, &patterns).await;
-            shared.cache().handle(address, hosts, shared.now());
+            shared.cache().handle(address, hosts, shared.servers.now());
             shared.ended.notify_waiters();
         });
         None
@@ -72,9 +70,5 @@ impl Resolver {
 impl Shared {
     fn cache(&self) -> MutexGuard<'_, DnsCache> {
         self.cache.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    fn now(&self) -> Timestamp {
-        Timestamp::from_millis(self.started.elapsed().as_millis().try_into().unwrap_or(i64::MAX))
     }
 }

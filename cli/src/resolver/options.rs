@@ -2,9 +2,8 @@
 
 use std::net::{IpAddr, SocketAddr};
 
-use super::{Resolver, Servers};
-
-const DNS_PORT: u16 = 53;
+use super::Resolver;
+use super::servers::{DNS_PORT, Servers};
 
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct DnsOptions {
@@ -19,7 +18,7 @@ pub struct DnsOptions {
 impl DnsOptions {
     /// `None` with `--no-dns`. It reads and opens nothing before its first lookup.
     pub fn resolver(self) -> Option<Resolver> {
-        (!self.no_dns).then(|| Resolver::new(Servers::new(self.resolver)))
+        (!self.no_dns).then(|| Resolver::new(Servers::new(self.resolver.map(|server| vec![server]))))
     }
 
     /// The options as a command line has them, each after a space.

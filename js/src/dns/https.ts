@@ -1,20 +1,6 @@
 // DNS over HTTPS in its JSON form, which Cloudflare and Google serve.
 
-import type { Ask } from "./resolver.ts";
-
-interface Reply {
-  Status: number;
-  TC?: boolean;
-  Answer?: ReplyRecord[];
-  Authority?: ReplyRecord[];
-}
-
-interface ReplyRecord {
-  name: string;
-  type: number;
-  TTL?: number;
-  data: string;
-}
+import type { FindServers, Question } from "./servers.ts";
 
 /**
  * Whom a platform asks that has no resolver of its own to be trusted.
@@ -24,24 +10,26 @@ interface ReplyRecord {
 export const PUBLIC_RESOLVER = "https://cloudflare-dns.com/dns-query";
 
 /** @internal */
-export function overHttps(endpoint: string | URL): Ask {
-  if (!URL.canParse(String(endpoint)) || !/^https?:$/.test(new URL(endpoint).protocol)) {
+export function overHttps(option: string | URL): FindServers {
+  const endpoint = String(option);
+  if (endpoint !== PUBLIC_RESOLVER && !(URL.canParse(endpoint) && /^https?:$/.test(new URL(endpoint).protocol))) {
     throw new TypeError("sailcheck: the URL in `resolver` must be a valid one, with https: or http:");
   }
-  return async (type, name, signal) => {
-    const url = new URL(endpoint);
-    url.searchParams.set("name", name);
-    url.searchParams.set("type", type);
-    // Each redirect would be another of a Worker's subrequests.
-    const response = await fetch(url, { headers: { accept: "application/dns-json" }, redirect: "manual", signal });
-    if (!response.ok) {
-      await response.body?.cancel();
-      throw new Error(`${url.origin} answered with status ${response.status}`);
-    }
-    const { Status, TC, Answer = [], Authority = [] } = (await response.json()) as Reply;
-    const lines = [...Answer, ...Authority].map(({ name, TTL, type, data }) =>
-      `${name || "."} ${TTL ?? "-"} ${type} ${data}`.replaceAll("\n", "?"),
-    );
-    return TC ? "" : [Status, ...lines].join("\n");
-  };
+  return () => ({
+    kind: endpoint === PUBLIC_RESOLVER ? "cloudflare" : "json",
+    names: [new URL(endpoint).origin],
+    ask: (question, signal) => fetchReply(new URL(endpoint), question, signal),
+  });
+}
+
+async function* fetchReply(url: URL, { name, type }: Question, signal: AbortSignal): AsyncIterable<Uint8Array> {
+  url.searchParams.set("name", name);
+  url.searchParams.set("type", type);
+  // Each redirect would be another of a Worker's subrequests.
+  const response = await fetch(url, { headers: { accept: "application/dns-json" }, redirect: "manual", signal });
+  if (!response.ok) {
+    await response.body?.cancel();
+    throw new Error(`${url.origin} answered with status ${response.status}`);
+  }
+  yield new Uint8Array(await response.arrayBuffer());
 }

@@ -4,19 +4,22 @@ import { lookupTimeLimitMs } from "../../dist/wasm/constants.js";
 import type { Engine } from "../engine.ts";
 import type { Warnings } from "../gate/warnings.ts";
 import { within } from "../gate/within.ts";
-import type { Ask } from "./resolver.ts";
+import type { Lookup } from "./lookup.ts";
+import { IS_ISOLATE } from "./platform.ts";
+import type { FindServers, Question, Servers } from "./servers.ts";
 
-/** The core lets far fewer run at once. This only forgets those that a platform cancelled without a word. */
-const MAX_RUNNING = 1024;
+/** The core starts fewer within one lookup's time. This only forgets those that a platform cancelled without a word. */
+const MAX_RUNNING = 16_384;
 
 /** @internal */
 export class Lookups {
-  readonly #ask: Ask;
+  readonly #findServers: FindServers;
   readonly #warnings: Warnings;
   readonly #running = new WeakMap<Engine, Map<number, Promise<void>>>();
+  #servers: Servers | undefined;
 
-  constructor(ask: Ask, warnings: Warnings) {
-    this.#ask = ask;
+  constructor(findServers: FindServers, warnings: Warnings) {
+    this.#findServers = findServers;
     this.#warnings = warnings;
   }
 
@@ -25,7 +28,7 @@ export class Lookups {
     const running = this.#running.get(engine) ?? new Map<number, Promise<void>>();
     const begun = running.get(lookup);
     if (begun) return begun;
-    const work = this.#carryOut(engine, lookup)
+    const work = this.#carryOut(engine.lookup(lookup))
       .catch((error) => this.#warnings.once("a lookup in DNS could not be finished", error))
       .finally(() => running.delete(lookup));
     running.delete(lookup - MAX_RUNNING);
@@ -34,23 +37,50 @@ export class Lookups {
     return work;
   }
 
-  async #carryOut(engine: Engine, lookup: number): Promise<void> {
+  async #carryOut(lookup: Lookup): Promise<void> {
     const deadline = Date.now() + lookupTimeLimitMs;
-    for (let next = engine.question(lookup, Date.now()); next; next = engine.question(lookup, Date.now())) {
-      engine.handleAnswer(lookup, await this.#answer(...next, deadline - Date.now()));
+    let cause: unknown;
+    try {
+      this.#servers ??= await this.#findServers();
+      lookup.start(this.#servers, IS_ISOLATE);
+      for (let next = lookup.question(); next && Date.now() < deadline; next = lookup.question()) {
+        const limitMs = Math.min(next.timeoutMs, deadline - Date.now());
+        cause = (await this.#ask(lookup, this.#servers, next, limitMs)) ?? cause;
+      }
+    } catch (error) {
+      cause = error;
     }
+    if (!lookup.finish()) this.#warnings.once("DNS failed for a claim, so only its lists judge it", cause);
   }
 
-  /** An empty answer is a failure. */
-  async #answer(type: string, name: string, limitMs: number): Promise<string> {
-    if (limitMs <= 0) return "";
-    const abort = new AbortController();
-    const asking = this.#ask(type, name, abort.signal).catch((error) => {
-      if (!abort.signal.aborted) this.#warnings.once("DNS failed for a claim, so only its lists judge it", error);
-      return "";
-    });
-    const answer = await within(limitMs, asking);
-    if (answer === undefined) abort.abort();
-    return answer ?? "";
+  /** Sends one question, and hands the core what comes of it. Gives the error, if the server could not be reached. */
+  async #ask(lookup: Lookup, servers: Servers, question: Question, limitMs: number): Promise<unknown> {
+    const done = new AbortController();
+    const handle = (reply: Uint8Array | "timeout" | "error") => {
+      const handled = done.signal.aborted ? "ignored" : lookup.handle(reply);
+      if (handled === "server-denies-everything") this.#warnOfDenials(servers.names[question.server]);
+      if (handled !== "ignored") done.abort();
+    };
+    const listen = async () => {
+      for await (const reply of servers.ask(question, done.signal)) {
+        handle(reply);
+        if (done.signal.aborted) break;
+      }
+    };
+    const listening = listen().then(
+      () => ({ error: undefined }),
+      (error: unknown) => ({ error }),
+    );
+    const ended = await within(limitMs, listening);
+    // This does nothing if a reply was taken.
+    handle(ended ? "error" : "timeout");
+    return ended?.error;
+  }
+
+  #warnOfDenials(server: string | undefined): void {
+    this.#warnings.once(
+      `the DNS resolver ${server} denies that 8.8.8.8 and 1.1.1.1 have names, so its denials refute nobody; ` +
+        "give the guard a `resolver` that answers reverse lookups of public addresses",
+    );
   }
 }

@@ -1,36 +1,36 @@
-// A resolver with the methods of `node:dns/promises`.
+// A resolver with the methods of `node:dns/promises`, where sailcheck cannot send packets to its servers.
 
-import type { Ask } from "./resolver.ts";
+import type { Servers } from "./servers.ts";
 
-/** It must throw `ENOTFOUND` or `ENODATA` only where DNS denies a name, never for an outage. */
+/**
+ * A `Resolver` of `node:dns/promises`. On Node and Bun, sailcheck asks the servers that `getServers` gives.
+ *
+ * Otherwise it calls the other methods, and a missing name then refutes nobody: they report a referral, a filter's
+ * block and, on some platforms, an outage as a missing name too.
+ */
 export interface NodeResolver {
+  getServers?(): string[];
   resolvePtr(name: string): Promise<string[]>;
   resolve4(name: string): Promise<string[]>;
   resolve6(name: string): Promise<string[]>;
 }
 
-/** Not `reverse`, which reports an outage as a missing name. */
 const TYPES = { PTR: [12, "resolvePtr"], A: [1, "resolve4"], AAAA: [28, "resolve6"] } as const;
 
 /**
- * On Deno and workerd, `node:dns` reports SERVFAIL and REFUSED as a missing name. Believing that would refute
- * genuine crawlers during an outage.
+ * Gives the core what the methods find, in the JSON form of DNS over HTTPS.
  *
  * @internal
  */
-export const TELLS_OUTAGES = !("Deno" in globalThis || "WebSocketPair" in globalThis);
-
-/** @internal */
-export function overNode(resolver: NodeResolver): Ask {
-  return async (type, name) => {
-    const [code, method] = TYPES[type as keyof typeof TYPES];
-    try {
-      const records = await resolver[method](name);
-      return ["0", ...records.map((data) => `- - ${code} ${data}`.replaceAll("\n", "?"))].join("\n");
-    } catch (error) {
-      const { code } = error as { code?: string };
-      if (code === "ENOTFOUND" || code === "ENODATA") return TELLS_OUTAGES ? "3" : "";
-      throw error;
-    }
+export function overMethods(resolver: NodeResolver): Servers {
+  return {
+    kind: "json",
+    names: ["in `resolver`"],
+    async *ask(question) {
+      const { name } = question;
+      const [type, method] = TYPES[question.type];
+      const Answer = (await resolver[method](name)).map((data) => ({ name, type, data }));
+      if (Answer.length > 0) yield new TextEncoder().encode(JSON.stringify({ Status: 0, Answer }));
+    },
   };
 }

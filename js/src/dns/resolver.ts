@@ -1,8 +1,9 @@
 // The option `resolver`.
 
 import { overHttps } from "./https.ts";
-import { type NodeResolver, overNode } from "./node-style.ts";
+import type { NodeResolver } from "./node-style.ts";
 import { platformResolver } from "./platform.ts";
+import type { FindServers } from "./servers.ts";
 
 /**
  * The URL of DNS over HTTPS in its JSON form; on Node, Deno and Bun also a server's address, such as `10.0.0.2:53`;
@@ -10,19 +11,13 @@ import { platformResolver } from "./platform.ts";
  */
 export type ResolverOption = string | URL | NodeResolver | false;
 
-/**
- * Asks for the records of a type, and gives the answer in the text form that the core reads.
- *
- * @internal
- */
-export type Ask = (type: string, name: string, signal: AbortSignal) => Promise<string>;
-
 /** @internal */
-export function resolverOf(option: ResolverOption | undefined): Ask | undefined {
+export function resolverOf(option: ResolverOption | undefined): FindServers | undefined {
   if (option === false) return undefined;
   if (option instanceof URL || (typeof option === "string" && option.includes("://"))) return overHttps(option);
-  if (option === undefined || typeof option === "string") return platformResolver(option);
-  if (typeof option?.resolvePtr === "function") return overNode(option);
+  if (option === undefined || typeof option === "string" || typeof option?.resolvePtr === "function") {
+    return platformResolver(option);
+  }
   throw new TypeError(
     "sailcheck: the guard's `resolver` must be a URL, a server's address, a Resolver of node:dns/promises or false",
   );

@@ -1,11 +1,12 @@
 // The cases of reverse DNS, for every front end. ../README.md shows their use.
 
+import assert from "node:assert/strict";
 import { isIP } from "node:net";
 import { reverseName, skipWithoutDns, startDns } from "../../support/dns.mjs";
 import { makeSuite, read } from "../table.mjs";
 
 const site = read("dns/site.toml");
-const rows = [...site.cases, ...site.stalls];
+const rows = [...site.cases, ...site.stalls, ...site.denials];
 
 /** `a-{1..3}` is `a-1`, `a-2` and `a-3`. */
 function expand(text) {
@@ -30,7 +31,25 @@ export const answered = suiteOf("dns", site.cases, 5000);
 /** The resolver gives no answer, so each request waits for as long as the site allows. */
 export const stalled = suiteOf("stalled dns", site.stalls, 100);
 
-/** Starts the server of ../../support/dns.mjs for both suites, with any further records. */
+/** The resolver denies every name. Run these with `assertDenialsFail`. */
+export const denied = suiteOf("denying dns", site.denials, 5000);
+
+/**
+ * Makes the resolver deny every name, for a front end that has not used it yet. `assertCase` sends a case and checks
+ * its verdict. The front end must test the resolver once.
+ */
+export async function assertDenialsFail(dns, assertCase) {
+  dns.behave("denying");
+  dns.takeHealthTests();
+  for (const each of denied.cases) await assertCase(each);
+  assert.deepEqual(dns.takeHealthTests(), ["8.8.8.8", "1.1.1.1"].map(reverseName));
+  dns.behave("honest");
+}
+
+/** What a site is then warned of. */
+export const DENIALS_WARNING = /the DNS resolver \S+ denies that 8\.8\.8\.8 and 1\.1\.1\.1 have names/;
+
+/** Starts the server of ../../support/dns.mjs for these suites, with any further records. */
 export async function startResolver(records = []) {
   const dns = await startDns([...rows.flatMap((row) => row.records ?? []), ...records].flatMap(expand));
   for (const [owner, behaviour] of rows.flatMap((row) => Object.entries(row.resolver ?? {}))) {

@@ -8,7 +8,7 @@ import { text } from "node:stream/consumers";
 import { after, before, describe, test } from "node:test";
 import { command } from "../../support/environment.mjs";
 import { compileSuite } from "../command.mjs";
-import { answered, stalled, startResolver } from "./cases.mjs";
+import { answered, assertDenialsFail, DENIALS_WARNING, denied, stalled, startResolver } from "./cases.mjs";
 
 describe("check: reverse DNS", { skip: answered.skip }, () => {
   let dns;
@@ -66,6 +66,13 @@ describe("check: reverse DNS", { skip: answered.skip }, () => {
     const [warning, [status]] = await Promise.all([text(child.stderr), once(child, "exit")]);
     assert.match(warning, new RegExp(`budget of lookups for ${2000 - queries} requests`));
     assert.equal(status, 0);
+  });
+
+  test("a resolver that denies every name refutes nobody, and the user is warned", async (t) => {
+    const { ask, child } = startBatch(t, denied, "--format", "text");
+    await assertDenialsFail(dns, async (each) => assert.equal(await ask(each), each.header, each.name));
+    child.stdin.end();
+    assert.match(await text(child.stderr), DENIALS_WARNING);
   });
 
   test("a resolver that gives no answer refutes and confirms nothing", async (t) => {

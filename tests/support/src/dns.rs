@@ -15,6 +15,7 @@ pub const NO_RESOLVER: &str = "127.0.0.1:0";
 
 const ANY_PORT: &str = "127.0.0.1:0";
 const HEADER: usize = 12;
+const HEALTH_TESTS: [&str; 2] = ["8.8.8.8.in-addr.arpa", "1.1.1.1.in-addr.arpa"];
 const ROOT_SOA_QUERY: &[u8] = b"\0\x01\0\0\0\x01\0\0\0\0\0\0\0\0\x06\0\x01";
 
 /// How the server treats a query.
@@ -97,7 +98,8 @@ impl Dns {
         self.address
     }
 
-    /// The names that were asked for since the last call, in order. A query that was sent again counts once.
+    /// The names that were asked for since the last call, in order. A query that was sent again counts once,
+    /// and those that test the resolver do not count.
     pub fn take_queries(&self) -> Vec<String> {
         std::mem::take(&mut self.relay.state.lock().unwrap().queries)
     }
@@ -131,7 +133,7 @@ impl Relay {
     fn replies(&self, query: &[u8]) -> Vec<Vec<u8>> {
         let (name, end) = question(query);
         let mut state = self.state.lock().unwrap();
-        if state.seen.insert(query[..end].to_vec()) {
+        if state.seen.insert(query[..end].to_vec()) && !HEALTH_TESTS.contains(&name.as_str()) {
             state.queries.push(name);
         }
         let behaviour = self.changed.wait_while(state, |state| state.behaviour == Behaviour::Slow).unwrap().behaviour;

@@ -1,9 +1,9 @@
 //! The lookups that JavaScript carries out, and the requests that wait for them. Each is known by a number.
 
-use alloc::{format, sync::Arc, vec::Vec};
+use alloc::{sync::Arc, vec::Vec};
 use core::net::IpAddr;
 
-use sailcheck_core::{Bundle, Cached, DnsCache, Hosts, Inquiry, Lookup};
+use sailcheck_core::{Bundle, Cached, DnsBudget, DnsCache, DnsReply, DnsServers, Handled, Hosts, Inquiry, Lookup};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use super::inquiry::Need;
@@ -16,7 +16,10 @@ const MAX_WAITING: usize = 4096;
 #[derive(Default)]
 pub(super) struct Dns {
     cache: DnsCache,
-    lookups: Numbered<(IpAddr, Lookup)>,
+    /// JavaScript finds the servers only when a request first needs them.
+    servers: Option<DnsServers>,
+    /// An address has no lookup until [`start_lookup`].
+    lookups: Numbered<(IpAddr, Option<Lookup>)>,
     parked: Numbered<Inquiry<Arc<Bundle>>>,
     /// The lookup behind the last [`Need::Lookup`].
     awaited: u32,
@@ -69,7 +72,7 @@ pub fn supply_hosts(now: f64) -> u32 {
     let running = match cache.poll(address, inquiry.bundle().host_patterns(), timestamp(now)) {
         Cached::Known(hosts) => Err(hosts.clone()),
         Cached::Spent => Err(Hosts::failed()),
-        Cached::Start => Ok(lookups.add((address, Lookup::new(address)))),
+        Cached::Start => Ok(lookups.add((address, None))),
         Cached::Running => {
             let newest = lookups.items.iter().rfind(|(_, (other, _))| *other == address);
             newest.map(|&(number, _)| number).ok_or_else(Hosts::failed)
@@ -115,27 +118,114 @@ pub fn resume(number: u32) -> bool {
     state.inquiry.is_some()
 }
 
-/// Answers a lookup's next question, as a type and a name. With none left, its result goes into the cache.
+/// The kinds of [`DnsServers`].
 #[wasm_bindgen]
-pub fn question(number: u32, now: f64) -> usize {
-    let state = &mut *state();
-    let Dns { cache, lookups, .. } = state.dns.get_or_insert_default();
-    if let Some(question) = lookups.get(number).and_then(|(_, lookup)| lookup.poll()) {
-        let text = format!("{} {}", question.kind.as_str(), question.name);
-        return state.answer(text);
-    }
-    if let Some((address, lookup)) = lookups.take(number) {
-        cache.handle(address, lookup.finish(), timestamp(now));
-    }
-    0
+#[derive(Clone, Copy)]
+pub enum ResolverKind {
+    /// Servers that take packets.
+    Udp,
+    /// A server that replies in JSON.
+    Json,
+    /// Cloudflare's, which does too.
+    Cloudflare,
 }
 
-/// The input holds the resolver's answer to that question, as [`Lookup::handle`] takes it.
+/// What came of sending a question, as [`DnsReply`] has it.
 #[wasm_bindgen]
-pub fn handle_answer(number: u32, end: usize) {
+#[derive(Clone, Copy)]
+pub enum ReplyKind {
+    /// The input holds the reply.
+    Bytes,
+    /// Nothing came in time.
+    Timeout,
+    /// The server could not be reached.
+    Error,
+}
+
+/// What the caller does next, as [`Handled`] has it.
+#[wasm_bindgen]
+pub enum AfterReply {
+    /// Wait for another datagram.
+    KeepListening,
+    /// Ask for the next question.
+    GoOn,
+    /// Likewise, and warn that the server denies everything.
+    Warn,
+}
+
+/// Begins a new lookup, with a random `id`. The other arguments describe the platform, and are the same each time.
+/// `kind` is a [`ResolverKind`].
+#[wasm_bindgen]
+pub fn start_lookup(number: u32, id: u16, kind: u32, server_count: usize, is_isolate: bool) {
+    let state = &mut *state();
+    let Dns { cache, servers, lookups, .. } = state.dns.get_or_insert_default();
+    cache.set_budget(if is_isolate { DnsBudget::Isolate } else { DnsBudget::Server });
+    let servers = servers.get_or_insert_with(|| match kind {
+        _ if kind == ResolverKind::Udp as u32 => DnsServers::over_udp(server_count),
+        _ if kind == ResolverKind::Cloudflare as u32 => DnsServers::cloudflare(),
+        _ => DnsServers::over_json(),
+    });
+    if let Some((address, lookup)) = lookups.get(number) {
+        *lookup = Some(Lookup::new(*address, id, servers));
+    }
+}
+
+/// Answers a lookup's next question as JSON, or nothing if none is left.
+#[wasm_bindgen]
+pub fn question(number: u32) -> usize {
     let state = &mut *state();
     let lookup = state.dns.get_or_insert_default().lookups.get(number);
-    if let Some(((_, lookup), bundle)) = lookup.zip(state.bundle.as_ref()) {
-        lookup.handle(text(&state.input, 0, end), bundle.host_patterns());
+    let Some(question) = lookup.and_then(|(_, lookup)| lookup.as_ref()?.poll()) else { return 0 };
+    let json = serde_json::to_string(&JsonQuestion {
+        name: question.name,
+        r#type: question.kind.as_str(),
+        server: question.server,
+        transport: question.transport.as_str(),
+        timeout_ms: question.timeout_ms,
+        packet: question.to_wire(),
+    });
+    state.answer(json.unwrap_or_default())
+}
+
+#[derive(serde::Serialize)]
+#[serde(rename_all = "camelCase")]
+struct JsonQuestion<'a> {
+    name: &'a str,
+    r#type: &'a str,
+    server: usize,
+    transport: &'a str,
+    timeout_ms: u32,
+    packet: Vec<u8>,
+}
+
+/// Hands in what came of that question. `kind` is a [`ReplyKind`].
+#[wasm_bindgen]
+pub fn handle_reply(number: u32, kind: u32, end: usize, now: f64) -> AfterReply {
+    let state = &mut *state();
+    let Dns { servers, lookups, .. } = state.dns.get_or_insert_default();
+    let (Some((_, Some(lookup))), Some(servers), Some(bundle)) = (lookups.get(number), servers, &state.bundle) else {
+        return AfterReply::GoOn;
+    };
+    let reply = match kind {
+        _ if kind == ReplyKind::Bytes as u32 => DnsReply::Bytes(text(&state.input, 0, end)),
+        _ if kind == ReplyKind::Timeout as u32 => DnsReply::Timeout,
+        _ => DnsReply::Error,
+    };
+    match lookup.handle(reply, servers, bundle.host_patterns(), timestamp(now)) {
+        Handled::Ignored => AfterReply::KeepListening,
+        Handled::Taken => AfterReply::GoOn,
+        Handled::ServerDeniesEverything => AfterReply::Warn,
     }
+}
+
+/// Ends a lookup, and puts what it found into the cache. False if DNS gave no answer.
+#[wasm_bindgen]
+pub fn finish_lookup(number: u32, now: f64) -> bool {
+    let state = &mut *state();
+    let Dns { cache, lookups, .. } = state.dns.get_or_insert_default();
+    let Some((address, lookup)) = lookups.take(number) else { return false };
+    let hosts = lookup.map_or_else(Hosts::failed, Lookup::finish);
+    let is_answered = hosts.is_answered();
+    cache.handle(address, hosts, timestamp(now));
+    is_answered
 }

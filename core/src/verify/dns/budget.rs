@@ -1,80 +1,146 @@
 //! How many lookups may start. One IPv6 /64 defeats any cache, so this is what bounds the queries.
+//!
+//! Addresses are IPv6 bits here, with IPv4 mapped into them.
 
-use alloc::vec::Vec;
+use alloc::collections::{BTreeMap, VecDeque};
+use core::ops::RangeInclusive;
 
 use crate::Timestamp;
 
-/// A front end finishes a lookup after this long. If it does not, the lookup's place is free again.
+/// A front end finishes a lookup after this long. If it does not, the lookup no longer counts as running.
 pub const LOOKUP_TIME_LIMIT_MS: u32 = 5_000;
 
 /// The span over which lookups are counted.
 const PERIOD_MS: u32 = 10_000;
 
-/// At four questions each, a flood costs the resolver at most 200 a second.
-const PER_PERIOD: Limit = Limit { in_all: 500, per_network: 64 };
+/// How many lookups a [`DnsCache`](super::DnsCache) may start.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum DnsBudget {
+    /// For a process that takes a large share of a site's requests: `serve`, Envoy or Node.
+    #[default]
+    Server,
+    /// For one of the many isolates of an edge platform, where each question is a subrequest.
+    Isolate,
+}
 
-/// An address's owner can stall every lookup. One network must not take all the places.
-const AT_ONCE: Limit = Limit { in_all: 128, per_network: 32 };
+impl DnsBudget {
+    fn per_period(self) -> Limit {
+        Limit { in_all: if self == Self::Server { 5_000 } else { 500 }, per_network: 64 }
+    }
 
-/// Further places for addresses that have passed before, which no flood can take.
-const AT_ONCE_FOR_RENEWALS: usize = 32;
+    /// An address's owner can stall every lookup, and each holds a socket meanwhile.
+    fn at_once(self) -> Limit {
+        Limit { in_all: if self == Self::Server { 512 } else { 128 }, per_network: 32 }
+    }
+}
+
+/// What is known of an address that needs a lookup. A flood cannot earn more than `Unknown`.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Priority {
+    Unknown,
+    /// Another address of its network has passed.
+    CrawlerNetwork,
+    /// It has passed itself.
+    Renewal,
+}
+
+/// The lookups that count against a budget.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Spending {
+    pub(super) budget: DnsBudget,
+    running: Started,
+    recent: Started,
+}
+
+impl Spending {
+    pub(super) fn is_running(&mut self, address: u128, now: Timestamp) -> bool {
+        self.running.forget_older(LOOKUP_TIME_LIMIT_MS, now);
+        self.running.index_of(address).is_some()
+    }
+
+    /// Counts a new lookup, if there is room for it.
+    pub(super) fn start(&mut self, address: u128, priority: Priority, now: Timestamp) -> bool {
+        self.recent.forget_older(PERIOD_MS, now);
+        // Only operators have addresses to renew, so their rate needs no limit.
+        let is_counted = priority != Priority::Renewal;
+        let has_room = self.budget.at_once().allows(&self.running, address, priority)
+            && (!is_counted || self.budget.per_period().allows(&self.recent, address, priority));
+        if has_room {
+            self.running.push(address, now);
+            if is_counted {
+                self.recent.push(address, now);
+            }
+        }
+        has_room
+    }
+
+    pub(super) fn end(&mut self, address: u128) {
+        if let Some(index) = self.running.index_of(address) {
+            self.running.remove(index);
+        }
+    }
+}
 
 struct Limit {
     in_all: usize,
     per_network: usize,
 }
 
-/// Addresses are IPv6 bits, with IPv4 mapped into them.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Budget {
-    running: Vec<(u128, Timestamp)>,
-    /// The lookups that were started in the last period.
-    recent: Vec<(u128, Timestamp)>,
-}
-
-impl Budget {
-    pub(super) fn is_running(&mut self, address: u128, now: Timestamp) -> bool {
-        forget_older(&mut self.running, LOOKUP_TIME_LIMIT_MS, now);
-        self.running.iter().any(|&(other, _)| other == address)
-    }
-
-    /// Takes a place for an address that has never passed, if there is one.
-    pub(super) fn start(&mut self, address: u128, now: Timestamp) -> bool {
-        forget_older(&mut self.recent, PERIOD_MS, now);
-        let has_room = PER_PERIOD.allows(&self.recent, address) && AT_ONCE.allows(&self.running, address);
-        if has_room {
-            self.recent.push((address, now));
-            self.running.push((address, now));
-        }
-        has_room
-    }
-
-    /// Takes a place for an address that has passed before. Only operators have those, so they are not counted.
-    pub(super) fn renew(&mut self, address: u128, now: Timestamp) -> bool {
-        let has_room = self.running.len() < AT_ONCE.in_all + AT_ONCE_FOR_RENEWALS;
-        if has_room {
-            self.running.push((address, now));
-        }
-        has_room
-    }
-
-    pub(super) fn end(&mut self, address: u128) {
-        self.running.retain(|&(other, _)| other != address);
-    }
-}
-
 impl Limit {
-    fn allows(&self, lookups: &[(u128, Timestamp)], address: u128) -> bool {
-        // A /24 or a /48: the least that is routed, and so what one sender can be assumed to hold.
-        let host_bits = if address >> 32 == 0xffff { 8 } else { 80 };
-        let neighbours = lookups.iter().filter(|&&(other, _)| (other ^ address) >> host_bits == 0);
-        lookups.len() < self.in_all && neighbours.count() < self.per_network
+    fn allows(&self, started: &Started, address: u128, priority: Priority) -> bool {
+        let (total, reserve) = (started.lookups.len(), self.in_all / 4);
+        let (in_all, per_network) = match priority {
+            Priority::Unknown if total < self.in_all / 2 => (self.in_all, self.per_network),
+            // The second half is for networks that have asked little, so that a few networks cannot starve the rest.
+            Priority::Unknown => (self.in_all, self.per_network / 16),
+            Priority::CrawlerNetwork => (self.in_all + reserve, self.per_network),
+            Priority::Renewal => (self.in_all + 2 * reserve, usize::MAX),
+        };
+        total < in_all && started.in_network_of(address) < per_network
     }
 }
 
-/// The oldest come first. The distance counts both ways, so that a clock that is set back blocks nothing.
-fn forget_older(lookups: &mut Vec<(u128, Timestamp)>, span_ms: u32, now: Timestamp) {
-    let is_old = |&&(_, started): &&(u128, Timestamp)| now.millis().abs_diff(started.millis()) >= u64::from(span_ms);
-    let old = lookups.iter().take_while(is_old).count();
-    lookups.drain(..old);
+#[derive(Clone, Debug, Default)]
+struct Started {
+    /// The oldest come first.
+    lookups: VecDeque<(u128, Timestamp)>,
+    /// By the network's first address. Each request of a flood reads this, so it is kept and not counted anew.
+    per_network: BTreeMap<u128, usize>,
+}
+
+impl Started {
+    fn in_network_of(&self, address: u128) -> usize {
+        self.per_network.get(network_of(address).start()).copied().unwrap_or(0)
+    }
+
+    fn index_of(&self, address: u128) -> Option<usize> {
+        self.lookups.iter().position(|&(other, _)| other == address)
+    }
+
+    fn push(&mut self, address: u128, now: Timestamp) {
+        self.lookups.push_back((address, now));
+        *self.per_network.entry(*network_of(address).start()).or_default() += 1;
+    }
+
+    fn remove(&mut self, index: usize) {
+        let Some((address, _)) = self.lookups.remove(index) else { return };
+        let network = *network_of(address).start();
+        if let Some(count @ 2..) = self.per_network.remove(&network) {
+            self.per_network.insert(network, count - 1);
+        }
+    }
+
+    /// The distance counts both ways, so that a clock that is set back blocks nothing.
+    fn forget_older(&mut self, span_ms: u32, now: Timestamp) {
+        while self.lookups.front().is_some_and(|(_, at)| now.millis().abs_diff(at.millis()) >= u64::from(span_ms)) {
+            self.remove(0);
+        }
+    }
+}
+
+/// The /24 or /48 of an address: the least that is routed, and so what one sender can be assumed to hold.
+pub(super) fn network_of(address: u128) -> RangeInclusive<u128> {
+    let host_bits = if address >> 32 == 0xffff { 8 } else { 80 };
+    let hosts = (1 << host_bits) - 1;
+    address & !hosts..=address | hosts
 }

@@ -1,16 +1,16 @@
 //! What is kept of lookups, and for how long.
 
-use alloc::vec::Vec;
+use alloc::collections::{BTreeMap, BTreeSet};
 use core::net::IpAddr;
 
-use super::budget::Budget;
+use super::budget::{DnsBudget, Priority, Spending, network_of};
 use super::hosts::{FAILURE_LIFETIME, HostStatus, Hosts};
 use super::pattern::HostPattern;
 use crate::Timestamp;
 
 /// Addresses that have passed, and all others. Each kind only evicts its own, so no flood pushes a crawler out.
 const MAX_PROVEN: usize = 8_192;
-const MAX_OTHERS: usize = 2_048;
+const MAX_OTHERS: usize = 8_192;
 
 /// Seconds. The address's owner chooses the TTL of its names, and could have every request cause a lookup.
 const MIN_LIFETIME: u32 = 60;
@@ -27,19 +27,23 @@ struct Lifetimes {
 /// The results of lookups, and the budget for new ones. It outlives a bundle.
 #[derive(Clone, Debug, Default)]
 pub struct DnsCache {
-    /// In the order of their addresses. The budget keeps insertions rare.
-    entries: Vec<Entry>,
-    budget: Budget,
+    /// The addresses with a name that resolved back, the last time that DNS answered.
+    proven: Entries,
+    others: Entries,
+    spending: Spending,
+}
+
+#[derive(Clone, Debug, Default)]
+struct Entries {
+    by_address: BTreeMap<u128, Entry>,
+    by_age: BTreeSet<(Timestamp, u128)>,
 }
 
 #[derive(Clone, Debug)]
 struct Entry {
-    address: u128,
     hosts: Hosts,
     stored: Timestamp,
     expires: Timestamp,
-    /// Whether a name resolved back, the last time that DNS answered.
-    is_proven: bool,
 }
 
 /// What a front end does for a request that needs DNS.
@@ -56,61 +60,80 @@ pub enum Cached<'a> {
 }
 
 impl DnsCache {
-    /// An empty cache. It allocates nothing until it is used.
+    /// An empty cache, with the budget of a server. It allocates nothing until it is used.
     pub fn new() -> Self {
         Self::default()
+    }
+
+    /// Sets the budget for the lookups that start from now on.
+    pub fn set_budget(&mut self, budget: DnsBudget) {
+        self.spending.budget = budget;
     }
 
     /// Says what to do about an address. `patterns` are all of the present bundle's.
     pub fn poll(&mut self, address: IpAddr, patterns: &[HostPattern], now: Timestamp) -> Cached<'_> {
         let address = bits(address);
-        let entry = self.place(address).ok().and_then(|place| self.entries.get_mut(place));
-        let is_proven = entry.as_ref().is_some_and(|entry| entry.is_proven);
-        if let Some(entry) = entry.filter(|entry| entry.serves(patterns, now)) {
+        let priority = self.priority(address);
+        let entries = if priority == Priority::Renewal { &mut self.proven } else { &mut self.others };
+        if let Some(entry) = entries.by_address.get_mut(&address).filter(|entry| entry.serves(patterns, now)) {
             entry.hosts.lifetime = u32::try_from(entry.expires.seconds_since(now)).unwrap_or(0);
-            return Cached::Known(&entry.hosts);
+            Cached::Known(&entry.hosts)
+        } else if self.spending.is_running(address, now) {
+            Cached::Running
+        } else if self.spending.start(address, priority, now) {
+            Cached::Start
+        } else {
+            Cached::Spent
         }
-        if self.budget.is_running(address, now) {
-            return Cached::Running;
-        }
-        let may_start = if is_proven { self.budget.renew(address, now) } else { self.budget.start(address, now) };
-        if may_start { Cached::Start } else { Cached::Spent }
     }
 
     /// Ends the lookup of an address, and keeps its result: from [`Lookup::finish`](super::Lookup::finish), from
     /// another cache, or [`Hosts::failed`].
     pub fn handle(&mut self, address: IpAddr, hosts: Hosts, now: Timestamp) {
         let address = bits(address);
-        self.budget.end(address);
+        self.spending.end(address);
         // At least a second, or the requests that waited for it would not find it.
         let expires = now.plus_seconds(hosts.lifetime.min(lifetimes(&hosts).longest).max(1).into());
-        let mut is_proven = hosts.has(HostStatus::ResolvesBack);
-        if let Ok(place) = self.place(address) {
-            let old = self.entries.remove(place);
-            if !is_proven && hosts.has_failure() && old.is_proven {
-                is_proven = true;
-                if old.hosts.has(HostStatus::ResolvesBack) && now < old.expires {
-                    // A failure says nothing against a success that still holds.
-                    return self.entries.insert(place, Entry { stored: now, ..old });
-                }
+        let passes = hosts.has(HostStatus::ResolvesBack);
+        let new = Entry { hosts, stored: now, expires };
+        self.others.remove(address);
+        // A failure says nothing against an earlier success.
+        match self.proven.remove(address).filter(|_| !passes && new.hosts.has_failure()) {
+            Some(old) if old.hosts.has(HostStatus::ResolvesBack) && now < old.expires => {
+                self.proven.insert(address, Entry { stored: now, ..old }, MAX_PROVEN);
             }
+            None if !passes => self.others.insert(address, new, MAX_OTHERS),
+            _ => self.proven.insert(address, new, MAX_PROVEN),
         }
-        self.make_room(is_proven);
-        let (Ok(place) | Err(place)) = self.place(address);
-        self.entries.insert(place, Entry { address, hosts, stored: now, expires, is_proven });
     }
 
-    fn place(&self, address: u128) -> Result<usize, usize> {
-        self.entries.binary_search_by_key(&address, |entry| entry.address)
+    fn priority(&self, address: u128) -> Priority {
+        if self.proven.by_address.contains_key(&address) {
+            Priority::Renewal
+        } else if self.proven.by_address.range(network_of(address)).next().is_some() {
+            Priority::CrawlerNetwork
+        } else {
+            Priority::Unknown
+        }
     }
+}
 
-    fn make_room(&mut self, is_proven: bool) {
-        let of_the_kind = || self.entries.iter().enumerate().filter(|(_, entry)| entry.is_proven == is_proven);
-        if of_the_kind().count() >= if is_proven { MAX_PROVEN } else { MAX_OTHERS }
-            && let Some((oldest, _)) = of_the_kind().min_by_key(|(_, entry)| entry.stored)
+impl Entries {
+    /// The address must have no entry. The oldest entry makes room.
+    fn insert(&mut self, address: u128, entry: Entry, capacity: usize) {
+        if self.by_age.len() >= capacity
+            && let Some((_, oldest)) = self.by_age.pop_first()
         {
-            self.entries.remove(oldest);
+            self.by_address.remove(&oldest);
         }
+        self.by_age.insert((entry.stored, address));
+        self.by_address.insert(address, entry);
+    }
+
+    fn remove(&mut self, address: u128) -> Option<Entry> {
+        let entry = self.by_address.remove(&address)?;
+        self.by_age.remove(&(entry.stored, address));
+        Some(entry)
     }
 }
 

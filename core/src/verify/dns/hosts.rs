@@ -4,11 +4,13 @@ use alloc::{format, string::String, vec::Vec};
 
 use xxhash_rust::xxh64::xxh64;
 
-use super::answer::{fields, lines, number};
 use super::pattern::{HostPattern, folded, is_host_name};
 
 /// How many names are kept. An address's owner can give it thousands.
-pub(super) const MAX_NAMES: usize = 8;
+const MAX_NAMES: usize = 8;
+
+/// How many of them a lookup resolves. No operator gives one address more matching names.
+pub(super) const MAX_RESOLVED_NAMES: usize = 3;
 
 /// How long a failure is kept, in seconds. RFC 9520 allows 1 to 300.
 pub(super) const FAILURE_LIFETIME: u32 = 10;
@@ -20,13 +22,13 @@ const FORM: &str = "sailcheck-hosts/1";
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hosts {
     pub(super) names: Vec<(String, HostStatus)>,
-    pub(super) extent: Extent,
+    extent: Extent,
     pub(super) lifetime: u32,
 }
 
 /// How many of the address's names are known.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) enum Extent {
+enum Extent {
     /// The reverse question got no answer.
     Unknown,
     All,
@@ -106,14 +108,43 @@ impl Hosts {
         Self { names: Vec::new(), extent: Extent::Unknown, lifetime: FAILURE_LIFETIME }
     }
 
-    /// Judges the address by the patterns of one name. A name that matches but was never resolved fails.
+    /// An address with these PTR names. Those that match are kept before the others, and are not resolved yet.
+    pub(super) fn unresolved(names: impl IntoIterator<Item = String>, patterns: &[HostPattern]) -> Self {
+        let (mut kept, mut matching, mut left_out) = (Vec::new(), 0, Vec::new());
+        for name in names {
+            if kept.iter().any(|(other, _)| *other == name) {
+                continue;
+            } else if matches_any(patterns, &name) {
+                kept.insert(matching, (name, HostStatus::OverLimit));
+                matching = MAX_NAMES.min(matching + 1);
+            } else {
+                let status = if is_host_name(name.as_bytes()) { HostStatus::Unmatched } else { HostStatus::Malformed };
+                kept.push((name, status));
+            }
+            if kept.len() > MAX_NAMES {
+                left_out.extend(kept.pop());
+            }
+        }
+        let is_spared = |pattern: &&HostPattern| !left_out.iter().any(|(name, _)| pattern.matches(name));
+        let extent = if left_out.is_empty() {
+            Extent::All
+        } else {
+            Extent::Some(patterns.iter().filter(is_spared).map(digest).collect())
+        };
+        Self { names: kept, extent, ..Self::failed() }
+    }
+
+    /// Judges the address by the patterns of one name.
+    ///
+    /// A name that matches but was never resolved fails, unless the address has shown itself to forge names.
     pub fn test(&self, patterns: &[HostPattern]) -> DnsResult {
         let mut is_settled = self.is_whole_for(patterns);
         for (_, status) in self.names().filter(|(name, _)| matches_any(patterns, name)) {
             match status {
                 HostStatus::ResolvesBack => return DnsResult::Passes,
                 HostStatus::ResolvesElsewhere | HostStatus::NoAddress | HostStatus::Malformed => {}
-                HostStatus::Unanswered | HostStatus::OverLimit | HostStatus::Unmatched => is_settled = false,
+                HostStatus::OverLimit => is_settled &= self.forges_names(),
+                HostStatus::Unanswered | HostStatus::Unmatched => is_settled = false,
             }
         }
         if is_settled { DnsResult::Denies } else { DnsResult::Fails }
@@ -197,21 +228,41 @@ impl Hosts {
         self.names().any(is_wanted) || (self.has_more_names() && !self.is_whole_for(patterns))
     }
 
-    /// Whether every name of the address that matches one of the patterns is among those kept.
+    /// Whether as many matching names as a lookup resolves were all false. Further names then earn no doubt.
+    fn forges_names(&self) -> bool {
+        let is_false = |&(_, status): &(_, _)| matches!(status, HostStatus::ResolvesElsewhere | HostStatus::NoAddress);
+        self.names().filter(is_false).count() >= MAX_RESOLVED_NAMES
+    }
+
+    /// Whether no name that was left out could count for one of the patterns.
     fn is_whole_for(&self, patterns: &[HostPattern]) -> bool {
         match &self.extent {
             Extent::Unknown => false,
             Extent::All => true,
-            Extent::Some(digests) => patterns.iter().all(|pattern| digests.contains(&digest(pattern))),
+            Extent::Some(digests) => {
+                self.forges_names() || patterns.iter().all(|pattern| digests.contains(&digest(pattern)))
+            }
         }
     }
 }
 
-pub(super) fn matches_any(patterns: &[HostPattern], name: &str) -> bool {
+fn matches_any(patterns: &[HostPattern], name: &str) -> bool {
     patterns.iter().any(|pattern| pattern.matches(name))
 }
 
 /// Only the site chooses patterns, so 32 bits tell them apart.
-pub(super) fn digest(pattern: &HostPattern) -> u32 {
+fn digest(pattern: &HostPattern) -> u32 {
     xxh64(pattern.as_str().as_bytes(), 0) as u32
+}
+
+fn lines(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    text.split(|&byte| byte == b'\n').filter(|line| !line.is_empty())
+}
+
+fn fields(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    line.split(|&byte| byte == b' ')
+}
+
+fn number(digits: &[u8]) -> Option<u32> {
+    str::from_utf8(digits).ok()?.parse().ok()
 }
