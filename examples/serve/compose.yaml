@@ -1,17 +1,23 @@
 # nginx before sailcheck and a stand-in for your application: `docker compose up`, in this folder.
-# The three share nginx's loopback, so the example's addresses hold and nothing else can reach serve.
+# The three share one loopback, so the example's addresses hold and nothing else can reach serve.
 
 services:
+  # Only holds the network. If nginx held it, each restart of nginx would cut off the others.
+  network:
+    image: registry.k8s.io/pause:3.10
+    ports: ["80:80"]
+    restart: unless-stopped
+
   nginx:
     image: nginx:stable
-    ports: ["80:80"]
+    network_mode: service:network
     volumes: ["../nginx/sailcheck.conf:/etc/nginx/conf.d/default.conf:ro"]
     restart: unless-stopped
 
   sailcheck:
     build: { context: ../.., dockerfile: examples/istio/Dockerfile }
     command: [serve, --config, /etc/sailcheck/sailcheck.toml, --state, /home/nonroot/sailcheck.db]
-    network_mode: service:nginx
+    network_mode: service:network
     volumes:
       # The folder, since an editor that replaces the file would leave a mounted file as it was.
       - .:/etc/sailcheck:ro
@@ -24,7 +30,8 @@ services:
   application:
     image: traefik/whoami
     command: [--port, "3000"]
-    network_mode: service:nginx
+    network_mode: service:network
+    restart: unless-stopped
 
 volumes:
   state:

@@ -1,10 +1,9 @@
 http:
   routers:
-    # The first stage only asks. The second is one of its two children.
+    # The entry point has asked serve. Only a child router can tell whether the request was granted.
     site:
       entryPoints: [web]
       rule: Host(`example.com`) || HostRegexp(`\.example\.com$`)
-      middlewares: [as-received, sailcheck]
     granted:
       parentRefs: [site]
       rule: HeaderRegexp(`Sailcheck-Grant`, `.`)
@@ -20,22 +19,32 @@ http:
 
     verify:
       entryPoints: [sailcheck]
-      rule: Path(`/verify`)
+      rule: PathPrefix(`/`)
+      # A router that names no entry point joins this one too, and must not get its requests.
+      priority: 2000000000
       service: verify
 
   middlewares:
-    # A trusted load balancer would pass these on from the client.
+    sailcheck:
+      forwardAuth: &ask
+        address: http://127.0.0.1:7246/verify?form=failover
+        trustForwardHeader: false
+        # This also removes the client's own, and the lookalikes that PHP and CGI would take for the verdict.
+        authResponseHeadersRegex: (?i)sailcheck
+        preserveLocationHeader: true
+        maxResponseBodySize: 65536
+    # In place of `sailcheck`, on an entry point that trusts a load balancer.
+    sailcheck-behind-balancer:
+      chain: { middlewares: [as-received, ask-one-hop] }
+    # The balancer would pass these on from the client.
     as-received:
       headers:
         customRequestHeaders: { X-Forwarded-Host: "", X-Forwarded-Method: "", X-Forwarded-Uri: "" }
-    sailcheck:
+    ask-one-hop:
       forwardAuth:
-        address: http://127.0.0.1:8081/verify
-        # The entry point has dropped those of a peer that it does not trust.
+        <<: *ask
+        address: http://127.0.0.1:7246/verify?form=failover&hops=1
         trustForwardHeader: true
-        # This also removes the client's own, and the lookalikes that PHP and CGI would take for the verdict.
-        authResponseHeadersRegex: (?i)sailcheck
-        maxResponseBodySize: 4096
     # A rule grants this request, so no cache may keep its response.
     private:
       headers:
@@ -68,7 +77,7 @@ http:
         errors: { status: ["502", "504"] }
     serve:
       loadBalancer:
-        servers: [{ url: "http://127.0.0.1:8080" }]
+        servers: [{ url: "http://127.0.0.1:7245" }]
         serversTransport: serve
     unjudged:
       middlewares: [unjudged]

@@ -23,9 +23,12 @@ function answer(request: Request, _env: Env, _context: unknown, verdict: Verdict
   return Response.json(verdict, { headers: uncached });
 }
 
-/** One point for each claim. Browsers would only spend the dataset's quota. */
+/** One record for each claim, in Analytics Engine if it is bound, or else in the log. Browsers would only spend the quota. */
 function record({ outcome, service, category, rule, action }: Verdict, _request: Request, env: Env): void {
-  if (service) env.VERDICTS?.writeDataPoint({ indexes: [service], blobs: [outcome, service, category, rule, action] });
+  if (!service) return;
+  if (env.VERDICTS)
+    env.VERDICTS.writeDataPoint({ indexes: [service], blobs: [outcome, service, category, rule, action] });
+  else console.log({ outcome, service, category, rule, action });
 }
 
 export default { fetch: guard(answer, { onVerdict: record }) } satisfies ExportedHandler<Env>;

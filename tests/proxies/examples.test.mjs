@@ -1,14 +1,17 @@
-// The examples for nginx, Caddy and Traefik, each on the real server.
+// The examples for the proxies that ask `serve`, each on the real server.
 
 import assert from "node:assert/strict";
-import { connect } from "node:net";
+import { connect, isIP } from "node:net";
 import { text } from "node:stream/consumers";
 import { after, before, describe, test } from "node:test";
+import { until } from "../../tools/filter/envoy.ts";
 import { signed } from "../conformance/signatures/cases.mjs";
 import { suites } from "../conformance/table.mjs";
+import { serve as serveHttp } from "../support/envoy.mjs";
 import { LOOKALIKES, skipWithoutPhp, startPhp } from "../support/php.mjs";
 import { assistant, browser, CACHING_HEADERS, impostor, news, search, startApplication, trainer } from "./news.mjs";
-import { BALANCER, PROXIES, skipWithout, startProxy, startServe } from "./servers.mjs";
+import { RECIPES, startProxy } from "./recipes/index.mjs";
+import { BALANCER, skipWithout, startServe } from "./servers.mjs";
 
 const UNJUDGED = 'indeterminate;reasons="no-bundle"';
 
@@ -18,7 +21,7 @@ const FORGED = [...LOOKALIKES, "Sailcheck-Grant"].map((name) => [name, 'confirme
 const verdictOf = ({ status, headers, body }) =>
   status === 200 ? JSON.parse(body).verdict : headers["sailcheck-verdict"];
 
-for (const name of Object.keys(PROXIES)) {
+for (const name of Object.keys(RECIPES)) {
   describe(name, { skip: skipWithout(name) }, () => {
     let application, serve, proxy;
     before(async () => {
@@ -66,25 +69,28 @@ for (const name of Object.keys(PROXIES)) {
     test("a request reaches the application whole, and only once", async () => {
       await assertUpload(browser, "no-claim");
       const before = application.served();
-      assert.equal((await proxy.ask({ ...browser, method: "POST", path: "/broken" })).status, 502);
+      assert.equal(
+        (await proxy.ask({ ...browser, method: "POST", path: "/broken" })).status,
+        name === "envoy" ? 503 : 502,
+      );
       assert.equal(application.served(), before + 1);
     });
 
-    // The others refuse such a request themselves.
-    if (name === "nginx") {
-      test("a control character keeps nobody out, and lets nobody in", async () => {
-        const statusOf = async ({ peer, userAgent }) => {
-          const head = `GET / HTTP/1.0\r\nHost: example.com\r\nCookie: a=\x01\r\nUser-Agent: ${userAgent}\r\n\r\n`;
-          const socket = connect(proxy.port, "127.0.0.1");
-          socket.write(`PROXY TCP4 ${peer} 127.0.0.1 1024 80\r\n${head}`);
-          return (await text(socket)).split(" ")[1];
-        };
-        assert.deepEqual([await statusOf(browser), await statusOf(trainer)], ["200", "403"]);
-        for (const byte of ["\x01", "\x7f"]) {
-          assert.equal(await statusOf({ ...trainer, userAgent: trainer.userAgent + byte }), "403");
-        }
-      });
-    }
+    test("a control character lets nobody in, and keeps out nobody whom the proxy admits", async () => {
+      const statusOf = async ({ peer, userAgent }) => {
+        const head = `GET / HTTP/1.1\r\nHost: example.com\r\nConnection: close\r\nUser-Agent: ${userAgent}\r\n\r\n`;
+        const socket = connect(proxy.port, "127.0.0.1");
+        socket.write(`PROXY TCP4 ${peer} 127.0.0.1 1024 80\r\n${head}`);
+        return (await text(socket)).split(" ")[1];
+      };
+      for (const byte of ["\x01", "\x7f"]) {
+        const statuses = [];
+        for (const who of [browser, trainer])
+          statuses.push(await statusOf({ ...who, userAgent: who.userAgent + byte }));
+        // The others refuse such a request themselves.
+        assert.deepEqual(statuses, ["nginx", "haproxy"].includes(name) ? ["200", "403"] : ["400", "400"]);
+      }
+    });
 
     test("a client cannot choose its address or its path, with or without a load balancer", async (t) => {
       const balanced = await another(t, { balanced: true });
@@ -101,10 +107,12 @@ for (const name of Object.keys(PROXIES)) {
           assert.match(verdictOf(await ask({ ...impostor, headers, path })), /^refuted/, path);
         }
         const hidden = naming("X-Forwarded-For, X-Forwarded-Uri", "Connection");
-        assert.match(verdictOf(await ask({ ...impostor, headers: hidden })), /^refuted/);
-        for (const headers of [hidden, naming("/robots.txt", "X-Forwarded-Uri")]) {
-          assert.equal((await ask({ ...assistant, path: "/api/x", headers })).status, 403);
+        // Envoy refuses that header itself.
+        for (const request of [impostor, { ...assistant, path: "/api/x" }]) {
+          assert.equal((await ask({ ...request, headers: hidden })).status, name === "envoy" ? 400 : 403);
         }
+        const exempt = naming("/robots.txt", "X-Forwarded-Uri");
+        assert.equal((await ask({ ...assistant, path: "/api/x", headers: exempt })).status, 403);
         assert.doesNotMatch(
           verdictOf(await ask({ ...search, headers: naming("/articles/1", "X-Forwarded-Uri") })),
           /rule/,
@@ -120,7 +128,8 @@ for (const name of Object.keys(PROXIES)) {
         ["Trailer", "Sailcheck-Verdict"],
       ];
       const trailing = await proxy.ask({ ...browser, method: "POST", body: "x", headers, trailers: FORGED });
-      assert.equal(verdictOf(trailing), "no-claim");
+      // HAProxy before 3.2 cannot drop a trailer, as its page says.
+      assert.match(verdictOf(trailing), name === "haproxy" ? /^no-claim$/m : /^no-claim$/);
       const hiding = { ...impostor, path: "/robots.txt", headers: [["Connection", "Sailcheck-Verdict"]] };
       assert.match(verdictOf(await proxy.ask(hiding)), /^refuted/);
     });
@@ -157,11 +166,35 @@ for (const name of Object.keys(PROXIES)) {
         assert.match(JSON.parse(body).verdict, who === search ? /full-text/ : /^no-claim$/);
         seen.push(JSON.parse(body).served);
       }
-      assert.equal(seen[3] === seen[1], name === "nginx", "nginx's cache answers the second browser");
+      assert.equal(
+        seen[3] === seen[1],
+        ["nginx", "haproxy"].includes(name),
+        "the example's cache answers the second browser",
+      );
     });
 
-    // Caddy has no rate limit.
-    if (name !== "caddy") {
+    if (name === "caddy") {
+      test("the placeholder that an old Caddy copies for a missing header is no grant", async (t) => {
+        const headers = {
+          "sailcheck-verdict": "no-claim",
+          "sailcheck-grant": "{http.reverse_proxy.header.Sailcheck-Grant}",
+        };
+        const standIn = await serveHttp((_, response) => response.writeHead(200, headers).end());
+        t.after(standIn.stop);
+        const old = await another(t, { serve: standIn.port });
+        const response = await old.ask({ ...browser, path: "/articles/cached" });
+        assert.deepEqual([verdictOf(response), response.headers["cache-control"]], ["no-claim", "public, max-age=600"]);
+      });
+    }
+
+    if (name === "haproxy") {
+      test("a Host that HAProxy would route by one of its parts is refused", async () => {
+        assert.equal((await proxy.ask({ ...assistant, host: "other.test,example.com" })).status, 400);
+      });
+    }
+
+    // The other examples have no rate limit.
+    if (name === "nginx" || name === "traefik") {
       test("a granted crawler skips the rate limit that others meet", async () => {
         const statuses = async (request) => {
           const all = await Promise.all(
@@ -180,14 +213,18 @@ for (const name of Object.keys(PROXIES)) {
       await serve.stop();
       await assertUpload({ ...trainer, headers: FORGED }, UNJUDGED);
       serve = await startServe(news, { port: serve.port });
-      assert.equal((await proxy.ask(trainer)).status, 403);
+      await until("a rejection", async () => (await proxy.ask(trainer)).status === 403);
     });
 
-    for (const suite of [suites.find((suite) => suite.name === "rules"), signed]) {
-      test(`conformance: ${suite.name}`, async () => {
+    for (const suite of [...suites, signed]) {
+      test(`conformance: ${suite.name}`, { skip: suite.skip }, async () => {
         await serve.stop();
         serve = await startServe(suite, { port: serve.port });
         for (const { name: row, ip, header, verdict, ...request } of suite.cases) {
+          // No connection has such an address.
+          if (!isIP(ip) || ip.startsWith("224.")) continue;
+          // ext_authz joins a header's lines without the space that a signature needs.
+          if (name === "envoy" && row === "a field of two lines") continue;
           // Traefik resolves such a path first, so the application gets the one that was judged.
           if (name === "traefik" && /\/\.*\//.test(request.path.split("?")[0]) && verdict.action === "allow") continue;
           const response = await proxy.ask({ ...request, peer: ip });

@@ -7,9 +7,9 @@ import { Agent, get } from "node:http";
 import { join } from "node:path";
 import { test } from "node:test";
 import { until } from "../../tools/filter/envoy.ts";
-import { command, program, scratch, skipUnless } from "../support/environment.mjs";
+import { command, scratch, skipUnless } from "../support/environment.mjs";
 import { browser, news, search, trainer } from "./news.mjs";
-import { send, sendBytes, startServe } from "./servers.mjs";
+import { daemon, send, sendBytes, startServe } from "./servers.mjs";
 
 async function logging(t, file, ...flags) {
   const serve = await startServe(news, { flags: ["--log", file, ...flags] });
@@ -78,7 +78,7 @@ test("the host is the last that a proxy named, whole", async (t) => {
   );
 });
 
-const logrotate = program("logrotate") ?? ["/usr/sbin/logrotate"].find(existsSync);
+const logrotate = daemon("logrotate");
 
 for (const way of ["create", "nocreate", "copytruncate"]) {
   test(`logrotate with ${way} loses no line`, { skip: skipUnless(logrotate, "logrotate") }, async (t) => {

@@ -5,6 +5,7 @@ import { spawnSync } from "node:child_process";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
+import { parse } from "yaml";
 import { command, program, root, scratch, skipUnless } from "../support/environment.mjs";
 import { impostor, news, search, trainer } from "./news.mjs";
 import { send, startServe } from "./servers.mjs";
@@ -63,6 +64,12 @@ test("the news publisher's configuration is sound, and has twenty lines", () => 
   const config = "examples/serve/sailcheck.toml";
   assert.match(run(command, ["compile", "--config", config, "--out", "/dev/null"]), /^[^\n]* is sound: [^\n]*\n$/);
   assert.ok(read(config).trimEnd().split("\n").length <= 20);
+});
+
+test("in Compose, no service that does work holds the others' network", () => {
+  const { network, ...others } = parse(read("examples/serve/compose.yaml")).services;
+  assert.match(network.image, /\/pause:/);
+  assert.deepEqual(new Set(Object.values(others).map((service) => service.network_mode)), new Set(["service:network"]));
 });
 
 test("systemd has no complaint of the unit", { skip: skipUnless(program("systemd-analyze"), "systemd") }, () => {

@@ -1,7 +1,4 @@
-// `sailcheck serve`, and the examples for nginx, Caddy and Traefik on the real servers.
-//
-// Each example runs as shipped, but for its ports and folders, and for the PROXY protocol, by which a test on loopback
-// connects from any address.
+// Starts `sailcheck serve` and the real proxies, and sends them requests.
 
 import assert from "node:assert/strict";
 import { execFileSync, spawn, spawnSync } from "node:child_process";
@@ -14,6 +11,9 @@ import { DatabaseSync } from "node:sqlite";
 import { text } from "node:stream/consumers";
 import { until } from "../../tools/filter/envoy.ts";
 import { command, program, root, scratch, skipUnless } from "../support/environment.mjs";
+
+// Each server that runs has a listener, which ends it.
+process.setMaxListeners(50);
 
 /** The site's load balancer, where a test asks for one. */
 export const BALANCER = "10.0.0.1";
@@ -32,7 +32,7 @@ export async function freePort() {
  * @param {{ peer?: string, headers?: string[][], [option: string]: unknown }} options
  */
 export async function send(port, { peer, method = "GET", host = "example.com", path = "/", headers = [], ...rest }) {
-  const socket = connect(port, "127.0.0.1");
+  const socket = connect({ port, host: "127.0.0.1", noDelay: true });
   if (peer) socket.write(`PROXY ${isIPv6(peer) ? `TCP6 ${peer} ::1` : `TCP4 ${peer} 127.0.0.1`} 1024 80\r\n`);
   const fields = ["host", host, ...(rest.userAgent ? ["user-agent", rest.userAgent] : []), ...headers.flat()];
   const outgoing = request({ method, path, headers: fields, createConnection: () => socket });
@@ -60,7 +60,10 @@ export async function launch(file, args, { isReady, ...options }) {
   let log = "";
   for (const stream of [child.stdout, child.stderr]) stream.on("data", (chunk) => (log += chunk));
   const ask = () => (child.exitCode === null ? isReady().catch(() => false) : assert.fail("it has ended"));
-  await until(file, ask).catch((error) => assert.fail(`${file}: ${error.message}\n${log}`));
+  await until(file, ask).catch((error) => {
+    kill();
+    assert.fail(`${file}: ${error.message}\n${log}`);
+  });
   async function stop() {
     process.off("exit", kill);
     kill();
@@ -107,7 +110,7 @@ export async function startServe(site, { flags = [], ready = "/readyz", file = c
 }
 
 /** An example with some of its text replaced. Each piece must be there. */
-function example(name, changes) {
+export function example(name, changes) {
   return Object.entries(changes).reduce(
     (text, [before, after]) => {
       assert.ok(text.includes(before), `${name} has no ${before}`);
@@ -117,17 +120,21 @@ function example(name, changes) {
   );
 }
 
-const upstreams = ({ serve, application }) => ({
+export const upstreams = ({ serve, application }) => ({
   "127.0.0.1:8080": `127.0.0.1:${serve}`,
   "127.0.0.1:3000": `127.0.0.1:${application}`,
 });
 
-export const nginxProgram = program("nginx") ?? ["/usr/sbin/nginx"].find(existsSync);
+/** /usr/sbin is not on every user's PATH. */
+export const daemon = (name) => program(name) ?? [`/usr/sbin/${name}`].find(existsSync);
+
+export const nginxProgram = daemon("nginx");
 
 /** The files and arguments that run an `http` block. */
 export const nginxWith = (http, workers = 1) => ({
   files: {
-    "nginx.conf": `daemon off; pid nginx.pid; worker_processes ${workers}; events { worker_connections 2048; }
+    "nginx.conf": `daemon off; pid nginx.pid; worker_processes ${workers}; worker_rlimit_nofile 8192;
+      events { worker_connections 8192; }
       http {
         access_log off;
         ${["client_body", "proxy", "fastcgi", "uwsgi", "scgi"].map((kind) => `${kind}_temp_path ${kind};`).join(" ")}
@@ -140,61 +147,16 @@ export const nginxWith = (http, workers = 1) => ({
 export const nginxExample = (ports, changes) =>
   example("nginx/sailcheck.conf", { ...upstreams(ports), "/var/cache/nginx": "cache", ...changes });
 
-/** With `balanced`, each has the settings that docs/client-address.md gives for a site behind a load balancer. */
-export const PROXIES = {
-  nginx: {
-    file: nginxProgram,
-    setUp({ port, balanced, ...ports }) {
-      const realIp = balanced ? "real_ip_header X-Forwarded-For;" : "real_ip_header proxy_protocol;";
-      const listen = `listen 127.0.0.1:${port} proxy_protocol; set_real_ip_from 127.0.0.1; ${realIp}`;
-      return nginxWith(nginxExample(ports, { "listen 80;": listen, "rate=50r/s": "rate=1r/m" }));
-    },
-  },
-  caddy: {
-    file: program("caddy"),
-    setUp: ({ port, balanced, ...ports }) => ({
-      files: {
-        Caddyfile: `{
-          admin off
-          default_bind 127.0.0.1
-          servers {
-            listener_wrappers {
-              proxy_protocol {
-                allow 127.0.0.1/32
-              }
-            }
-            ${balanced ? `trusted_proxies static ${BALANCER}\ntrusted_proxies_strict` : ""}
-          }
-        }
-        ${example("caddy/Caddyfile", { ...upstreams(ports), "example.com, *.example.com": `http://:${port}` })}`,
-      },
-      args: ["run"],
-    }),
-  },
-  traefik: {
-    file: program("traefik"),
-    setUp({ port, balanced, inner, ...ports }) {
-      const own = { "127.0.0.1:8081": `127.0.0.1:${inner}` };
-      const trust = balanced ? `\n    forwardedHeaders: { trustedIPs: [${BALANCER}] }` : "";
-      const web = `address: 127.0.0.1:${port}\n    proxyProtocol: { trustedIPs: [127.0.0.1] }${trust}`;
-      return {
-        files: {
-          "traefik.yml": `${example("traefik/traefik.yml", { ...own, "address: :80": web, "providers:": "providers:\n  providersThrottleDuration: 10ms" })}global: { checkNewVersion: false }`,
-          "sailcheck.yml": example("traefik/sailcheck.yml", {
-            ...upstreams(ports),
-            ...(balanced && { "8081/verify": "8081/verify?hops=1" }),
-            ...own,
-            "Host(`example.com`) || HostRegexp(`\\.example\\.com$`)": "PathPrefix(`/`)",
-            "average: 50": "average: 1, period: 1m",
-          }),
-        },
-        args: ["--configfile", "traefik.yml"],
-      };
-    },
-  },
+export const PROGRAMS = {
+  nginx: nginxProgram,
+  caddy: program("caddy"),
+  traefik: program("traefik"),
+  haproxy: daemon("haproxy"),
+  apache: daemon("apache2"),
+  envoy: program("envoy"),
 };
 
-export const skipWithout = (name) => skipUnless(PROXIES[name].file, name);
+export const skipWithout = (name) => skipUnless(PROGRAMS[name], name);
 
 /** Runs a server in a folder of its own that holds those files. */
 export function startIn(file, { files, args }, isReady) {
@@ -202,17 +164,9 @@ export function startIn(file, { files, args }, isReady) {
   // nginx's workers give up root.
   chmodSync(cwd, 0o755);
   for (const [name, content] of Object.entries(files)) writeFileSync(join(cwd, name), content);
-  return launch(file, args, { cwd, isReady, env: { ...process.env, XDG_CONFIG_HOME: cwd, XDG_DATA_HOME: cwd } });
-}
-
-/** `serve` and `application` are ports. */
-export async function startProxy(name, options) {
-  const [port, inner] = [await freePort(), await freePort()];
-  const ask = (fields) => send(port, fields);
-  const isReady = async () => (await ask({ peer: "10.9.9.9", path: "/ready" })).status === 200;
-  return {
-    ...(await startIn(PROXIES[name].file, PROXIES[name].setUp({ port, inner, ...options }), isReady)),
-    port,
-    ask,
-  };
+  return launch(file, args, {
+    cwd,
+    isReady,
+    env: { ...process.env, XDG_CONFIG_HOME: cwd, XDG_DATA_HOME: cwd, FOLDER: cwd },
+  });
 }
