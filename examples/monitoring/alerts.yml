@@ -44,7 +44,7 @@ groups:
         expr: sailcheck_ready == 0 or sailcheck_bundle_loaded == 0
         for: 15m
         annotations:
-          summary: There is no bundle, so every request passes.
+          summary: The filter has no bundle, so every request passes; or the first fetches of serve have not ended.
 
       - alert: SailcheckPollsFailing
         expr: sailcheck_seconds_since_good_poll > 900

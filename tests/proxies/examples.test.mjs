@@ -208,7 +208,7 @@ for (const name of Object.keys(RECIPES)) {
     }
 
     test("the site stays up while serve hangs or is down, and is judged again once it is back", async () => {
-      serve.child.kill("SIGSTOP");
+      await serve.hang();
       await assertUpload({ ...trainer, headers: FORGED }, UNJUDGED);
       await serve.stop();
       await assertUpload({ ...trainer, headers: FORGED }, UNJUDGED);

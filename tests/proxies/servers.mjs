@@ -106,7 +106,12 @@ export async function startServe(site, { flags = [], ready = "/readyz", file = c
   const args = ["serve", "--config", config, "--state", restingState(config), "--listen", `${port}`, ...flags];
   const get = (path) => send(port, { path });
   const serve = await launch(file, args, { isReady: async () => (await get(ready)).status === 200 });
-  return { ...serve, port, get };
+  /** Until SIGCONT or its end. The signal takes a moment to arrive. */
+  async function hang() {
+    serve.child.kill("SIGSTOP");
+    await until("serve to hang", () => readFileSync(`/proc/${serve.child.pid}/stat`, "utf8").includes(") T "));
+  }
+  return { ...serve, port, get, hang };
 }
 
 /** An example with some of its text replaced. Each piece must be there. */

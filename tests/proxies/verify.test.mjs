@@ -137,7 +137,7 @@ test("a body is never taken for a request, whatever it holds", async (t) => {
 
 test("connections wait in the backlog while serve is busy", async (t) => {
   const serve = await serving(t, news);
-  serve.child.kill("SIGSTOP");
+  await serve.hang();
   const sockets = Array.from({ length: 1000 }, () => connect(serve.port, "127.0.0.1"));
   t.after(() => sockets.map((socket) => socket.destroy()));
   const signal = AbortSignal.timeout(60_000);
