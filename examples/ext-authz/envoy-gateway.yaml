@@ -29,9 +29,20 @@ spec:
   headers:
     earlyRequestHeaders:
       # PHP and CGI take any punctuation for the hyphen.
-      remove: [
-        "sailcheck-verdict", "sailcheck_verdict", "sailcheck.verdict", "sailcheck!verdict",
-        "sailcheck#verdict", "sailcheck$verdict", "sailcheck%verdict", "sailcheck&verdict",
-        "sailcheck'verdict", "sailcheck*verdict", "sailcheck+verdict", "sailcheck^verdict",
-        "sailcheck`verdict", "sailcheck|verdict", "sailcheck~verdict", "sailcheck-grant",
-      ]
+      remove:
+        - "sailcheck-verdict"
+        - "sailcheck_verdict"
+        - "sailcheck.verdict"
+        - "sailcheck!verdict"
+        - "sailcheck#verdict"
+        - "sailcheck$verdict"
+        - "sailcheck%verdict"
+        - "sailcheck&verdict"
+        - "sailcheck'verdict"
+        - "sailcheck*verdict"
+        - "sailcheck+verdict"
+        - "sailcheck^verdict"
+        - "sailcheck`verdict"
+        - "sailcheck|verdict"
+        - "sailcheck~verdict"
+        - "sailcheck-grant"
