@@ -58,6 +58,7 @@ mod compile;
 pub use {
     compile::{
         CLOCK_TOLERANCE, Content, HeldCopy,
+        catalogue::referrers::{Referrer, referrers},
         catalogue::{CATEGORIES, Catalogue, CatalogueEntry, RobotsName},
         cdns::{Cdn, cdns},
         compile, compile_document,

@@ -1,6 +1,7 @@
 //! The built-in catalogue: well-known names, each with its origin and its operator's tests.
 
 mod read;
+pub(crate) mod referrers;
 
 use alloc::{string::String, vec::Vec};
 
