@@ -38,7 +38,15 @@ pub fn read(path: &Path, limit: usize) -> anyhow::Result<Vec<u8>> {
     Ok(bytes)
 }
 
+/// Fails for a file that does not exist, with the command that makes it.
+pub fn require(path: &Path, maker: &str) -> anyhow::Result<()> {
+    let is_missing = !is_standard(path) && matches!(path.try_exists(), Ok(false));
+    anyhow::ensure!(!is_missing, "{}: there is no such file. `{maker}` makes one", cannot_read(path));
+    Ok(())
+}
+
 pub fn read_bundle(path: &Path) -> anyhow::Result<Bundle> {
+    require(path, "sailcheck sync")?;
     Bundle::load(&read(path, MAX_BUNDLE_SIZE)?)
         .map_err(|error| Wanting::Because(format!("cannot use {}: {error}", name(path))).into())
 }

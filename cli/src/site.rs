@@ -27,6 +27,7 @@ pub struct Site {
 impl Site {
     /// Reads the configuration. The faults of an invalid one are reported in that format.
     pub fn load(path: &Path, format: Format) -> anyhow::Result<Self> {
+        files::require(path, "sailcheck init")?;
         let text = files::read(path, MAX_CONFIG_SIZE)?;
         let checked = Config::parse(&text);
         if let Some(config) = checked.value {

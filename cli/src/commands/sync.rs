@@ -1,10 +1,11 @@
 //! `sailcheck sync`
 
+use std::collections::BTreeSet;
 use std::pin::pin;
 use std::time::Duration;
 
 use indicatif::{ProgressBar, ProgressStyle};
-use sailcheck_core::{Config, Diagnostic, Printable, SourceSpec, Timestamp};
+use sailcheck_core::{Bundle, Config, Diagnostic, Printable, Source, SourceSpec, Timestamp};
 use sailcheck_holder::{FailureKind, Record};
 use serde::Serialize;
 
@@ -21,8 +22,11 @@ use crate::state::{Scheduler, State, signals, sources};
 /// How often to look whether another process has ended the fetches that it took.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
-/// How many failures are spelt out. With the network down, the whole catalogue fails alike.
+/// How many failures are spelt out. The whole catalogue may fail alike.
 const FAILURES_SHOWN: usize = 5;
+
+/// How many of the crawlers that lack a list are named.
+const CRAWLERS_SHOWN: usize = 10;
 
 /// Fetch what is due, then write the bundle
 ///
@@ -89,18 +93,28 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     };
     copies.retain(|copy| !is_told(&copy.url));
     site.write_diagnostics(&mut anstream::stderr(), &copies, &compiled.diagnostics)?;
-    tell_of_sources(&statuses, &fetched, now);
+    let unreachable = all_unreachable(&statuses, now);
+    if unreachable.is_none() {
+        tell_of_sources(&statuses, &fetched, now);
+    }
     let published = published.ok_or_else(|| Wanting::Because(format!("{out} is left as it was")))?;
+    if let Some(message) = unreachable {
+        output::note(format_args!("Wrote {out}: {} bytes.", published.bytes.len()));
+        return Err(Wanting::Because(message).into());
+    }
     let in_force = statuses.iter().filter(|status| status.record.is_in_use(now)).count();
     if !statuses.is_empty() {
         let all = counted(statuses.len(), "source");
         output::note(format_args!("Asked {} of {all}; in force: {in_force}.", fetched.len()));
     }
     output::note(format_args!("Wrote {out}: {} bytes.", published.bytes.len()));
-    let hint = if in_force < statuses.len() { "; `--retry` cuts a back-off short" } else { "" };
+    let hint =
+        if in_force < statuses.len() { ". To try again without waiting, run `sailcheck sync --retry`" } else { "" };
     let reason = match failed {
         0 => "a local file cannot be used".into(),
-        _ => format!("{} failed{hint}", counted(failed, "source")),
+        _ => {
+            format!("{} failed{}{hint}", counted(failed, "source"), unverifiable(&Bundle::load(&published.bytes)?, now))
+        }
     };
     if ok { Ok(()) } else { Err(Wanting::Because(reason).into()) }
 }
@@ -130,6 +144,32 @@ fn prepare(args: &Args, site: &Site) -> anyhow::Result<State> {
         Ok(())
     })?;
     Ok(state)
+}
+
+/// The one line that says it all, where the network has failed for every source.
+fn all_unreachable(statuses: &[SourceStatus], now: Timestamp) -> Option<String> {
+    let is_unreachable =
+        |status: &SourceStatus| status.record.failure().is_some_and(|failure| failure.kind == FailureKind::Network);
+    let SourceStatus { url, record, .. } = statuses.first().filter(|_| statuses.iter().all(is_unreachable))?;
+    Some(format!(
+        "no source could be reached. Check the network, or set `proxy` under `[fetch]`, and then run `sailcheck sync --retry`. The first failure: {}",
+        record.summary(url, now)
+    ))
+}
+
+/// A sentence about the crawlers that lack a list, if any do. Each operator's first crawler is its best known, so those come first.
+fn unverifiable(bundle: &Bundle, now: Timestamp) -> String {
+    let is_lacking = |source: &Source| source.received().is_none() || source.expires().is_some_and(|end| end <= now);
+    let mut operators = BTreeSet::new();
+    let lacking = bundle.services().filter(|service| service.sources().any(is_lacking));
+    let (first, others): (Vec<_>, Vec<_>) = lacking.partition(|service| operators.insert(service.origin()));
+    let names: Vec<_> = first.iter().chain(&others).map(|service| service.name()).collect();
+    let (shown, more) = names.split_at(names.len().min(CRAWLERS_SHOWN));
+    let more = if more.is_empty() { String::new() } else { format!(" and {} more", more.len()) };
+    match shown {
+        [] => String::new(),
+        _ => format!(". These crawlers cannot be verified yet by their lists: {}{more}", shown.join(", ")),
+    }
 }
 
 fn tell_of_sources(statuses: &[SourceStatus], fetched: &[String], now: Timestamp) {

@@ -40,7 +40,8 @@ impl State {
 
     /// Opens a file that must exist. It may be read-only.
     pub fn open(path: &Path) -> anyhow::Result<Self> {
-        path.metadata().with_context(|| format!("cannot read the state file {}", path.display()))?;
+        path.metadata()
+            .with_context(|| format!("cannot read the state file {}, which `sailcheck sync` makes", path.display()))?;
         Self::connect(path, OpenFlags::empty())
     }
 

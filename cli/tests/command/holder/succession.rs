@@ -94,4 +94,10 @@ fn a_sound_catalogue_is_checked_in_one_line_and_synced_in_a_few() {
     let run = world.at(0, "sync");
     assert_ends(&run, 1, "and 55 more, which `sailcheck status` shows");
     assert!(run.stderr.lines().count() < 10, "{run:?}");
+    assert_ends(&run, 1, "60 sources failed. These crawlers cannot be verified yet by their lists: Bot. To try again");
+
+    world.server.refuse_tunnels();
+    let run = world.at(0, "sync --retry");
+    assert_ends(&run, 1, "no source could be reached. Check the network");
+    assert_eq!(run.stderr.lines().filter(|line| !line.starts_with("Wrote ")).count(), 1, "{run:?}");
 }
