@@ -1,21 +1,23 @@
 //! An audit, from its first log to its report.
 
 use std::io::Read;
+use std::mem;
 
 use sailcheck_core::Bundle;
 
-use crate::Settings;
 use crate::dns::{Dns, LookUp};
 use crate::formats::Unreadable;
 use crate::reading::{self, Digest, Digester};
-use crate::report::{Log, Report};
+use crate::report::{Findings, Log, Report};
+use crate::settings::Settings;
+use crate::settle::Settler;
 use crate::tallies::Tallies;
 
-/// Judges every line by the bundle as it is, expiry aside.
+/// Judges every line by the bundle as it is, expiry aside. A line of the decision log keeps its own verdict.
 pub struct Audit<'b> {
     settings: &'b Settings,
     digester: Digester<'b>,
-    dns: Option<Dns<'b>>,
+    settler: Settler<'b>,
     tallies: Tallies<'b>,
     logs: Vec<Log>,
 }
@@ -28,25 +30,21 @@ impl<'b> Audit<'b> {
         Self {
             settings,
             digester: Digester::new(bundle, settings),
-            dns: look_up.map(Dns::new),
-            tallies: Tallies::new(bundle, settings.now),
+            settler: Settler::new(bundle, look_up.map(Dns::new), settings.now),
+            tallies: Tallies::new(bundle),
             logs: Vec::new(),
         }
     }
 
     /// Reads one log, unpacked. If that fails, the lines before count, and the report says so.
     pub fn read(&mut self, name: String, input: impl Read) {
-        let Self { settings, digester, dns, tallies, logs } = self;
+        let Self { settings, digester, settler, tallies, logs } = self;
         let mut log = Log::new(name);
         let (context, failure) = reading::read(digester, settings.threads.get(), input, |digest| {
             log.add(digest);
             tallies.add_all_but_claims(digest);
-            for (claim, user_agent, path) in digest.claims() {
-                match dns {
-                    Some(dns) => dns.settle(claim, user_agent, path, tallies.counter()),
-                    None => tallies.counter()(claim, user_agent, path, None),
-                }
-            }
+            settler.trust.observe(&digest.visits, &digest.samples);
+            settler.add(mem::take(&mut digest.claims), |claim, settled| tallies.add_claim(claim, settled));
         });
         let mut rest = Digest::default();
         context.unfinished().for_each(|pieces| rest.skip(pieces, Unreadable::Incomplete));
@@ -56,11 +54,17 @@ impl<'b> Audit<'b> {
     }
 
     /// The report on all that was read. It waits for the lookups that remain.
-    pub fn into_report(mut self) -> Report<'b> {
-        if let Some(dns) = &mut self.dns {
-            dns.settle_all(self.tallies.counter());
-        }
-        let dns = self.dns.map(Dns::into_report);
-        Report::new(self.tallies, &self.digester.classifier.unpinned, self.logs, dns, self.settings)
+    pub fn into_report(self) -> Report {
+        let Self { settings, digester, mut settler, mut tallies, logs } = self;
+        settler.finish(|claim, settled| tallies.add_claim(claim, settled));
+        let findings = Findings {
+            tallies,
+            logs,
+            trust: &settler.trust,
+            dns: settler.dns.as_ref().map(Dns::report),
+            unpinned: &digester.classifier.unpinned,
+            referrers: &digester.referrers.origins,
+        };
+        Report::new(findings, settings)
     }
 }

@@ -3,6 +3,9 @@
 //! An [`Audit`] reads each log once, on all cores, in memory that does not grow with it. Its [`Report`] can be written
 //! as text, as a page, or with `serde` as JSON. Files, compression and the resolver are the caller's.
 //!
+//! A line passes through `formats`, `reading`, `settle` (which asks `trust` and `dns`), `tallies` and `report`. No module
+//! imports a later one. Only `judge` asks the core for a verdict.
+//!
 //! ```
 //! use sailcheck_audit::{Audit, Settings};
 //! use sailcheck_core::{Bundle, Config, compile};
@@ -25,18 +28,29 @@
 #![forbid(unsafe_code)]
 
 mod audit;
+mod client;
+mod counts;
 mod dns;
+mod filter;
 mod formats;
+mod headers;
 mod html;
+mod judge;
 mod reading;
+mod referrers;
 mod report;
 mod settings;
+mod settle;
 mod tallies;
+mod tally;
 mod text;
+mod timeline;
+mod trust;
 mod words;
 
 pub use audit::Audit;
 pub use dns::LookUp;
+pub use filter::Filter;
 pub use formats::{FieldNames, Layout, LogFormat, LogFormatError};
 pub use html::page;
 pub use report::Report;

@@ -5,7 +5,8 @@ use std::thread;
 
 use sailcheck_core::Timestamp;
 
-use crate::Layout;
+use crate::filter::Filter;
+use crate::formats::Layout;
 
 /// How to read and judge the logs.
 #[derive(Clone, Debug)]
@@ -14,10 +15,14 @@ pub struct Settings {
     pub layout: Layout,
     /// The site's own proxies in front of the server that wrote the logs.
     pub trusted_hops: usize,
+    /// Which requests count.
+    pub filter: Filter,
     /// The time that DNS speaks for.
     pub now: Timestamp,
     /// Whether the site enforces already, so that the report need not say how to.
     pub is_enforcing: bool,
+    /// Whether the site has no bundle yet, and the built-in catalogue stands in for it.
+    pub lacks_bundle: bool,
     /// How many threads parse. The report is the same for any number.
     pub threads: NonZero<usize>,
     /// What the report's advice builds on.
@@ -31,7 +36,7 @@ pub struct Commands {
     pub audit: String,
     /// Those options, each after a space.
     pub dns: String,
-    /// Renews its bundle.
+    /// Makes or renews its bundle.
     pub sync: String,
 }
 
@@ -41,7 +46,9 @@ impl Settings {
         Self {
             layout: Layout::Known,
             trusted_hops: 0,
+            filter: Filter::default(),
             now,
+            lacks_bundle: false,
             is_enforcing: false,
             threads: thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN),
             commands: Commands::default(),

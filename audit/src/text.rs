@@ -7,7 +7,8 @@ use std::iter;
 use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
 use sailcheck_core::{Printable, Reason};
 
-use crate::report::{Advice, Report, ShareOf};
+use crate::report::{Advice, Referral, Report, ShareOf};
+use crate::tallies::PathCount;
 use crate::words::{counted, number, percent, shortened, some_of};
 
 const DOUBTFUL: anstyle::Style = anstyle::AnsiColor::Yellow.on_default().bold();
@@ -18,22 +19,25 @@ const ROWS_SHOWN: usize = 10;
 const FEW_SHOWN: usize = 5;
 const PATHS_SHOWN: usize = 3;
 
-/// The width of a stranger's text, of a path among others, and of prose.
+/// The width of a stranger's text, of a path or a header among other cells, and of prose.
 const CELL_WIDTH: usize = 88;
 const PATH_WIDTH: usize = 24;
+const HEADER_WIDTH: usize = 44;
 const PROSE_WIDTH: u16 = 100;
 
 /// Writes the report for people, with a terminal's styles.
-pub fn write_text(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
+pub fn write_text(out: &mut impl Write, report: &Report) -> io::Result<()> {
     writeln!(out, "{STRONG}{}{STRONG:#}", Printable(&report.headline))?;
     paragraph(out, &format!("{}: {}", report.subject(), report.extent().join(", ")))?;
     write_warnings(out, report)?;
     if report.claims.total() > 0 {
-        for section in [shares, impostors, rules, busiest, paths, bursts, doubts, networks, rejected] {
+        for section in
+            [shares, impostors, rules, refusals, busiest, statuses, paths, bursts, doubts, networks, rejected]
+        {
             section(out, report)?;
         }
     }
-    for section in [unknown_crawlers, skipped_lines, next_steps] {
+    for section in [referrals, unknown_crawlers, busy_networks, skipped_lines, next_steps] {
         section(out, report)?;
     }
     if report.traffic.requests > 0 {
@@ -49,13 +53,13 @@ pub fn write_text(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
 }
 
 /// Writes one header of each unknown crawler that names a host, a line each, as `sailcheck discover` reads them.
-pub fn write_user_agents(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
+pub fn write_user_agents(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let mut with_host = report.unknown_crawlers.iter().filter(|crawler| !crawler.hosts.is_empty());
     with_host.try_for_each(|crawler| writeln!(out, "{}", Printable(&crawler.user_agent)))
 }
 
 /// Writes the warnings alone, for a report that goes to a file or a pipe.
-pub fn write_warnings(out: &mut impl Write, report: &Report<'_>) -> io::Result<()> {
+pub fn write_warnings(out: &mut impl Write, report: &Report) -> io::Result<()> {
     for warning in &report.warnings {
         writeln!(out, "\n{DOUBTFUL}warning{DOUBTFUL:#}: {STRONG}{}{STRONG:#}", warning.title)?;
         paragraph(out, &warning.message)?;
@@ -64,7 +68,7 @@ pub fn write_warnings(out: &mut impl Write, report: &Report<'_>) -> io::Result<(
     Ok(())
 }
 
-fn shares(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+fn shares(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let rows = report.shares().into_iter().map(|share| {
         let requests = share.traffic.requests;
         let confirmed =
@@ -78,10 +82,11 @@ fn shares(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
         ]
     });
     heading(out, "Who took what")?;
-    table(out, &["Category", ">Requests", ">Share", ">Bytes", ">Confirmed"], rows)
+    table(out, &["Category", ">Requests", ">Share", ">Bytes", ">Confirmed"], rows)?;
+    report.about_busiest_network().map_or(Ok(()), |sentence| paragraph(out, &sentence))
 }
 
-fn impostors(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+fn impostors(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     heading(out, "Impostors")?;
     paragraph(out, &report.about_impostors())?;
     let names: Vec<_> =
@@ -93,48 +98,122 @@ fn impostors(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     }
 }
 
-fn rules(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
-    heading(out, "What each rule would do")?;
+fn rules(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    heading(out, report.rules_title())?;
     paragraph(out, &report.enforcement())?;
     if report.rules.is_empty() {
-        return paragraph(out, "There are no rules, so it rejects only refuted claims.");
+        return paragraph(out, "There are no rules, so only refuted claims are rejected.");
     }
-    let rows = report.effects().into_iter().map(|it| {
-        vec![it.name.into(), it.action.as_str().into(), number(it.traffic.requests), it.traffic.size(), it.remark]
-    });
+    let rows = report
+        .effects()
+        .into_iter()
+        .map(|it| vec![it.name.into(), it.action.into(), number(it.traffic.requests), it.traffic.size(), it.remark]);
     table(out, &["Rule", "Would", ">Requests", ">Bytes"], rows)
 }
 
-fn busiest(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+fn busiest(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let services = report.busiest();
     if services.is_empty() {
         return Ok(());
     }
     let rows = services.iter().take(ROWS_SHOWN).map(|service| {
-        let counts = service.counts.each().map(number);
-        [service.service.into(), service.traffic.size()].into_iter().chain(counts).chain(service.caveat()).collect()
+        // The last band, of claims that are too old to tell, is in the caveat.
+        let [counts @ .., _] = service.counts.bands().map(number);
+        [service.service.clone(), service.own.traffic.size()]
+            .into_iter()
+            .chain(counts)
+            .chain(service.caveat())
+            .collect()
     });
     heading(out, "Busiest crawlers")?;
     table(out, &["Crawler", ">Bytes", ">Confirmed", ">Refuted", ">Unconfirmed", ">Indeterminate"], rows)?;
     more(out, services.len(), ROWS_SHOWN)
 }
 
-fn bursts(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+fn refusals(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    if report.genuine_refused.is_empty() {
+        return Ok(());
+    }
+    heading(out, "Genuine, but refused")?;
+    for refusal in report.genuine_refused.iter().take(ROWS_SHOWN) {
+        let (requests, times) = (counted(refusal.requests, "request"), refusal.times());
+        let summary = format!("{}: {requests} got {}. {times}", refusal.service, refusal.cause());
+        paragraph(out, summary.trim_end())?;
+        for path in refusal.paths.iter().take(PATHS_SHOWN) {
+            writeln!(out, "    {}", Printable(counted_path(path, CELL_WIDTH)))?;
+        }
+    }
+    more(out, report.genuine_refused.len(), ROWS_SHOWN)
+}
+
+fn statuses(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    if !report.has_statuses() || report.as_logged {
+        return Ok(());
+    }
+    let services = report.busiest();
+    let own = services.iter().take(ROWS_SHOWN).map(|service| (&*service.service, &service.own, service.own_rejected));
+    let rejected_impostors = report.services.iter().map(|service| service.rejected - service.own_rejected).sum();
+    let all = own.chain([("impostors", &report.impostors.answered, rejected_impostors)]);
+    let rows = all.filter(|(_, answered, _)| answered.traffic.requests > 0).map(|(name, answered, rejected)| {
+        let statuses = answered.statuses.ranked().into_iter().take(FEW_SHOWN);
+        let statuses: Vec<_> = statuses.map(|(status, requests)| format!("{status} ({})", number(requests))).collect();
+        vec![name.into(), number(rejected), number(answered.refused), statuses.join(", ")]
+    });
+    heading(out, "What they really got")?;
+    table(out, &["Crawler", ">Would reject", ">Refused", "Statuses"], rows)
+}
+
+fn referrals(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let referrals = report.shown_referrals();
+    if referrals.is_empty() {
+        return Ok(());
+    }
+    let rows = referrals.iter().map(|it| {
+        vec![it.operator().into(), number(it.traffic.requests), it.traffic.size(), number(it.visits), it.ratio()]
+    });
+    heading(out, "What operators took, and the visitors that they sent")?;
+    table(out, &["Operator", ">Requests", ">Bytes", ">Visits", ">Requests a visit"], rows)?;
+    paragraph(out, Referral::NOTE)
+}
+
+fn busy_networks(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    if report.busy_networks.is_empty() {
+        return Ok(());
+    }
+    let rows = report.busy_networks.iter().take(FEW_SHOWN).map(|it| {
+        let (requests, all) = (it.traffic.requests, report.traffic.requests);
+        let address = it.address.map_or("–".into(), |address| address.to_string());
+        vec![
+            number(requests),
+            percent(requests, all),
+            it.network.to_string(),
+            address,
+            shortened(&it.user_agent, HEADER_WIDTH),
+        ]
+    });
+    heading(out, "The busiest networks among everyone else")?;
+    table(out, &[">Requests", ">Share", "Network", "Mostly from", "User-Agent"], rows)
+}
+
+fn counted_path(path: &PathCount, width: usize) -> String {
+    format!("{} ({})", shortened(&path.path, width), number(path.requests))
+}
+
+fn bursts(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let bursts = report.bursts();
     if !bursts.is_empty() {
         heading(out, "Bursts")?;
     }
-    bursts.iter().try_for_each(|burst| writeln!(out, "  {burst}"))
+    bursts.iter().try_for_each(|burst| writeln!(out, "  {}", Printable(burst)))
 }
 
-fn paths(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+fn paths(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let services = report.busiest();
-    let own = services.iter().take(ROWS_SHOWN).map(|service| (service.service, service.destinations()));
+    let own = services.iter().take(ROWS_SHOWN).map(|service| (&*service.service, service.destinations()));
     let takers = own.chain([("impostors", report.impostors.paths.iter().collect())]);
     let rows: Vec<_> = (takers.filter(|(_, paths)| !paths.is_empty()))
         .map(|(name, paths)| {
-            let paths = paths.iter().take(PATHS_SHOWN);
-            let paths = paths.map(|it| format!("{} ({})", shortened(&it.path, PATH_WIDTH), number(it.requests)));
+            let paths = paths.iter().take(PATHS_SHOWN).map(|path| counted_path(path, PATH_WIDTH));
             iter::once(name.to_owned()).chain(paths).collect()
         })
         .collect();
@@ -145,7 +224,7 @@ fn paths(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     Ok(())
 }
 
-fn doubts(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+fn doubts(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     if !report.doubts.is_empty() {
         heading(out, "Neither confirmed nor refuted")?;
     }
@@ -155,7 +234,7 @@ fn doubts(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     })?;
     // Anybody may use a name that nothing can verify, so its networks tell little.
     let services = report.services.iter().filter(|service| !service.reasons.contains_key(Reason::NameOnly.as_str()));
-    let networks = services.flat_map(|service| service.networks.iter().map(|network| (service.service, network)));
+    let networks = services.flat_map(|service| service.networks.iter().map(|network| (&*service.service, network)));
     let mut networks: Vec<_> = networks.filter(|(_, network)| network.unconfirmed + network.outdated > 0).collect();
     if networks.is_empty() {
         return Ok(());
@@ -168,7 +247,7 @@ fn doubts(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     table(out, &[">Requests", "Network", "As"], rows)
 }
 
-fn networks(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+fn networks(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let impostors = &report.impostors;
     if impostors.networks.is_empty() {
         return Ok(());
@@ -180,16 +259,16 @@ fn networks(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     report.other_networks(shown.len()).map_or(Ok(()), |rest| paragraph(out, &format!("and {rest}.")))
 }
 
-fn rejected(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+fn rejected(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     if report.rejected_user_agents.is_empty() {
         return Ok(());
     }
     let rejected = report.rejected_user_agents.iter().take(FEW_SHOWN);
-    heading(out, "What enforce mode would reject most")?;
+    heading(out, report.rejected_title())?;
     table(out, &[">Requests", "User-Agent"], rejected.map(|row| vec![number(row.requests), row.user_agent.clone()]))
 }
 
-fn unknown_crawlers(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+fn unknown_crawlers(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let (known, unknown): (Vec<_>, Vec<_>) = report.unknown_crawlers.iter().partition(|crawler| crawler.in_catalogue);
     for (crawlers, title, column) in [
         (known, "In the catalogue, but not configured", "Category"),
@@ -209,7 +288,7 @@ fn unknown_crawlers(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> 
     Ok(())
 }
 
-fn skipped_lines(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+fn skipped_lines(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     if report.skipped == 0 {
         return Ok(());
     }
@@ -224,7 +303,7 @@ fn skipped_lines(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
     }
 }
 
-fn next_steps(out: &mut dyn Write, report: &Report<'_>) -> io::Result<()> {
+fn next_steps(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     if !report.advice.is_empty() {
         heading(out, "Next steps")?;
     }

@@ -33,6 +33,7 @@ assert(mix[0], "the workload has no requests");
 // GoAccess verifies nothing and reports much else. It shows what reading a log usually costs.
 const grep: Peer = ["`grep -ciE` for three names", ["grep", "-ciE", "googlebot|bingbot|gptbot", file]];
 const goaccess: Peer = ["GoAccess", ["goaccess", file, "--no-global-config", "--log-format=COMBINED", "--output=json"]];
+const jq: Peer = ["`jq` selecting one field", ["jq", ".status", file]];
 const oneCore: Peer = ["`audit` on one core", ["taskset", "--cpu-list", "0", ...audit]];
 
 const unit = values.quick ? 5000 : 1_000_000;
@@ -42,7 +43,7 @@ const logs: [string, Log, ...Peer[]][] = [
   ["The same, ten times as long", fromFile(realLog, 10 * unit), grep],
   ["Mix with 10% claims, combined", fromSamples(mix, formats.combined, unit)],
   ["The mix, gzip", fromSamples(mix, formats.combined, unit, { gzip: true })],
-  ["The mix, Caddy JSON", fromSamples(mix, formats.caddy, unit)],
+  ["The mix, Caddy JSON", fromSamples(mix, formats.caddy, unit), jq],
   ["Every network, header, path and time distinct", allDistinct(names, unit)],
   ["The same, with headers of 1 KB", allDistinct(names, unit / 2, " padding".repeat(120))],
   [`One line of ${longLine} MiB`, oneLongLine(longLine, mix[0])],

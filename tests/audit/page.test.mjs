@@ -16,9 +16,11 @@ const at = (hour) => `0${1 + Math.floor(hour / 24)}/Dec/2026:${String(hour % 24)
 const each = (length, make) => Array.from({ length }, (_, number) => make(number));
 
 const log = [
-  line("192.0.2.1", "ExampleBot", at(10), `/${MARKUP.replaceAll(" ", "")}`).repeat(30),
+  line("192.0.2.1", "ExampleBot", at(10), `/${MARKUP.replaceAll(" ", "")}`)
+    .replace(" 200 ", " 403 ")
+    .repeat(30),
   ...each(20, (number) => line(`2001:db8:${number}::1`, `ExampleBot ${MARKUP}`, at(10), `/${"W".repeat(300)}`)),
-  line("203.0.113.9", "OtherBot", at(47)).repeat(25),
+  line("203.0.113.9", "OtherBot", at(47)).replace(" 200 5 ", " 200 25900000 ").repeat(25),
   line("10.0.0.1", "OtherBot", at(47)).repeat(10),
   line("203.0.113.9", `NewBot (+https://new.example/) ${MARKUP}`, at(11)).repeat(2),
   line("203.0.113.9", `\u202e${"W".repeat(900)}bot`, at(11)).repeat(2),
@@ -54,16 +56,21 @@ describe("the page", { skip: skipUnless(program("chromium"), "chromium") }, () =
 
   test("it shows the counts, and draws them to scale", async () => {
     const page = await open({ javaScriptEnabled: false });
-    assert.equal(await page.locator("h1").innerText(), "Crawlers sent 84.2% of 101 requests. 20 came from impostors.");
+    assert.equal(await page.locator("h1").innerText(), "Crawlers sent 100% of 101 requests. 20 came from impostors.");
     const row = page.locator("summary", { hasText: "example.com" }).locator(".number, .tested > *");
-    assert.deepEqual(await row.allInnerTexts(), ["30", "150 B", "30 confirmed", "20 refuted"]);
+    assert.deepEqual(await row.allInnerTexts(), ["30", "150 B", "30 confirmed", "20 refuted", "30 refused"]);
 
-    const plot = await page.locator(".plot svg").boundingBox();
+    const plot = await page.locator(".plot svg:not(.strip)").boundingBox();
     const top = Number(await page.locator(".scale span").first().innerText());
     for (const [outcome, count] of Object.entries({ confirmed: 30, refuted: 20, unconfirmed: 25, indeterminate: 10 })) {
-      const { height } = await page.locator(`.plot path.${outcome}`).boundingBox();
+      const { height } = await page.locator(`.plot svg:not(.strip) path.${outcome}`).boundingBox();
       assert.equal(Math.round((height / plot.height) * top), count, outcome);
     }
+    // However few the impostors are, their tallest column fills their own strip.
+    const [strip, impostors] = await Promise.all(
+      ["svg.strip", "svg.strip path.refuted"].map((it) => page.locator(it).boundingBox()),
+    );
+    assert.equal(Math.round(impostors.height), Math.round(strip.height));
     assert.equal(await page.locator(".plot title").first().textContent(), "2026-12-01 10:00: 30 confirmed, 20 refuted");
     assert.match(await page.locator("figcaption").innerText(), /50 requests in the hour from 2026-12-01 10:00 UTC/);
   });
@@ -77,7 +84,7 @@ describe("the page", { skip: skipUnless(program("chromium"), "chromium") }, () =
     assert.match(await page.locator("#names").innerText(), /ExampleBot 20 networks\s+20/);
     const links = await page.locator("nav a").evaluateAll((all) => all.map((link) => link.hash.slice(1)));
     assert.deepEqual(links, await page.locator("main > section[id]").evaluateAll((all) => all.map(({ id }) => id)));
-    assert.equal(links.length, 8);
+    assert.equal(links.length, 9);
   });
 
   test("on a phone, the dates of the axis read in order and do not overlap", async () => {
@@ -107,7 +114,7 @@ describe("the page", { skip: skipUnless(program("chromium"), "chromium") }, () =
   for (const [colorScheme, width] of [
     ["light", 1200],
     ["dark", 1200],
-    ["light", 360],
+    ["light", 320],
   ]) {
     test(`it is accessible and fits, ${colorScheme} at ${width} pixels`, async () => {
       const page = await open({ colorScheme, viewport: { width, height: 800 } });
@@ -119,6 +126,11 @@ describe("the page", { skip: skipUnless(program("chromium"), "chromium") }, () =
         [],
       );
       assert.equal(await page.evaluate(() => document.documentElement.scrollWidth), width);
+      const isCutOff = (it) => it.getBoundingClientRect().right > it.closest(".card").getBoundingClientRect().right;
+      assert.deepEqual(
+        await page.evaluate(`[...document.querySelectorAll(".card *")].filter(${isCutOff}).map((it) => it.outerHTML)`),
+        [],
+      );
       const [red] = (await page.evaluate(() => getComputedStyle(document.body).backgroundColor)).match(/\d+/);
       assert.equal(red < 128, colorScheme === "dark");
     });

@@ -75,12 +75,20 @@ export function writeWeek(folder) {
   const stranger = (networks) => () => `3fff:0:${skewed(networks).toString(16)}::1`;
 
   const lines = [];
-  function visit(count, userAgent, address, { when = anyTime, path = page, bytes = 90_000 } = {}) {
+  function visit(
+    count,
+    userAgent,
+    address,
+    { when = anyTime, path = page, bytes = 90_000, status = 200, referrer = "-" } = {},
+  ) {
     for (let left = Math.round(count * (1 + random() / 20)); left > 0; left--) {
       const time = START + when() * HOUR;
       const [, day, month, year, clock] = new Date(time).toUTCString().split(" ");
-      const request = `"GET ${path()} HTTP/1.1" 200 ${Math.round(bytes * (0.5 + random()))}`;
-      lines.push([time, `${address()} - - [${day}/${month}/${year}:${clock} +0000] ${request} "-" "${userAgent}"\n`]);
+      const request = `"GET ${path()} HTTP/1.1" ${status} ${Math.round(bytes * (0.5 + random()))}`;
+      lines.push([
+        time,
+        `${address()} - - [${day}/${month}/${year}:${clock} +0000] ${request} "${referrer}" "${userAgent}"\n`,
+      ]);
     }
   }
   const lists = CRAWLERS.map(([name, origin, category, requests, impostors], place) => {
@@ -98,6 +106,9 @@ export function writeWeek(folder) {
   visit(900, "Mozilla/5.0 (compatible; GoogleOther)", stranger(2));
   visit(1200, "Reader/1.0 (like Googlebot; +https://reader.example/)", stranger(900));
   visit(450, "NewsCrawler/0.3 (+https://crawler.example/about)", stranger(1));
+  visit(6000, BROWSER, stranger(60_000), { referrer: "https://www.google.com/" });
+  visit(90, BROWSER, stranger(60_000), { referrer: "https://chatgpt.com/" });
+  visit(40, "TelegramBot", () => "2001:db8:10::1", { when: burst(100, 1), status: 403, bytes: 200 });
 
   const policy = 'policy.exempt_paths = ["/robots.txt"]';
   writeFileSync(join(folder, "sailcheck.toml"), `example = true\n${policy}\nlists = [${lists.join(",\n")}]\n${RULES}`);

@@ -9,7 +9,8 @@ use memchr::{memchr, memrchr};
 use super::scan::{self, or_empty, quoted, unescape};
 use super::{Entry, Format, Unreadable, times};
 
-const FIELDS_FROM_TARGET_TO_REQUEST: usize = 8;
+const FIELDS_BEFORE_STATUS: usize = 4;
+const FIELDS_BETWEEN_STATUS_AND_BYTES: usize = 2;
 
 /// `None` for a line in another format.
 pub fn parse(line: &[u8]) -> Option<Result<Entry<'_>, Unreadable>> {
@@ -25,20 +26,20 @@ pub fn parse(line: &[u8]) -> Option<Result<Entry<'_>, Unreadable>> {
     let address = &client[..memrchr(b':', client)?];
     // Another format after a time, such as `time stdout F`, may have as many fields.
     sailcheck_core::client_address(address)?;
-    let bytes = fields.nth(FIELDS_FROM_TARGET_TO_REQUEST - 1).filter(|_| fields.next().is_none())?;
-    Some(entry(time, address, bytes, rest).ok_or(Unreadable::Incomplete))
+    let status = scan::status(fields.nth(FIELDS_BEFORE_STATUS)?);
+    let bytes = fields.nth(FIELDS_BETWEEN_STATUS_AND_BYTES).filter(|_| fields.next().is_none())?;
+    Some(entry(time, address, bytes, rest).map(|entry| Entry { status, ..entry }).ok_or(Unreadable::Incomplete))
 }
 
 fn entry<'a>(time: &[u8], address: &'a [u8], bytes: &[u8], rest: &'a [u8]) -> Option<Entry<'a>> {
     let (request, rest) = quoted(rest)?;
     let (user_agent, _) = quoted(rest)?;
     Some(Entry {
-        format: Format::Alb,
         user_agent: Some(unescape(or_empty(user_agent))),
         time: times::any(time),
         bytes: scan::number(bytes),
         address: address.into(),
-        forwarded: b"".into(),
         target: unescape(scan::target(request)),
+        ..Entry::new(Format::Alb)
     })
 }

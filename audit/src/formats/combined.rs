@@ -4,6 +4,9 @@
 //! ```text
 //! [vhost:port] client ident user [time] "request" status bytes "referrer" "User-Agent" ["X-Forwarded-For"] …
 //! ```
+//!
+//! OpenLiteSpeed puts quotes around the whole line. Hestia puts them around the status in place of the request. Some
+//! sites log durations before the request.
 
 use std::net::IpAddr;
 
@@ -32,48 +35,85 @@ pub fn parse_usual(line: &[u8]) -> Option<Entry<'_>> {
     {
         return None;
     }
-    let [b' ', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b' ', bytes @ .., b' '] = &line[numbers + 1..referrer] else {
+    let (status, [b' ', bytes @ .., b' ']) = line[numbers + 1..referrer].strip_prefix(b" ")?.split_at_checked(3)?
+    else {
         return None;
     };
     let (format, forwarded) = after_user_agent(&line[end + 1..]);
     Some(Entry {
-        format,
+        status: Some(scan::status(status)?),
+        referrer: or_empty(&line[referrer + 1..joint]).into(),
         user_agent: Some(or_empty(&line[user_agent + 1..end]).into()),
         time: times::any(&middle[6..USUAL.len() - 2]),
         bytes: Some(scan::number(bytes)?),
         address: address.into(),
         forwarded: forwarded.into(),
         target: scan::target(&line[request + 1..numbers]).into(),
+        ..Entry::new(format)
     })
 }
 
 /// `None` for a line in another format.
 pub fn parse(line: &[u8]) -> Option<Result<Entry<'_>, Unreadable>> {
+    let line = line.strip_prefix(b"\"").and_then(|line| line.strip_suffix(b"\"")).unwrap_or(line);
+    if let Some(entry) = parse_variant(line) {
+        return Some(Ok(entry));
+    }
     // A client chooses the user name, brackets included, but a quote in it is escaped.
     let (head, rest) = memchr_iter(b'"', line).find_map(|quote| {
         let (head, rest) = line.split_at(quote);
         Some((head.trim_ascii_end().strip_suffix(b"]")?, rest))
     })?;
     let bracket = memrchr(b'[', head)?;
-    let Some(address) = client(&head[..bracket]) else {
+    let Some(sender) = host_and_client(&head[..bracket]) else {
         return Some(Err(Unreadable::AmbiguousClient));
     };
-    Some(entry(address, times::any(&head[bracket + 1..]), rest).ok_or(Unreadable::Incomplete))
+    let entry = from_request(rest).map(|entry| with_head(entry, sender, times::any(&head[bracket + 1..])));
+    Some(entry.ok_or(Unreadable::Incomplete))
 }
 
-fn entry<'a>(address: &'a [u8], time: Option<i64>, rest: &'a [u8]) -> Option<Entry<'a>> {
-    let (request, rest) = quoted(rest)?;
-    let (numbers, headers) = rest.split_at(memchr(b'"', rest).unwrap_or(rest.len()));
-    let bytes = scan::number(scan::words(numbers).nth(1)?);
-    let ((format, forwarded), user_agent) = if headers.is_empty() {
-        ((Format::Common, &b""[..]), None)
+/// A line that has words between its time and its first quote: durations, or Hestia's request.
+fn parse_variant(line: &[u8]) -> Option<Entry<'_>> {
+    let (head, rest) = line.split_at(memchr(b'"', line)?);
+    let (head, timed) = head.split_at(memchr(b'[', head)?);
+    let (time, between) = timed[1..].split_at(memchr(b']', &timed[1..])?);
+    let between = Some(between[1..].trim_ascii()).filter(|between| !between.is_empty())?;
+    let entry = if between.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'.' | b'-' | b' ')) {
+        from_request(rest)?
     } else {
-        let (_referrer, rest) = quoted(headers)?;
-        let (user_agent, rest) = quoted(rest)?;
-        (after_user_agent(rest), Some(unescape(or_empty(user_agent))))
+        let (status, rest) = quoted(rest)?;
+        from_size(between, Some(scan::status(status)?), rest)?
     };
-    let target = unescape(scan::target(request));
-    Some(Entry { format, user_agent, time, bytes, address: address.into(), forwarded: forwarded.into(), target })
+    Some(with_head(entry, host_and_client(head)?, Some(times::any(time)?)))
+}
+
+fn with_head<'a>(entry: Entry<'a>, (host, address): (&'a [u8], &'a [u8]), time: Option<i64>) -> Entry<'a> {
+    Entry { time, address: address.into(), host: host.into(), ..entry }
+}
+
+/// `"request" status bytes …`
+fn from_request(rest: &[u8]) -> Option<Entry<'_>> {
+    let (request, rest) = quoted(rest)?;
+    let rest = rest.trim_ascii_start();
+    let (status, rest) = rest.split_at(rest.iter().position(|&byte| byte == b'"' || byte.is_ascii_whitespace())?);
+    from_size(request, scan::status(status), rest)
+}
+
+/// `bytes "referrer" "User-Agent" …`
+fn from_size<'a>(request: &'a [u8], status: Option<u16>, rest: &'a [u8]) -> Option<Entry<'a>> {
+    let (numbers, headers) = rest.split_at(memchr(b'"', rest).unwrap_or(rest.len()));
+    let mut numbers = scan::words(numbers);
+    let bytes = scan::number(numbers.next()?);
+    let entry = Entry { bytes, status, target: unescape(scan::target(request)), ..Entry::new(Format::Common) };
+    if headers.is_empty() {
+        return Some(entry);
+    }
+    // Older Traefik writes a missing referrer as a dash without quotes.
+    let (referrer, rest) = if numbers.eq([b"-"]) { (&b""[..], headers) } else { quoted(headers)? };
+    let (user_agent, rest) = quoted(rest)?;
+    let (format, forwarded) = after_user_agent(rest);
+    let (user_agent, referrer) = (Some(unescape(or_empty(user_agent))), unescape(or_empty(referrer)));
+    Some(Entry { format, user_agent, referrer, forwarded: forwarded.into(), ..entry })
 }
 
 /// The format, and `X-Forwarded-For`.
@@ -95,23 +135,28 @@ fn is_traefik(rest: &[u8]) -> bool {
         .is_some_and(|count| count.iter().all(u8::is_ascii_digit))
 }
 
-/// The client among the fields before the time.
-fn client(head: &[u8]) -> Option<&[u8]> {
+/// The virtual host, which may be empty, and the client among the fields before the time.
+fn host_and_client(head: &[u8]) -> Option<(&[u8], &[u8])> {
     let (first, rest) = field(head);
     let (second, rest) = field(rest);
     if second == b"-" {
         // `file:192.0.2.1` is an envelope. And where a list comes first, its sender can write `192.0.2.9 - x, …`.
         let is_wrapped = first.contains(&b':') && client_address(last_entry(first)).is_none();
         let may_be_list = memmem::find(rest, b", ").is_some() && memmem::find(rest, b" - ").is_some();
-        return (!is_wrapped && !may_be_list).then_some(first);
+        return (!is_wrapped && !may_be_list).then_some((b"", first));
     }
     let (third, rest) = field(rest);
     match (is_bare(first), is_bare(second)) {
-        (false, true) if third == b"-" && !rest.is_empty() => Some(second),
+        (false, true) if third == b"-" && !rest.is_empty() => Some((without_brackets(first), second)),
         // The second is an answer from identd.
-        (true, false) if rest.is_empty() => Some(first),
+        (true, false) if rest.is_empty() => Some((b"", first)),
         _ => None,
     }
+}
+
+/// OpenLiteSpeed writes the virtual host as `["example.com"]`.
+fn without_brackets(host: &[u8]) -> &[u8] {
+    host.strip_prefix(b"[\"").and_then(|host| host.strip_suffix(b"\"]")).unwrap_or(host)
 }
 
 /// Splits off a word, or a list with commas, which stands where a server logs `X-Forwarded-For` as the client.

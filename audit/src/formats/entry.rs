@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use super::MAX_LINE_LENGTH;
+use super::{LoggedVerdict, MAX_LINE_LENGTH};
 use crate::words::counted;
 
 /// A request, as a log records it.
@@ -16,16 +16,44 @@ pub struct Entry<'a> {
     pub time: Option<i64>,
     /// The size of the response.
     pub bytes: Option<u64>,
+    /// The status of the response.
+    pub status: Option<u16>,
+    /// `Referer`. Empty if the request had none, or the log leaves it out.
+    pub referrer: Cow<'a, [u8]>,
+    /// Only the decision log has one.
+    pub verdict: Option<Box<LoggedVerdict>>,
     /// Whom the server took for the client. Of a list, that is the last. Empty where a client may have chosen it.
     pub(super) address: Cow<'a, [u8]>,
     /// `X-Forwarded-For` as the server received it.
     pub(super) forwarded: Cow<'a, [u8]>,
     pub(super) target: Cow<'a, [u8]>,
+    /// It may have a port.
+    pub(super) host: Cow<'a, [u8]>,
 }
 
 impl Entry<'_> {
+    /// An entry of which nothing else is known.
+    #[inline]
+    pub(super) fn new(format: Format) -> Self {
+        let empty = || Cow::Borrowed(&b""[..]);
+        Self {
+            format,
+            user_agent: None,
+            time: None,
+            bytes: None,
+            status: None,
+            referrer: empty(),
+            verdict: None,
+            address: empty(),
+            forwarded: empty(),
+            target: empty(),
+            host: empty(),
+        }
+    }
+
     /// The client's address, for a server behind that many proxies. It is never one further to the left in
     /// `X-Forwarded-For`, where clients write what they like. Empty if the log does not have it.
+    #[inline]
     pub fn client(&self, trusted_hops: usize) -> &[u8] {
         self.chain().nth(trusted_hops).unwrap_or_default()
     }
@@ -36,12 +64,21 @@ impl Entry<'_> {
     }
 
     /// The path, perhaps with its query. Empty if the log does not have it.
+    #[inline]
     pub fn path(&self) -> &[u8] {
-        let target = &*self.target;
-        let Some(absolute) = target.strip_prefix(b"https://").or_else(|| target.strip_prefix(b"http://")) else {
-            return target;
-        };
-        memchr::memchr(b'/', absolute).map_or(b"/", |slash| &absolute[slash..])
+        self.absolute_target().map_or(&self.target, |(_, path)| path)
+    }
+
+    /// The host, perhaps with its port. Empty if the log does not have it.
+    pub fn host(&self) -> &[u8] {
+        self.absolute_target().filter(|_| self.host.is_empty()).map_or(&self.host, |(host, _)| host)
+    }
+
+    /// The host and the path, where the target is a whole URL.
+    #[inline]
+    fn absolute_target(&self) -> Option<(&[u8], &[u8])> {
+        let absolute = self.target.strip_prefix(b"https://").or_else(|| self.target.strip_prefix(b"http://"))?;
+        Some(memchr::memchr(b'/', absolute).map_or((absolute, b"/"), |slash| absolute.split_at(slash)))
     }
 }
 
@@ -58,6 +95,7 @@ pub enum Format {
     W3c,
     Caddy,
     Cloudflare,
+    DecisionLog,
     GoogleCloud,
     Haproxy,
     NginxJson,
@@ -81,6 +119,7 @@ impl Format {
             Self::W3c => "w3c",
             Self::Caddy => "caddy",
             Self::Cloudflare => "cloudflare",
+            Self::DecisionLog => "decision-log",
             Self::GoogleCloud => "google-cloud",
             Self::Haproxy => "haproxy",
             Self::NginxJson => "nginx-json",
@@ -109,6 +148,7 @@ pub enum Unreadable {
     UnknownJson,
     NoAddressField,
     NoRequest,
+    NoVerdict,
     NotTemplate,
     AmbiguousTemplate,
     /// No fault: another line records the same request.
@@ -136,6 +176,7 @@ impl fmt::Display for Unreadable {
             }
             Self::NoAddressField => "it lacks the field that --address-field names",
             Self::NoRequest => "it is a message of the server, not an entry of its access log",
+            Self::NoVerdict => "it looks like a line of the decision log, but its fields are no verdict",
             Self::NotTemplate => "it does not fit --log-format",
             Self::AmbiguousTemplate => "it fits --log-format in several ways, which leave open who the client is",
             Self::Subrequest => "it repeats the request of another line",

@@ -19,9 +19,11 @@ const JOINT: &[u8] = b"\" \"";
 pub fn parse(line: &[u8]) -> Result<Entry<'_>, Unreadable> {
     let mut joints = memchr_iter(b'"', line).filter(|&quote| line[quote..].starts_with(JOINT));
     match [(); 5].map(|()| joints.next()) {
-        [Some(first), Some(second), _, Some(last), None] => {
+        [Some(first), Some(second), Some(third), Some(last), None] => {
             let user_agent = line.get(first + JOINT.len()..second).ok_or(Unreadable::AmbiguousQuotes)?;
-            entry(&line[..first], user_agent, &line[last + JOINT.len()..]).ok_or(Unreadable::Incomplete)
+            let host = or_empty(line.get(third + JOINT.len()..last).unwrap_or_default()).into();
+            let entry = entry(&line[..first], user_agent, &line[last + JOINT.len()..]);
+            entry.map(|entry| Entry { host, ..entry }).ok_or(Unreadable::Incomplete)
         }
         [.., Some(_)] => Err(Unreadable::AmbiguousQuotes),
         [Some(_), ..] => Err(Unreadable::Incomplete),
@@ -46,12 +48,13 @@ fn entry<'a>(head: &'a [u8], user_agent: &'a [u8], tail: &'a [u8]) -> Option<Ent
         has_failure_reason.then_some((Format::Istio, client))?
     };
     Some(Entry {
-        format,
+        status: scan::words(head).nth(3).and_then(scan::status),
         user_agent: Some(or_empty(user_agent).into()),
         time: times::any(time),
         bytes: scan::words(head).nth_back(2).and_then(scan::number),
         address: address.into(),
         forwarded: scan::without_last_entry(list).into(),
         target: scan::target(head).into(),
+        ..Entry::new(format)
     })
 }

@@ -32,16 +32,17 @@ fn entry<'a>(address: &'a [u8], time: Option<i64>, rest: &'a [u8]) -> Result<Ent
     let (head, request) = rest.split_at(memchr(b'"', rest).ok_or(Unreadable::NoRequest)?);
     let (fields, captures) = head.split_at(memchr(b'{', head).unwrap_or(head.len()));
     let mut fields = scan::words(fields);
-    let bytes = fields.nth(4).filter(|_| fields.count() == FIELDS_AFTER_BYTES).ok_or(Unreadable::Incomplete)?;
+    let status = fields.nth(3).and_then(scan::status);
+    let bytes = fields.next().filter(|_| fields.count() == FIELDS_AFTER_BYTES).ok_or(Unreadable::Incomplete)?;
     let headers = memchr(b'}', captures).map(|end| &captures[1..end]);
     Ok(Entry {
-        format: Format::Haproxy,
+        status,
         user_agent: headers.map(|headers| decode(user_agent(headers)).into()),
         time,
         bytes: scan::number(bytes.strip_prefix(b"+").unwrap_or(bytes)),
         address: address.into(),
-        forwarded: b"".into(),
         target: decode(or_empty(scan::target(request))).into(),
+        ..Entry::new(Format::Haproxy)
     })
 }
 

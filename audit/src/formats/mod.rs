@@ -5,6 +5,7 @@
 
 mod alb;
 mod combined;
+mod decision_log;
 mod entry;
 mod envelopes;
 mod envoy;
@@ -20,6 +21,7 @@ mod tests;
 
 use std::mem;
 
+pub use decision_log::LoggedVerdict;
 pub use entry::{Entry, Format, Unreadable};
 use envelopes::{ESCAPE, Envelope, Stream};
 pub use json::FieldNames;

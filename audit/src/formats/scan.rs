@@ -26,6 +26,19 @@ pub fn number(text: &[u8]) -> Option<u64> {
     }
 }
 
+/// An HTTP status. Servers write `0`, `000` or `-` where they sent none.
+#[inline]
+pub fn status(text: &[u8]) -> Option<u16> {
+    let [hundreds @ b'1'..=b'9', tens @ b'0'..=b'9', ones @ b'0'..=b'9'] = *text else { return None };
+    Some(u16::from(hundreds - b'0') * 100 + u16::from(tens - b'0') * 10 + u16::from(ones - b'0'))
+}
+
+/// A target with its query, for a log that has the two apart.
+pub fn with_query<'a>(target: Cow<'a, [u8]>, query: &[u8]) -> Cow<'a, [u8]> {
+    let query = query.strip_prefix(b"?").unwrap_or(query);
+    if query.is_empty() || target.contains(&b'?') { target } else { [&target, &b"?"[..], query].concat().into() }
+}
+
 /// The byte that some hexadecimal digits spell.
 pub fn hexadecimal(digits: &[u8]) -> Option<u8> {
     digits.iter().try_fold(0_u8, |byte, &digit| Some(byte.checked_mul(16)? + char::from(digit).to_digit(16)? as u8))

@@ -157,6 +157,54 @@ fn every_format_gives_the_same_request() {
     }
 }
 
+#[test]
+fn each_format_gives_the_status_the_host_and_the_referrer_that_it_has() {
+    let head = "192.0.2.1 - - [01/Dec/2026:10:00:00 +0000]";
+    let cloudfront = "2026-12-01\t10:00:00\tLAX1\t392\t192.0.2.1\tGET\td1.example\t/a\t403\tR\tBot\tq\t-\t-\t-\th";
+    for (text, expected) in [
+        (&*format!(r#"{head} "GET /a?q HTTP/1.1" 403 5 "R" "Bot""#), "403  R /a?q"),
+        (&format!(r#"h:443 {head} "GET /a HTTP/1.1" 403 5 "R" "Bot""#), "403 h:443 R /a"),
+        (&format!(r#""["h"] {head} "GET /a HTTP/1.1" 403 5 "R" "Bot"""#), "403 h R /a"),
+        (&format!(r#""{head} "GET /a HTTP/1.1" 403 5 "R" "Bot"""#), "403  R /a"),
+        (&format!(r#"{head} GET /a[1] HTTP/1.1 "403" 5 "R" "Bot" "-""#), "403  R /a[1]"),
+        (&format!(r#"{head}  0.7 - "GET /a HTTP/1.1" 403 5 "R" "Bot""#), "403  R /a"),
+        (&format!(r#"{head} "GET /a HTTP/1.1" 403 5 - "Bot" 1 "web" "http://10.0.0.2" 3ms"#), "403   /a"),
+        (&envoy("-", "Bot"), "200 host  /"),
+        (
+            r#"h2 2026-12-01T10:00:00Z app/x 192.0.2.1:5 - -1 -1 -1 403 - 0 0 "GET https://h:443/a HTTP/2" "Bot""#,
+            "403 h:443  /a",
+        ),
+        (
+            r#"192.0.2.1:5 [01/Dec/2026:10:00:00.120] in web/1 1/0/0/3/4 403 5 - - ---- 1/1/0/0/0 0/0 {Bot} "GET /a HTTP/1.1""#,
+            "403   /a",
+        ),
+        (
+            r#"[01/Dec/2026:10:00:00 +0000] - 200 403 - GET https h "/a" [Client 192.0.2.1] [Length 5] [Gzip -] "Bot" "R""#,
+            "403 h R /a",
+        ),
+        (&format!("{cloudfront}{}", "\t-".repeat(17)), "403 h R /a?q"),
+        (
+            "#Fields: c-ip cs(User-Agent) sc-status cs-host cs(Referer) cs-uri-stem\n\"192.0.2.1\" \"Bot\" 403 h \"R \"\"+\"\" \" /a",
+            "403 h R \"\"+\"\"  /a",
+        ),
+        (
+            r#"{"request":{"remote_ip":"::1","host":"h","uri":"/a","headers":{"User-Agent":["Bot"],"Referer":["R"]}},"status":403}"#,
+            "403 h R /a",
+        ),
+        (
+            r#"{"remote_addr":"::1","agent":"Bot","status":"403","host":"h","http_referer":"R","uri":"/a","args":"q"}"#,
+            "403 h R /a?q",
+        ),
+    ] {
+        let describe = |entry: &Entry<'_>| {
+            assert_eq!(entry.user_agent.as_deref(), Some(&b"Bot"[..]), "{text}");
+            let texts = [entry.host(), &entry.referrer, entry.path()].map(String::from_utf8_lossy);
+            format!("{} {}", entry.status.unwrap(), texts.join(" "))
+        };
+        assert_eq!(read(text, describe).as_deref(), Ok(expected), "{text}");
+    }
+}
+
 /// Each puts a line into one or more lines. Those that name a host name one that must not pass for the client.
 const ENVELOPES: [fn(&str) -> String; 15] = [
     |line| json!({"log": format!("{line}\n"), "stream": "stdout", "time": "2026-12-02T00:00:00Z"}).to_string(),
@@ -377,7 +425,8 @@ fn a_line_that_leaves_the_client_open_is_skipped_with_its_reason() {
 #[test]
 fn named_fields_may_be_nested_or_have_dots_in_their_keys() {
     let [user_agent, time, path] = ["http.agent", "at", "url"].map(|name| Some(name.to_owned()));
-    let names = Layout::Json(FieldNames { address: "a.client.ip".into(), user_agent, time, path, bytes: None });
+    let names =
+        Layout::Json(FieldNames { address: "a.client.ip".into(), user_agent, time, path, ..FieldNames::default() });
     for line in [
         r#"{"a":{"client":{"ip":"192.0.2.1"}},"http":{"agent":"Bot"},"at":"1796119200.5","url":"/a"}"#,
         r#"{"a.client.ip":"192.0.2.1","http.agent":"Bot","at":1796119200000,"url":"/a","ClientIP":"192.0.2.9"}"#,
@@ -401,7 +450,7 @@ fn a_time_without_a_zone_or_out_of_range_is_no_time() {
     }
 }
 
-fn damaged(text: &str, random: &mut fastrand::Rng) -> Vec<u8> {
+pub fn damaged(text: &str, random: &mut fastrand::Rng) -> Vec<u8> {
     const BYTES: &[u8] = b"\"\" \\[]{}:,-\t#%x0|\x1b\xff";
     let mut bytes = text.as_bytes().to_vec();
     for _ in 0..random.usize(1..4) {

@@ -1,18 +1,33 @@
 //! The W3C extended format, whose `#Fields` directive names the columns.
 //!
 //! IIS parts them with spaces, and writes a space in a value as `+`. CloudFront parts them with tabs, and
-//! percent-encodes.
+//! percent-encodes. Other servers put a value in quotes.
 
 use std::borrow::Cow;
+use std::iter;
 
 use super::scan::{self, or_empty};
 use super::{Entry, Format, Unreadable, times};
 
 /// The columns that matter, in the order of [`Columns::places`].
-const NAMES: [&str; 7] = ["date", "time", "c-ip", "cs-uri-stem", "cs(User-Agent)", "x-forwarded-for", "sc-bytes"];
+const NAMES: [&str; 13] = [
+    "date",
+    "time",
+    "c-ip",
+    "cs-uri-stem",
+    "cs(User-Agent)",
+    "x-forwarded-for",
+    "sc-bytes",
+    "sc-status",
+    "cs(Referer)",
+    "cs-uri-query",
+    "x-host-header",
+    "cs-host",
+    "cs(Host)",
+];
 
-/// The columns that all of CloudFront's standard logs begin with, as far as they matter.
-const CLOUDFRONT_PLACES: [Option<usize>; 7] = [Some(0), Some(1), Some(4), Some(7), Some(10), Some(19), Some(3)];
+/// Where all of CloudFront's standard logs have those columns. It has no `cs-host`, so `x-host-header` stands twice.
+const CLOUDFRONT_PLACES: [usize; NAMES.len()] = [0, 1, 4, 7, 10, 19, 3, 8, 9, 11, 15, 15, 6];
 const CLOUDFRONT_COLUMNS: usize = 33;
 
 /// A longer first column has an envelope's time before the date.
@@ -48,35 +63,68 @@ impl Columns {
     pub fn parse(self, line: &[u8]) -> Option<Result<Entry<'_>, Unreadable>> {
         let has_tabs = memchr::memchr(b'\t', line).is_some();
         let separator = if has_tabs { b'\t' } else { b' ' };
-        let mut values = [None; NAMES.len()];
-        let mut count = 0;
-        for value in line.split(|&byte| byte == separator).filter(|value| has_tabs || !value.is_empty()) {
-            if let Some(column) = self.places.iter().position(|&place| place == Some(count)) {
-                values[column] = Some(or_empty(value));
-            }
-            count += 1;
-        }
-        let [date, time, address, path, user_agent, forwarded, bytes] = values;
-        if count != self.count || date.is_some_and(|date| !times::starts_with_date(date) || date.len() != DATE_LENGTH) {
+        let plain = line.split(|&byte| byte == separator).filter(|value| has_tabs || !value.is_empty());
+        // A client of IIS can send a quote, but no space. So quotes join words only where there are too many words.
+        let values = self.pick(plain).or_else(|| self.pick(quoted_values(line)).filter(|_| !has_tabs))?;
+        let is_quoted = values.iter().flatten().any(|value| value.starts_with(b"\"") && value.contains(&b' '));
+        let [date, time, address, path, user_agent, forwarded, bytes, status, referrer, query, hosts @ ..] =
+            values.map(|value| value.map(|value| or_empty(without_quotes(value))));
+        if date.is_some_and(|date| !times::starts_with_date(date) || date.len() != DATE_LENGTH) {
             return None;
         }
         let Some(address) = address else {
             return Some(Err(Unreadable::NoClientColumn));
         };
-        let (format, decode): (_, Decode) = match has_tabs || self.of_cloudfront {
-            true => (Format::CloudFront, scan::percent_decode),
-            false => (Format::W3c, plus_to_space),
+        let (format, decode): (_, Decode) = match (has_tabs || self.of_cloudfront, is_quoted) {
+            (true, _) => (Format::CloudFront, scan::percent_decode),
+            (false, true) => (Format::W3c, |value| value.into()),
+            (false, false) => (Format::W3c, plus_to_space),
         };
         Some(Ok(Entry {
-            format,
             user_agent: user_agent.map(decode),
             time: date.zip(time).and_then(|(date, time)| times::date_and_time(date, time)),
             bytes: bytes.and_then(scan::number),
+            status: status.and_then(scan::status),
+            referrer: referrer.unwrap_or_default().into(),
             address: address.into(),
             forwarded: forwarded.map(decode).unwrap_or_default(),
-            target: path.unwrap_or_default().into(),
+            target: scan::with_query(path.unwrap_or_default().into(), query.unwrap_or_default()),
+            host: hosts.into_iter().flatten().next().unwrap_or_default().into(),
+            ..Entry::new(format)
         }))
     }
+
+    /// The value of each of [`NAMES`]. `None` if there are more or fewer values than columns.
+    fn pick<'a>(&self, values: impl Iterator<Item = &'a [u8]>) -> Option<[Option<&'a [u8]>; NAMES.len()]> {
+        let (mut picked, mut count) = ([None; NAMES.len()], 0);
+        for value in values {
+            if let Some(column) = self.places.iter().position(|&place| place == Some(count)) {
+                picked[column] = Some(value);
+            }
+            count += 1;
+        }
+        (count == self.count).then_some(picked)
+    }
+}
+
+/// The values between the spaces that stand outside quotes. A quote within a value is doubled.
+fn quoted_values(line: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut rest = line;
+    iter::from_fn(move || {
+        rest = Some(rest.trim_ascii_start()).filter(|rest| !rest.is_empty())?;
+        let (may_have_spaces, mut is_inside) = (rest.starts_with(b"\""), false);
+        let end = rest.iter().position(|&byte| {
+            is_inside ^= may_have_spaces && byte == b'"';
+            byte == b' ' && !is_inside
+        });
+        let value;
+        (value, rest) = rest.split_at(end.unwrap_or(rest.len()));
+        Some(value)
+    })
+}
+
+fn without_quotes(value: &[u8]) -> &[u8] {
+    value.strip_prefix(b"\"").and_then(|value| value.strip_suffix(b"\"")).unwrap_or(value)
 }
 
 type Decode = fn(&[u8]) -> Cow<'_, [u8]>;
@@ -86,7 +134,7 @@ pub fn parse_without_header(line: &[u8]) -> Result<Entry<'_>, Unreadable> {
     if !times::starts_with_date(line) || !line.get(DATE_LENGTH).is_some_and(u8::is_ascii_whitespace) {
         return Err(Unreadable::UnknownFormat);
     }
-    let columns = Columns { places: CLOUDFRONT_PLACES, count: CLOUDFRONT_COLUMNS, of_cloudfront: true };
+    let columns = Columns { places: CLOUDFRONT_PLACES.map(Some), count: CLOUDFRONT_COLUMNS, of_cloudfront: true };
     (line[DATE_LENGTH] == b'\t').then(|| columns.parse(line)).flatten().unwrap_or(Err(Unreadable::NoHeader))
 }
 

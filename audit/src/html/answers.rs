@@ -1,27 +1,26 @@
 //! The first screen.
 
 use maud::{Markup, html};
-use sailcheck_core::Outcome;
+use sailcheck_core::Printable;
 
 use super::chart;
 use super::parts::{bar, folded, measure};
 use crate::report::{Report, Share, ShareOf, sum_of_timelines};
-use crate::tallies::OUTCOMES;
 use crate::words::{number, percent};
 
 const NAMES_SHOWN: usize = 7;
 
-pub fn cards(report: &Report<'_>) -> Markup {
+pub fn cards(report: &Report) -> Markup {
     html! {
         div.answers {
             section.card #categories { h2 { "Who took what" } (shares(report)) }
             section.card #names { h2 { "Impostors" } (impostors(report)) }
-            section.card #rules { h2 { "What each rule would do" } (rules(report)) }
+            section.card #rules { h2 { (report.rules_title()) } (rules(report)) }
         }
     }
 }
 
-fn shares(report: &Report<'_>) -> Markup {
+fn shares(report: &Report) -> Markup {
     let shares = report.shares();
     let is_claim = |share: &&Share<'_>| share.of != ShareOf::Others;
     let most = shares.iter().filter(is_claim).map(|share| share.traffic.requests).max().unwrap_or(1);
@@ -49,10 +48,11 @@ fn shares(report: &Report<'_>) -> Markup {
                 }
             }
         }
+        @if let Some(sentence) = report.about_busiest_network() { p.busiest { (sentence) } }
     }
 }
 
-fn impostors(report: &Report<'_>) -> Markup {
+fn impostors(report: &Report) -> Markup {
     let names = &report.impostors.names;
     let most = names.first().map_or(1, |name| name.requests);
     html! {
@@ -61,7 +61,7 @@ fn impostors(report: &Report<'_>) -> Markup {
             (folded(names, NAMES_SHOWN, "names", |names| html! {
                 ul.measures {
                     @for name in names {
-                        @let label = html! { b { (name.service) } " " small { (report.networks(name.network_count)) } };
+                        @let label = html! { b { (Printable(&name.service)) } " " small { (report.networks(name.network_count)) } };
                         (measure(label, name.requests, most, "refuted"))
                     }
                 }
@@ -70,15 +70,15 @@ fn impostors(report: &Report<'_>) -> Markup {
     }
 }
 
-fn rules(report: &Report<'_>) -> Markup {
+fn rules(report: &Report) -> Markup {
     html! {
         p.lead { (report.enforcement()) @if report.rules.is_empty() { " There are no rules yet." } }
         ul.effects {
             @for effect in report.effects() {
                 li {
-                    span.label { b { (effect.name) } " " span.tag.(effect.action.as_str()) { (effect.action.as_str()) } }
+                    span.label { b { (Printable(effect.name)) } " " span.tag.(effect.action) { (effect.action) } }
                     span.number { (number(effect.traffic.requests)) }
-                    small { (effect.remark) }
+                    small { (Printable(&effect.remark)) }
                     small.size { (effect.traffic.size()) }
                 }
             }
@@ -86,20 +86,21 @@ fn rules(report: &Report<'_>) -> Markup {
     }
 }
 
-pub fn over_time(report: &Report<'_>) -> Markup {
-    let meaning = |outcome| match outcome {
-        Outcome::Confirmed => "the operator's own",
-        Outcome::Refuted => "not the operator's",
-        Outcome::Unconfirmed => "nothing excludes it",
+pub fn over_time(report: &Report) -> Markup {
+    let meaning = |class| match class {
+        "confirmed" => "the operator's own",
+        "refuted" => "impostors",
+        "outdated" => "refuted by today's lists",
+        "unconfirmed" => "nothing excludes it",
         _ => "nothing to judge by",
     };
     html! {
         section.card.outcomes aria-label="Claims by outcome" {
             dl {
-                @for (outcome, count) in OUTCOMES.into_iter().zip(report.claims.each()).filter(|&(_, count)| count > 0) {
-                    div.(outcome.as_str()) {
-                        dt { (outcome.as_str()) }
-                        dd { b { (number(count)) } " " small { (meaning(outcome)) } }
+                @for (class, label, count) in report.claims.present_bands() {
+                    div.(class) {
+                        dt { (label) }
+                        dd { b { (number(count)) } " " small { (meaning(class)) } }
                     }
                 }
             }

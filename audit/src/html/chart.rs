@@ -1,9 +1,10 @@
 //! Stacked columns and bars. The shapes are SVG that stretches; the labels are HTML, so that they keep their size.
 
 use maud::{Markup, html};
+use sailcheck_core::{Outcome, Printable};
 
+use crate::counts::{BANDS, Counts};
 use crate::report::Period;
-use crate::tallies::{Counts, OUTCOMES};
 use crate::words::{self, DAY, HOUR, MINUTE, number};
 
 /// Of a drawing, in its own units. Each column is one unit wide.
@@ -53,6 +54,7 @@ pub fn over_time(columns: &[Counts], period: &Period, bursts: &[String]) -> Mark
                         }
                     }
                 }
+                (impostors(columns))
                 div.times {
                     @for (column, date, clock) in time_labels(columns.len(), period) {
                         @let middle = 100.0 * (column as f64 + 0.5) / columns.len() as f64;
@@ -60,7 +62,25 @@ pub fn over_time(columns: &[Counts], period: &Period, bursts: &[String]) -> Mark
                     }
                 }
             }
-            figcaption { "Claims per " (period.interval()) ". " (bursts.join(" ")) }
+            figcaption {
+                "Claims per " (period.interval())
+                @if columns.iter().any(|counts| counts.impostors > 0) { ", and below them the impostors alone" }
+                ". " (Printable(bursts.join(" ")))
+            }
+        }
+    }
+}
+
+/// The impostors once more, on a scale of their own: beside all claims, a few of them are thinner than a pixel.
+fn impostors(columns: &[Counts]) -> Markup {
+    let columns: Vec<_> = columns.iter().map(|it| Counts::of(Outcome::Refuted, false, it.impostors)).collect();
+    html! {
+        @if columns.iter().any(|counts| counts.impostors > 0) {
+            div.scale.strip.refuted { span { (number(tallest(&columns))) } }
+            svg.strip viewBox={ "0 0 " (columns.len()) " " (HEIGHT) } preserveAspectRatio="none" {
+                path.rule d={ "M0 " (HEIGHT) "h" (columns.len()) } {}
+                (stacks(&columns, tallest(&columns), GAP))
+            }
         }
     }
 }
@@ -77,18 +97,17 @@ pub fn small(columns: &[Counts]) -> Markup {
 
 /// `12 confirmed, 3 refuted`
 fn describe(counts: Counts) -> String {
-    let present = OUTCOMES.into_iter().zip(counts.each()).filter(|&(_, count)| count > 0);
-    let parts: Vec<_> = present.map(|(outcome, count)| format!("{} {}", number(count), outcome.as_str())).collect();
+    let parts: Vec<_> = counts.present_bands().map(|(_, label, count)| format!("{} {label}", number(count))).collect();
     if parts.is_empty() { "no claim".into() } else { parts.join(", ") }
 }
 
-/// One path for each outcome.
+/// One path for each band.
 fn stacks(columns: &[Counts], top: u64, gap: f64) -> Markup {
     let height = |count: u64| HEIGHT * count as f64 / top as f64;
     // A short log has few columns, which would otherwise be as wide as the page.
     let gap = gap.max(0.5 - columns.len() as f64 / 24.0);
     let outline = |layer: usize| {
-        let boxes = columns.iter().map(|counts| counts.each()).enumerate().filter(|(_, each)| each[layer] > 0);
+        let boxes = columns.iter().map(|counts| counts.bands()).enumerate().filter(|(_, each)| each[layer] > 0);
         let boxes = boxes.map(|(column, each)| {
             let (left, base) = (column as f64 + gap, HEIGHT - height(each[..layer].iter().sum()));
             format!("M{left:.2} {base:.2}v-{:.2}h{:.2}V{base:.2}z", height(each[layer]), 1.0 - 2.0 * gap)
@@ -96,7 +115,7 @@ fn stacks(columns: &[Counts], top: u64, gap: f64) -> Markup {
         boxes.collect::<String>()
     };
     html! {
-        @for (layer, outcome) in OUTCOMES.into_iter().enumerate() { path.(outcome.as_str()) d=(outline(layer)) {} }
+        @for (layer, (class, _)) in BANDS.into_iter().enumerate() { path.(class) d=(outline(layer)) {} }
     }
 }
 

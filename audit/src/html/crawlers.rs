@@ -1,21 +1,21 @@
 //! A row for each crawler, which unfolds to all that is known of it.
 
 use maud::{Markup, html};
+use sailcheck_core::Printable;
 
-use super::parts::{folded, foreign, measure, paths};
+use super::parts::{folded, foreign, measure, paths, statuses};
 use super::{Section, chart};
 use crate::report::{Report, ServiceReport};
-use crate::tallies::OUTCOMES;
 use crate::words::{number, shortened};
 
 const CRAWLERS_SHOWN: usize = 10;
 const DESTINATIONS_SHOWN: usize = 2;
 const DESTINATION_WIDTH: usize = 40;
 
-pub fn busiest(report: &Report<'_>) -> Option<Section> {
+pub fn busiest(report: &Report) -> Option<Section> {
     let services = Some(report.busiest()).filter(|services| !services.is_empty())?;
     let body = html! {
-        p.lead { "Requests and bytes leave out impostors. Open a row for its paths, its peak and its networks." }
+        p.lead { "Requests and bytes leave out impostors. Open a row for its paths, the statuses that it got, its peak and its networks." }
         (folded(&services, CRAWLERS_SHOWN, "crawlers", |services| html! {
             div.card.crawlers {
                 div.row.titles aria-hidden="true" {
@@ -29,11 +29,13 @@ pub fn busiest(report: &Report<'_>) -> Option<Section> {
     Some(Section { id: "crawlers", link: "Crawlers", title: "Busiest crawlers".into(), body })
 }
 
-fn row(service: &ServiceReport<'_>) -> Markup {
+fn row(service: &ServiceReport) -> Markup {
+    let about = service.origin.iter().chain(&service.category);
+    let about: Vec<_> = about.map(|text| text.trim_start_matches("https://")).collect();
     html! {
         span.who {
-            b { (service.service) }
-            small { (service.origin.trim_start_matches("https://")) @if let Some(it) = service.category { " · " (it) } }
+            b { (Printable(&service.service)) }
+            small { (Printable(about.join(" · "))) }
         }
         span.trend { (chart::small(&service.timeline)) }
         span.went {
@@ -41,18 +43,19 @@ fn row(service: &ServiceReport<'_>) -> Markup {
                 span { (foreign(&shortened(&it.path, DESTINATION_WIDTH))) small { (number(it.requests)) } }
             }
         }
-        span.number.requests { (number(service.traffic.requests)) }
-        span.number { (service.traffic.size()) }
+        span.number.requests { (number(service.own.traffic.requests)) }
+        span.number { (service.own.traffic.size()) }
         span.tested {
-            @for (outcome, count) in OUTCOMES.into_iter().zip(service.counts.each()).filter(|&(_, count)| count > 0) {
-                span.(outcome.as_str()) { (number(count)) " " (outcome.as_str()) }
+            @for (class, label, count) in service.counts.present_bands().filter(|&(class, ..)| class != "outdated") {
+                span.(class) { (number(count)) " " (label) }
             }
             @if let Some(caveat) = service.caveat() { span.tag.doubt { (caveat) } }
+            @if service.own.refused > 0 { span.tag { (number(service.own.refused)) " refused" } }
         }
     }
 }
 
-fn more(report: &Report<'_>, service: &ServiceReport<'_>) -> Markup {
+fn more(report: &Report, service: &ServiceReport) -> Markup {
     html! {
         div.unfolded {
             p {
@@ -60,18 +63,19 @@ fn more(report: &Report<'_>, service: &ServiceReport<'_>) -> Markup {
                     "It peaked at " (period.describe_peak(peak)) ". "
                 }
                 @for doubt in &service.doubts { (number(doubt.requests)) " " (doubt.outcome) ": " (doubt.why) ". " }
-                @if service.rejected > 0 { "Enforce mode would reject " (number(service.rejected)) " with this name." }
+                @if service.rejected > 0 { (report.rejecting()) " " (number(service.rejected)) " with this name." }
             }
             div.grid {
                 (paths("Folders", &service.folders, "plain"))
                 (paths("Paths", &service.paths, "plain"))
+                (statuses(&service.own.statuses))
                 (networks(report, service))
             }
         }
     }
 }
 
-fn networks(report: &Report<'_>, service: &ServiceReport<'_>) -> Markup {
+fn networks(report: &Report, service: &ServiceReport) -> Markup {
     html! {
         @if let Some(first) = service.networks.first() {
             div {

@@ -4,19 +4,81 @@ use maud::{Markup, html};
 use sailcheck_core::{Printable, Timestamp};
 
 use super::Section;
-use super::parts::{advice, folded, foreign, measure, paths};
-use crate::report::Report;
-use crate::words::{self, counted, number, some_of};
+use super::parts::{advice, folded, foreign, measure, paths, statuses};
+use crate::report::{Referral, Report};
+use crate::words::{self, counted, number, percent, some_of};
 
 const ROWS_SHOWN: usize = 10;
 const FEW_SHOWN: usize = 5;
 
-pub fn doubts(report: &Report<'_>) -> Option<Section> {
+const NUMBER_COLUMNS: [&str; 3] = ["Requests", "Visits", "Requests a visit"];
+
+pub fn refusals(report: &Report) -> Option<Section> {
+    let list = folded(&report.genuine_refused, FEW_SHOWN, "refusals", |refusals| {
+        let rows = html! {
+            @for it in refusals {
+                tr {
+                    td.number { (number(it.requests)) }
+                    th scope="row" { (Printable(&it.service)) small { (Printable(it.cause())) } small { (it.times()) } }
+                    td {
+                        @for path in it.paths.iter().take(FEW_SHOWN) {
+                            span.counted { (foreign(&path.path)) small { (number(path.requests)) } }
+                        }
+                    }
+                }
+            }
+        };
+        table(&["Requests", "Crawler, cause and time", "Paths"], rows)
+    });
+    let body =
+        html! { p.lead { "The log shows that these confirmed crawlers and link previews were turned away." } (list) };
+    let title = "Genuine, but refused".into();
+    (!report.genuine_refused.is_empty()).then_some(Section { id: "refused", link: "Refused", title, body })
+}
+
+pub fn referrals(report: &Report) -> Option<Section> {
+    let referrals = Some(report.shown_referrals()).filter(|referrals| !referrals.is_empty())?;
+    let rows = html! {
+        @for it in referrals {
+            tr {
+                th scope="row" { (it.operator()) }
+                td.number data-unit="requests" { (number(it.traffic.requests)) }
+                td.number data-unit="visits" { (number(it.visits)) }
+                td.number data-unit="requests a visit" { (it.ratio()) }
+            }
+        }
+    };
+    let body =
+        html! { p.lead { (Referral::NOTE) } (table(&["Operator", "Requests", "Visits", "Requests a visit"], rows)) };
+    let title = "What operators took, and the visitors that they sent".into();
+    Some(Section { id: "referrals", link: "Visitors", title, body })
+}
+
+pub fn busy_networks(report: &Report) -> Option<Section> {
+    let list = folded(&report.busy_networks, FEW_SHOWN, "networks", |networks| {
+        let rows = html! {
+            @for it in networks {
+                tr {
+                    td.number { (number(it.traffic.requests)) small { (percent(it.traffic.requests, report.traffic.requests)) } }
+                    th scope="row" { (it.network) @if let Some(address) = it.address { small { "mostly " (address) } } }
+                    td { (foreign(&it.user_agent)) }
+                }
+            }
+        };
+        table(&["Requests", "Network", "One of its headers"], rows)
+    });
+    let body =
+        html! { p.lead { "These requests name no crawler. A busy network may be a scraper, or an office." } (list) };
+    let title = "The busiest networks among everyone else".into();
+    (!report.busy_networks.is_empty()).then_some(Section { id: "networks", link: "Networks", title, body })
+}
+
+pub fn doubts(report: &Report) -> Option<Section> {
     let rows = html! {
         @for doubt in &report.doubts {
             tr {
                 td.number { (number(doubt.requests)) }
-                th scope="row" { (some_of(&doubt.services)) }
+                th scope="row" { (Printable(some_of(&doubt.services))) }
                 td { span.word.(doubt.outcome) { (doubt.outcome) } ", because " (doubt.why) "." }
             }
         }
@@ -33,14 +95,14 @@ pub fn doubts(report: &Report<'_>) -> Option<Section> {
     })
 }
 
-pub fn impostors(report: &Report<'_>) -> Option<Section> {
+pub fn impostors(report: &Report) -> Option<Section> {
     let impostors = &report.impostors;
     let most = impostors.networks.first()?.requests;
     let networks = folded(&impostors.networks, ROWS_SHOWN, "of the busiest", |networks| {
         html! {
             ul.measures {
                 @for it in networks {
-                    @let label = html! { code { (it.network) } " " small { (some_of(&it.services)) } };
+                    @let label = html! { code { (it.network) } " " small { (Printable(some_of(&it.services))) } };
                     (measure(label, it.requests, most, "refuted"))
                 }
             }
@@ -51,12 +113,16 @@ pub fn impostors(report: &Report<'_>) -> Option<Section> {
             (report.about_impostors())
             @if let Some(rest) = report.other_networks(ROWS_SHOWN) { " After the first ten come " (rest) "." }
         }
-        div.card.padded.grid { div { h3 { "Networks" } (networks) } (paths("Paths", &impostors.paths, "refuted")) }
+        div.card.padded.grid {
+            div { h3 { "Networks" } (networks) }
+            (paths("Paths", &impostors.paths, "refuted"))
+            (statuses(&impostors.answered.statuses))
+        }
     };
     Some(Section { id: "impostors", link: "Impostors", title: "Where impostors came from, and went".into(), body })
 }
 
-pub fn rejected(report: &Report<'_>) -> Option<Section> {
+pub fn rejected(report: &Report) -> Option<Section> {
     let body = folded(&report.rejected_user_agents, FEW_SHOWN, "headers", |headers| {
         let rows = html! { @for it in headers { tr { td.number { (number(it.requests)) } td { (foreign(&it.user_agent)) } } } };
         table(&["Requests", "User-Agent"], rows)
@@ -64,12 +130,12 @@ pub fn rejected(report: &Report<'_>) -> Option<Section> {
     (report.rejected > 0).then(|| Section {
         id: "rejected",
         link: "Rejected",
-        title: "What enforce mode would reject most".into(),
+        title: report.rejected_title().into(),
         body,
     })
 }
 
-pub fn unknown_crawlers(report: &Report<'_>) -> Option<Section> {
+pub fn unknown_crawlers(report: &Report) -> Option<Section> {
     let mut crawlers: Vec<_> = report.unknown_crawlers.iter().collect();
     crawlers.sort_by_key(|crawler| !crawler.in_catalogue);
     let list = folded(&crawlers, ROWS_SHOWN, "crawlers", |crawlers| {
@@ -92,12 +158,12 @@ pub fn unknown_crawlers(report: &Report<'_>) -> Option<Section> {
     (!crawlers.is_empty()).then(|| Section { id: "others", link: "Others", title: "Other crawlers".into(), body })
 }
 
-pub fn next_steps(report: &Report<'_>) -> Option<Section> {
+pub fn next_steps(report: &Report) -> Option<Section> {
     let body = html! { div.card.steps { @for piece in &report.advice { (advice(piece)) } } };
     (!report.advice.is_empty()).then(|| Section { id: "next", link: "Next steps", title: "Next steps".into(), body })
 }
 
-pub fn skipped_lines(report: &Report<'_>) -> Option<Section> {
+pub fn skipped_lines(report: &Report) -> Option<Section> {
     let body = html! {
         @if report.skipped > report.skipped_lines.len() as u64 { p.lead { "These are the first of each log." } }
         ul.card.steps {
@@ -114,13 +180,13 @@ pub fn skipped_lines(report: &Report<'_>) -> Option<Section> {
     })
 }
 
-pub fn sources(report: &Report<'_>) -> Option<Section> {
+pub fn sources(report: &Report) -> Option<Section> {
     let date = |time: Option<Timestamp>| time.map_or("–".into(), words::date);
     let list = folded(&report.sources, FEW_SHOWN, "sources", |sources| {
         let rows = html! {
             @for source in sources {
                 tr {
-                    td { (foreign(source.url)) }
+                    td { (foreign(&source.url)) }
                     td.date { (date(source.modified)) }
                     td.date { (date(source.received)) }
                     td {
@@ -140,7 +206,7 @@ fn table(titles: &[&str], rows: Markup) -> Markup {
     html! {
         div.card {
             table.list {
-                thead { tr { @for &title in titles { th.number[title == "Requests"] { (title) } } } }
+                thead { tr { @for &title in titles { th.number[NUMBER_COLUMNS.contains(&title)] { (title) } } } }
                 tbody { (rows) }
             }
         }

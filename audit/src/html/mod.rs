@@ -28,13 +28,16 @@ struct Section {
 }
 
 /// The report as a page of HTML that needs no other file. `now` is the time that it gives as its own.
-pub fn page(report: &Report<'_>, now: Timestamp) -> String {
+pub fn page(report: &Report, now: Timestamp) -> String {
     let sections = [
+        details::refusals,
         crawlers::busiest,
+        details::referrals,
         details::doubts,
         details::impostors,
         details::rejected,
         details::unknown_crawlers,
+        details::busy_networks,
         details::next_steps,
         details::skipped_lines,
         details::sources,
@@ -67,7 +70,7 @@ pub fn page(report: &Report<'_>, now: Timestamp) -> String {
     page.into_string()
 }
 
-fn header(report: &Report<'_>, sections: &[Section]) -> Markup {
+fn header(report: &Report, sections: &[Section]) -> Markup {
     let is_in_doubt = report.warnings.iter().any(|warning| warning.is_decisive);
     html! {
         header {
@@ -82,16 +85,16 @@ fn header(report: &Report<'_>, sections: &[Section]) -> Markup {
             }
             h1.in-doubt[is_in_doubt] {
                 @match report.headline.split_once(". ") {
-                    Some((share, rest)) => { (share) ". " em.alarm[report.impostors.traffic.requests > 0] { (rest) } }
-                    None => (report.headline),
+                    Some((share, rest)) => { (Printable(share)) ". " em.alarm[report.claims.impostors > 0] { (rest) } }
+                    None => (Printable(&report.headline)),
                 }
             }
-            p.subject { bdi { (Printable(report.subject())) } @for phrase in report.extent() { " · " (phrase) } }
+            p.subject { bdi { (Printable(report.subject())) } @for phrase in report.extent() { " · " (Printable(phrase)) } }
         }
     }
 }
 
-fn warnings(report: &Report<'_>) -> Markup {
+fn warnings(report: &Report) -> Markup {
     html! {
         @for warning in &report.warnings {
             div.warning role="note" {

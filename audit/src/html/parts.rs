@@ -3,7 +3,9 @@
 use maud::{Markup, html};
 use sailcheck_core::Printable;
 
-use crate::report::{Advice, PathCount};
+use crate::counts::Statuses;
+use crate::report::Advice;
+use crate::tallies::PathCount;
 use crate::words::number;
 
 /// The first few of some items, and the others behind a fold that says how many they are.
@@ -39,6 +41,19 @@ pub fn paths(title: &str, paths: &[PathCount], class: &str) -> Markup {
             div {
                 h3 { (title) }
                 ul.measures { @for it in paths { (measure(foreign(&it.path), it.requests, first.requests, class)) } }
+            }
+        }
+    }
+}
+
+/// The statuses that some requests got, if the log has them.
+pub fn statuses(statuses: &Statuses) -> Markup {
+    let ranked = statuses.ranked();
+    html! {
+        @if let Some(&(_, most)) = ranked.first() {
+            div {
+                h3 { "Statuses" }
+                ul.measures { @for &(status, requests) in &ranked { (measure(html! { (status) }, requests, most, "plain")) } }
             }
         }
     }

@@ -1,16 +1,25 @@
 //! All that the tallies need of one block. It depends on no other block, so any thread can make it.
 
-use std::ops::Range;
+use std::hash::BuildHasher;
+use std::net::IpAddr;
 
-use foldhash::fast::RandomState;
+use foldhash::fast::{FixedState, RandomState};
 use indexmap::IndexMap;
-use sailcheck_core::{Bundle, Hosts, client_address};
+use sailcheck_core::{Bundle, Hosts, Outcome, Reason, VerdictKey};
 
 use super::blocks;
-use super::headers::{Classifier, Headers, Kind};
-use crate::Settings;
+use super::claims::{Claim, Claims};
+use crate::client::Client;
+use crate::counts::Traffic;
+use crate::filter::Filter;
 use crate::formats::{self, Context, Entry, Format, Parser, Unreadable};
-use crate::tallies::{Cdns, Claim, Run, Sample, Traffic, is_mere_mention, judge};
+use crate::headers::{Classifier, Header, Headers, Kind};
+use crate::judge::{Judged, Request, is_mere_mention, judge};
+use crate::referrers::Referrers;
+use crate::settings::Settings;
+use crate::timeline::Run;
+use crate::trust::{Cdns, Role, Sample, Visit};
+use crate::words::MINUTE;
 
 /// Of each block, and of each log.
 pub const SKIPS_KEPT: usize = 5;
@@ -23,22 +32,32 @@ const SAMPLE_STEP: u64 = 61;
 pub struct Digest {
     /// With the empty lines and the comments.
     pub numbered_lines: u64,
+    /// The requests that the filter keeps.
     pub traffic: Traffic,
+    /// The other requests, and those among them that lack the time or the host by which it filters.
+    pub filtered: u64,
+    pub without_time: u64,
+    pub without_host: u64,
     pub formats: Vec<Format>,
     pub user_agent_absent: u64,
     pub user_agent_empty: u64,
     pub caddy_without_address: u64,
+    pub has_referrers: bool,
     /// Lines that repeat the request of another.
     pub repeats: u64,
     /// Skipped lines by their reason, and the first few.
     pub reasons: IndexMap<Unreadable, u64, RandomState>,
     pub skips: Vec<Skip>,
     pub times: Vec<Run>,
+    /// These two show whether addresses can be trusted. Only the filter's host leaves anything out of them.
+    pub visits: Vec<Visit>,
     pub samples: Vec<Sample>,
     /// Each distinct header, in the order of the log.
     pub user_agents: Vec<UserAgent>,
-    claims: Vec<Kept>,
-    paths: Vec<u8>,
+    pub claims: Claims,
+    pub visitors: Vec<Visitor>,
+    /// For each visit that an operator's product sent, that operator's index among the referrers.
+    pub referred: Vec<usize>,
     /// What the block leaves for the next.
     pub context: Context,
 }
@@ -56,17 +75,42 @@ pub struct UserAgent {
     pub unclaimed: Traffic,
 }
 
-/// A claim with its header and its path as places in the digest.
-struct Kept {
-    claim: Claim,
-    user_agent: usize,
-    path: Range<usize>,
+/// Consecutive requests that name no crawler, with one address and one header.
+pub struct Visitor {
+    pub address: IpAddr,
+    /// An index in [`Digest::user_agents`].
+    pub user_agent: usize,
+    pub traffic: Traffic,
 }
 
 impl Digest {
-    /// Each with its header and its path.
-    pub fn claims(&self) -> impl Iterator<Item = (Claim, &[u8], &[u8])> {
-        self.claims.iter().map(|it| (it.claim, &*self.user_agents[it.user_agent].header, &self.paths[it.path.clone()]))
+    #[inline]
+    fn note_format(&mut self, entry: &Entry<'_>) {
+        if !self.formats.contains(&entry.format) {
+            self.formats.push(entry.format);
+        }
+        self.has_referrers |= !entry.referrer.is_empty();
+        self.user_agent_absent += u64::from(entry.user_agent.is_none());
+        self.user_agent_empty += u64::from(entry.user_agent.as_ref().is_some_and(|header| header.is_empty()));
+        self.caddy_without_address += u64::from(entry.format == Format::Caddy && entry.client(0).is_empty());
+    }
+
+    #[inline]
+    fn note_visit(&mut self, address: IpAddr, time: i64, role: Role) {
+        match self.visits.last_mut() {
+            Some(last) if last.address == address && last.role == role && last.time / MINUTE == time / MINUTE => {
+                last.requests += 1;
+            }
+            _ => self.visits.push(Visit { address, time, requests: 1, role }),
+        }
+    }
+
+    #[inline]
+    fn note_visitor(&mut self, address: IpAddr, user_agent: usize, traffic: Traffic) {
+        match self.visitors.last_mut() {
+            Some(last) if last.address == address && last.user_agent == user_agent => last.traffic += traffic,
+            _ => self.visitors.push(Visitor { address, user_agent, traffic }),
+        }
     }
 
     pub fn skip(&mut self, line: &[u8], reason: Unreadable) {
@@ -82,8 +126,10 @@ pub struct Digester<'a> {
     bundle: &'a Bundle,
     parser: Parser<'a>,
     trusted_hops: usize,
+    filter: &'a Filter,
     cdns: Cdns,
     pub classifier: Classifier<'a>,
+    pub referrers: Referrers,
 }
 
 impl<'a> Digester<'a> {
@@ -93,7 +139,9 @@ impl<'a> Digester<'a> {
             parser: Parser::new(&settings.layout),
             trusted_hops: settings.trusted_hops,
             cdns: Cdns::new(),
-            classifier: Classifier::new(bundle),
+            classifier: Classifier::new(bundle, &settings.filter),
+            referrers: Referrers::new(),
+            filter: &settings.filter,
         }
     }
 
@@ -116,50 +164,112 @@ impl<'a> Digester<'a> {
 
     #[inline]
     fn add(&self, digest: &mut Digest, entry: &Entry<'_>, headers: &mut Headers<'a>, sample_step: u64) {
-        digest.traffic += Traffic::one(entry.bytes);
-        if !digest.formats.contains(&entry.format) {
-            digest.formats.push(entry.format);
+        digest.note_format(entry);
+        if self.filter.host.is_some() && !self.filter.keeps_host(entry.host()) {
+            digest.filtered += 1;
+            digest.without_host += u64::from(entry.host().is_empty());
+            return;
         }
-        if let Some(time) = entry.time {
-            Run::note(&mut digest.times, time);
-        }
-        let header = entry.user_agent.as_deref().unwrap_or_default();
-        digest.user_agent_absent += u64::from(entry.user_agent.is_none());
-        digest.user_agent_empty += u64::from(entry.user_agent.is_some() && header.is_empty());
-
-        digest.caddy_without_address += u64::from(entry.format == Format::Caddy && entry.client(0).is_empty());
-
-        let known = headers.get(header, &self.classifier);
-        let place = *known.place.get_or_insert_with(|| {
-            digest.user_agents.push(UserAgent {
-                header: header.into(),
-                kind: known.kind,
-                unclaimed: Traffic::default(),
-            });
-            digest.user_agents.len() - 1
-        });
-        let claim = known.claims.as_deref().map(|claims| {
-            let address = client_address(entry.client(self.trusted_hops));
-            let (verdict, needs_dns) = judge(claims.clone(), address, entry.path(), &Hosts::failed());
-            Claim { verdict, needs_dns, address, time: entry.time, bytes: entry.bytes }
-        });
-        let verdict = claim.map(|claim| self.bundle.verdict_of(claim.verdict));
+        let header = headers.get(entry.user_agent.as_deref().unwrap_or_default(), &self.classifier);
+        let client = Client::read(entry.client(self.trusted_hops));
+        let claim = self.claim(entry, header, client);
         // `Reader/1.0 (like ExampleBot)` is a crawler of its own.
-        let verdict = verdict.filter(|verdict| !is_mere_mention(verdict));
-        if verdict.is_none() {
-            digest.user_agents[place].unclaimed += Traffic::one(entry.bytes);
-        }
-        if let Some(claim) = claim {
-            let start = digest.paths.len();
-            digest.paths.extend_from_slice(entry.path());
-            digest.claims.push(Kept { claim, user_agent: place, path: start..digest.paths.len() });
-        }
-        match digest.samples.last_mut() {
-            Some(sample) if sample.weight < sample_step => sample.weight += 1,
-            _ => {
-                let outcome = verdict.map(|verdict| verdict.outcome());
-                digest.samples.push(Sample::of(entry, self.trusted_hops, outcome, &self.cdns));
+        let name = claim.as_ref().and_then(|claim| self.claimed_name(claim));
+
+        // The server that wrote a verdict has already decided on the address.
+        if entry.verdict.is_none() {
+            if let Client::Address(address) = client {
+                let role = match claim.as_ref().filter(|_| name.is_some()) {
+                    Some(claim) => self.role(claim),
+                    None if header.kind == Kind::Other => Role::Visitor,
+                    None => Role::OtherCrawler,
+                };
+                digest.note_visit(address, entry.time.unwrap_or(0), role);
+            }
+            match digest.samples.last_mut() {
+                Some(sample) if sample.weight < sample_step => sample.weight += 1,
+                _ => digest.samples.push(Sample::of(entry, self.trusted_hops, &self.cdns)),
             }
         }
+
+        let is_wanted = if name.is_some() { self.filter.keeps_service(name) } else { header.is_kept };
+        if !is_wanted || !self.filter.keeps_time(entry.time) {
+            digest.filtered += 1;
+            digest.without_time += u64::from(entry.time.is_none() && self.filter.has_times());
+            return;
+        }
+        digest.traffic += Traffic::one(entry.bytes);
+        if let Some(time) = entry.time {
+            Run::note(&mut digest.times, time, 1);
+        }
+        if let Some(claim) = &claim {
+            digest.claims.push(claim);
+        }
+        if name.is_none() {
+            self.add_unclaimed(digest, entry, header, client);
+        }
+    }
+
+    #[inline]
+    fn add_unclaimed(&self, digest: &mut Digest, entry: &Entry<'_>, header: &mut Header<'a>, client: Client) {
+        let (kind, traffic) = (header.kind, Traffic::one(entry.bytes));
+        let place = *header.place.get_or_insert_with(|| {
+            let header = entry.user_agent.as_deref().unwrap_or_default().into();
+            digest.user_agents.push(UserAgent { header, kind, unclaimed: Traffic::default() });
+            digest.user_agents.len() - 1
+        });
+        digest.user_agents[place].unclaimed += traffic;
+        if kind != Kind::Other {
+            return;
+        }
+        if let Client::Address(address) = client {
+            digest.note_visitor(address, place, traffic);
+        }
+        // A browser sends its referrer again after a redirect, and the visit counts there.
+        if !matches!(entry.status, Some(301..=303 | 307 | 308))
+            && let Some(operator) = self.referrers.sender(&entry.referrer, entry.path())
+        {
+            digest.referred.push(operator);
+        }
+    }
+
+    #[inline]
+    fn claim<'e>(&self, entry: &'e Entry<'_>, header: &Header<'a>, client: Client) -> Option<Claim<'e>> {
+        let logged = entry.verdict.as_deref();
+        if logged.map_or(header.claims.is_none(), |verdict| verdict.service.is_none()) {
+            return None;
+        }
+        let request = Request {
+            user_agent: entry.user_agent.as_deref().unwrap_or_default(),
+            host: entry.host(),
+            target: entry.path(),
+            address: client.address(),
+            time: entry.time,
+            status: entry.status,
+            bytes: entry.bytes,
+        };
+        let judged = match header.claims.as_deref() {
+            Some(claims) => judge(claims.clone(), &request, &Hosts::failed()),
+            None => Judged { key: VerdictKey::default(), needs_dns: false },
+        };
+        Some(Claim { request, client, judged, logged })
+    }
+
+    /// `None` for a mere mention.
+    fn claimed_name<'c>(&'c self, claim: &Claim<'c>) -> Option<&'c str> {
+        if let Some(logged) = claim.logged {
+            return logged.service.as_deref().filter(|_| !is_mere_mention(logged.is_mention, logged.outcome));
+        }
+        let verdict = self.bundle.verdict_of(claim.judged.key);
+        Some(verdict.service()?.name()).filter(|_| !is_mere_mention(verdict.is_mention(), verdict.outcome()))
+    }
+
+    fn role(&self, claim: &Claim<'_>) -> Role {
+        let verdict = self.bundle.verdict_of(claim.judged.key);
+        if verdict.outcome() == Outcome::Confirmed || verdict.reasons().contains(&Reason::NoAddress) {
+            return Role::SettledClaim;
+        }
+        let origin = verdict.service().map(|service| service.origin());
+        Role::OpenClaim { operator: 1 << (FixedState::default().hash_one(origin) % 64) }
     }
 }

@@ -4,8 +4,8 @@
 //! the log's order.
 
 mod blocks;
+mod claims;
 mod digest;
-mod headers;
 
 use std::collections::VecDeque;
 use std::io::{self, Read};
@@ -13,10 +13,10 @@ use std::sync::mpsc::{self, Receiver, Sender};
 use std::thread::{self, Scope};
 
 use crate::formats::Context;
+use crate::headers::Headers;
 use blocks::Blocks;
+pub use claims::{Claim, Claims};
 pub use digest::{Digest, Digester, SKIPS_KEPT};
-use headers::Headers;
-pub use headers::Kind;
 
 /// The blocks that are under way for each thread, so that none waits for its next.
 const BLOCKS_FOR_A_THREAD: usize = 2;
@@ -37,7 +37,7 @@ pub fn read(
     digester: &Digester<'_>,
     threads: usize,
     input: impl Read,
-    mut take: impl FnMut(&Digest),
+    mut take: impl FnMut(&mut Digest),
 ) -> (Context, Option<io::Error>) {
     let mut blocks = Blocks::new(input);
     let mut context = Context::default();
@@ -62,7 +62,7 @@ pub fn read(
             if job.context != context {
                 digest = digester.digest(&job.block, context.clone(), &mut Headers::default());
             }
-            take(&digest);
+            take(&mut digest);
             context = digest.context;
             spare.push(job.block);
         }

@@ -1,11 +1,11 @@
-//! What to do next. Each piece is a command or a setting that works as it is printed.
+//! What to do next. A command or a setting works as it is printed.
 
 use sailcheck_core::{Bundle, is_name};
 use serde::Serialize;
 
 use super::Report;
-use crate::Settings;
-use crate::tallies::own_name;
+use crate::headers::own_name;
+use crate::settings::Settings;
 
 const NAMES_ADVISED: usize = 20;
 
@@ -22,6 +22,11 @@ pub struct Advice {
 }
 
 impl Advice {
+    /// A step with nothing to type.
+    pub fn say(code: &'static str, text: impl Into<String>) -> Self {
+        Self { code, text: text.into(), table: None, setting: None, command: None }
+    }
+
     pub fn run(code: &'static str, text: impl Into<String>, command: String) -> Self {
         Self { code, text: text.into(), table: None, setting: None, command: Some(command) }
     }
@@ -51,8 +56,8 @@ impl Settings {
     }
 }
 
-pub fn next_steps(report: &Report<'_>, bundle: &Bundle, settings: &Settings) -> Vec<Advice> {
-    if report.warnings.iter().any(|warning| warning.is_decisive) {
+pub fn next_steps(report: &Report, bundle: &Bundle, settings: &Settings) -> Vec<Advice> {
+    if settings.lacks_bundle || report.warnings.iter().any(|warning| warning.is_decisive) {
         return Vec::new();
     }
     let steps = [
@@ -65,7 +70,7 @@ pub fn next_steps(report: &Report<'_>, bundle: &Bundle, settings: &Settings) -> 
     steps.into_iter().flatten().collect()
 }
 
-fn add_names(report: &Report<'_>, settings: &Settings) -> Option<Advice> {
+fn add_names(report: &Report, settings: &Settings) -> Option<Advice> {
     let known = report.unknown_crawlers.iter().filter(|crawler| crawler.in_catalogue).take(NAMES_ADVISED);
     let names: Vec<_> = known.map(|crawler| &crawler.name).collect();
     let purpose = "To count and verify the catalogue's crawlers that you do not `exclude`";
@@ -73,8 +78,8 @@ fn add_names(report: &Report<'_>, settings: &Settings) -> Option<Advice> {
         .then(|| Advice::configure("names", purpose, "catalogue", format!("names = {names:?}"), settings))
 }
 
-fn add_rule(report: &Report<'_>, settings: &Settings) -> Option<Advice> {
-    let is_trained_on = report.categories.iter().any(|it| it.category == Some("ai-training"));
+fn add_rule(report: &Report, settings: &Settings) -> Option<Advice> {
+    let is_trained_on = report.categories.iter().any(|it| it.category.as_deref() == Some("ai-training"));
     let text = "To see what refusing AI training would do, add a rule at the end of sailcheck.toml, and sync:";
     let rule = "[[rules]]\nname = \"no-training\"\ncategories = [\"ai-training\"]\naction = \"reject\"";
     let advice = || Advice { setting: Some(rule.into()), ..Advice::run("rule", text, settings.commands.sync.clone()) };
@@ -82,7 +87,7 @@ fn add_rule(report: &Report<'_>, settings: &Settings) -> Option<Advice> {
 }
 
 /// A client that gives a name of its own beside the crawler's may be a tool, and no impostor.
-fn exempt(report: &Report<'_>, bundle: &Bundle, settings: &Settings) -> Option<Advice> {
+fn exempt(report: &Report, bundle: &Bundle, settings: &Settings) -> Option<Advice> {
     let refuted = report.rejected_user_agents.iter().filter(|header| !header.by_rule);
     let mut names = refuted.filter_map(|header| own_name(&header.user_agent));
     let name = names.find(|name| {
@@ -92,13 +97,17 @@ fn exempt(report: &Report<'_>, bundle: &Bundle, settings: &Settings) -> Option<A
     Some(Advice::configure("exempt", &purpose, "policy", format!("exempt_tokens = [{name:?}]"), settings))
 }
 
-fn enforce(report: &Report<'_>, settings: &Settings) -> Option<Advice> {
-    let is_sound = report.warnings.iter().all(|warning| !["proxy-addresses", "old-log"].contains(&warning.code));
+fn enforce(report: &Report, settings: &Settings) -> Option<Advice> {
+    let doubts = ["proxy-addresses", "masked-addresses", "host-names", "old-log"];
+    // One host or one crawler does not show what enforcing would do to the others.
+    let is_whole_site = settings.filter.host.is_none() && settings.filter.service.is_none();
+    let is_sound =
+        is_whole_site && !report.as_logged && report.warnings.iter().all(|warning| !doubts.contains(&warning.code));
     let advice = || Advice::configure("enforce", "To start rejecting", "policy", "mode = \"enforce\"".into(), settings);
     (report.rejected > 0 && is_sound && !settings.is_enforcing).then(advice)
 }
 
-fn discover(report: &Report<'_>, settings: &Settings) -> Option<Advice> {
+fn discover(report: &Report, settings: &Settings) -> Option<Advice> {
     let command = format!("{} --no-dns --format user-agents | sailcheck discover -", settings.commands.audit);
     let has_hosts = report.unknown_crawlers.iter().any(|crawler| !crawler.in_catalogue && !crawler.hosts.is_empty());
     has_hosts.then(|| Advice::run("discover", "To look for the SAIL documents of unknown crawlers:", command))

@@ -2,8 +2,9 @@
 
 use sailcheck_core::{RuleAction, Timestamp};
 
-use super::{Network, Peak, Period, Report, RuleReport, ServiceReport, SourceReport};
-use crate::tallies::{Counts, Traffic};
+use super::{Network, Peak, Period, Referral, Refusal, Report, RuleReport, ServiceReport, SourceReport};
+use crate::counts::{Counts, Statuses, Traffic};
+use crate::tallies::PathCount;
 use crate::words::{self, DAY, counted, number, percent, size, some_of};
 
 /// A part of all requests.
@@ -23,30 +24,53 @@ pub enum ShareOf {
 /// What one rule would do, or enforce mode without any.
 pub struct Effect<'r> {
     pub name: &'r str,
-    pub action: RuleAction,
+    pub action: &'static str,
     pub traffic: Traffic,
     /// Whom it is mostly about.
     pub remark: String,
 }
 
-impl Report<'_> {
+impl Report {
     /// The headline. Whatever makes the counts worthless comes before them.
     pub(super) fn answer(&self) -> String {
         if let Some(warning) = self.warnings.iter().find(|warning| warning.is_decisive) {
             return format!("{}.", warning.title);
         }
-        let (claims, impostors) = (self.claims.total(), self.impostors.traffic.requests);
+        let (claims, impostors) = (self.claims.total(), self.impostors.answered.traffic.requests);
         let requests = counted(self.traffic.requests, "request");
         if claims == 0 {
             return format!("No configured crawler is named in {requests}.");
         }
-        let share = format!("Crawlers sent {} of {requests}.", percent(claims, self.traffic.requests));
-        match (impostors, claims - self.claims.confirmed) {
+        let crawlers = self.crawler_requests();
+        let share = match self.as_logged && crawlers == self.traffic.requests || self.filter.service.is_some() {
+            true => format!("{requests} named {}.", self.filter.service.as_deref().unwrap_or("a crawler")),
+            false => format!("Crawlers sent {} of {requests}.", percent(crawlers, self.traffic.requests)),
+        };
+        match (impostors, crawlers - self.claims.confirmed) {
             (0, 0) => format!("{share} All are confirmed."),
             (0, open) => format!("{share} {} cannot be verified.", number(open)),
             (1, _) => format!("{share} One came from an impostor."),
             _ => format!("{share} {} came from impostors.", number(impostors)),
         }
+    }
+
+    /// All requests but those of "everyone else".
+    fn crawler_requests(&self) -> u64 {
+        let in_categories: u64 = self.categories.iter().map(|category| category.traffic.requests).sum();
+        in_categories + self.claims.impostors + self.unknown_traffic.requests
+    }
+
+    /// What the filter keeps, if there is one.
+    fn selection(&self) -> Option<String> {
+        let filter = &self.filter;
+        let conditions = [
+            filter.service.as_ref().map(|name| format!("as {name}")),
+            filter.host.as_ref().map(|host| format!("for {host}")),
+            filter.since.map(|time| format!("since {}", words::minute(time))),
+            filter.until.map(|time| format!("until {}", words::minute(time))),
+        ];
+        let conditions: Vec<_> = conditions.into_iter().flatten().collect();
+        (!conditions.is_empty()).then(|| format!("{} {}", number(self.traffic.requests), conditions.join(" ")))
     }
 
     /// The logs by name, and their formats.
@@ -65,6 +89,7 @@ impl Report<'_> {
         if let repeats @ 1.. = self.logs.iter().map(|log| log.repeats).sum() {
             phrases.push(format!("{} left out", counted(repeats, "subrequest")));
         }
+        phrases.extend(self.selection());
         if let Some(period) = &self.period {
             phrases.push(format!("{} to {} UTC", words::minute(period.first), words::minute(period.last)));
             phrases
@@ -76,12 +101,12 @@ impl Report<'_> {
     /// All requests, in parts that do not overlap.
     pub(crate) fn shares(&self) -> Vec<Share<'_>> {
         let categories = self.categories.iter().map(|it| Share {
-            label: it.category.unwrap_or("no category"),
+            label: it.category.as_deref().unwrap_or("no category"),
             of: ShareOf::Category { confirmed: it.confirmed },
             traffic: it.traffic,
         });
         let mut shares: Vec<_> = categories.collect();
-        shares.push(Share { label: "impostors", of: ShareOf::Impostors, traffic: self.impostors.traffic });
+        shares.push(Share { label: "impostors", of: ShareOf::Impostors, traffic: self.impostors.answered.traffic });
         shares.push(Share { label: "other crawlers", of: ShareOf::Others, traffic: self.unknown_traffic });
         let traffic = self.traffic.without(shares.iter().map(|share| share.traffic).sum());
         shares.push(Share { label: "everyone else", of: ShareOf::Others, traffic });
@@ -93,7 +118,7 @@ impl Report<'_> {
     pub(crate) fn about_impostors(&self) -> String {
         let impostors = &self.impostors;
         let open = self.claims.unconfirmed + self.claims.indeterminate;
-        let mut text = match (impostors.traffic.requests, open) {
+        let mut text = match (impostors.answered.traffic.requests, open) {
             (0, 0) => "None found.".into(),
             (0, _) => format!("None proven, but {} could not be verified.", counted(open, "claim")),
             (requests, _) => {
@@ -105,13 +130,8 @@ impl Report<'_> {
                 )
             }
         };
-        if let doubtful @ 1.. = self.claims.refuted - impostors.traffic.requests {
-            let why = if self.services.iter().any(|it| it.proxied > 0) {
-                "seemingly your proxy's"
-            } else {
-                "too old to tell"
-            };
-            text += &format!(" Left out as {why}: {}.", counted(doubtful, "refuted claim"));
+        if let outdated @ 1.. = self.claims.refuted - self.claims.impostors {
+            text += &format!(" Left out as too old to tell: {}.", counted(outdated, "refuted claim"));
         }
         text
     }
@@ -125,35 +145,86 @@ impl Report<'_> {
     pub(crate) fn other_networks(&self, shown: usize) -> Option<String> {
         let impostors = &self.impostors;
         let more = impostors.network_count.checked_sub(shown as u64).filter(|&more| more > 0)?;
-        let requests =
-            impostors.traffic.requests - impostors.networks.iter().take(shown).map(|it| it.requests).sum::<u64>();
+        let requests = impostors.answered.traffic.requests
+            - impostors.networks.iter().take(shown).map(|it| it.requests).sum::<u64>();
         Some(format!("{} with {}", self.networks(more), counted(requests, "request")))
     }
 
     /// The rules in their order, and then what is rejected without one.
     pub(crate) fn effects(&self) -> Vec<Effect<'_>> {
-        let refuted = Effect {
-            name: "refuted claims",
-            action: RuleAction::Reject,
-            traffic: self.rejected_as_refuted,
-            remark: "with no rule".into(),
+        let (all, rejected) = (self.claims.refuted, self.rejected_as_refuted.requests);
+        let under_rules: u64 = self.rules.iter().map(|rule| rule.refuted).sum();
+        let passed = if self.as_logged { "let pass" } else { "exempt" };
+        let others = [(under_rules, "under a rule"), (all.saturating_sub(under_rules + rejected), passed)];
+        let others = others.into_iter().filter(|&(count, _)| count > 0);
+        let others: Vec<_> = others.map(|(count, what)| format!("{} {what}", number(count))).collect();
+        let name = if all == self.claims.impostors { "impostors" } else { "refuted claims" };
+        let remark = match &others[..] {
+            [] => "with no rule".into(),
+            _ => format!("{} less {}", number(all), others.join(" and ")),
         };
-        self.rules.iter().map(RuleReport::effect).chain([refuted]).collect()
+        let refuted = Effect { name, action: RuleAction::Reject.as_str(), traffic: self.rejected_as_refuted, remark };
+        self.rules.iter().map(|rule| rule.effect(self.as_logged)).chain([refuted]).collect()
     }
 
-    /// What enforce mode would do, in a sentence or two.
+    pub(crate) fn rules_title(&self) -> &'static str {
+        if self.as_logged { "What each rule did" } else { "What each rule would do" }
+    }
+
+    /// The start of a sentence about `rejected`.
+    pub(crate) fn rejecting(&self) -> &'static str {
+        if self.as_logged { "sailcheck rejected" } else { "Enforce mode would reject" }
+    }
+
+    pub(crate) fn rejected_title(&self) -> &'static str {
+        if self.as_logged { "What was rejected most" } else { "What enforce mode would reject most" }
+    }
+
+    /// What enforce mode would do, beside what the server did.
     pub(crate) fn enforcement(&self) -> String {
         let mut text = match self.rejected {
-            0 => return "Enforce mode would reject nothing.".to_owned(),
+            0 => format!("{} nothing.", self.rejecting()),
             rejected => {
                 let (count, share) = (counted(rejected, "request"), percent(rejected, self.traffic.requests));
-                format!("Enforce mode would reject {count}, {share} of all.")
+                format!("{} {count}, {share} of all.", self.rejecting())
             }
         };
-        if self.claims.refuted > self.impostors.traffic.requests {
+        if self.as_logged {
+            return text;
+        }
+        if self.claims.refuted > self.claims.impostors {
             text += " Some of them may be genuine: see the warning.";
         }
-        text
+        let agreed = self.sum(|service| service.rejected_and_refused);
+        text + &match (agreed, self.refused - agreed) {
+            (0, 0) if self.rejected == 0 || !self.has_statuses() => String::new(),
+            (0, 0) => " The server refused none.".into(),
+            (_, 0) => format!(" The server refused {} of them.", number(agreed)),
+            (_, others) if self.rejected == 0 => format!(" The server refused {}.", counted(others, "claim")),
+            (0, others) => format!(" The server refused none of them, but {}.", counted(others, "other claim")),
+            (_, others) => {
+                format!(" The server refused {} of them, and {}.", number(agreed), counted(others, "other claim"))
+            }
+        }
+    }
+
+    /// Whether the log shows the status of any claim.
+    pub(crate) fn has_statuses(&self) -> bool {
+        self.services.iter().any(|it| !it.own.statuses.0.is_empty() || !it.impostors.statuses.0.is_empty())
+    }
+
+    /// The operators that are known to send visitors. None where the log or the filter could not show a visit.
+    pub(crate) fn shown_referrals(&self) -> Vec<&Referral> {
+        let could_show = self.filter.service.is_none() && self.logs.iter().any(|log| log.has_referrers);
+        let shows_any = self.referrals.iter().any(|referral| referral.visits > 0);
+        self.referrals.iter().filter(|referral| referral.has_products && (could_show || shows_any)).collect()
+    }
+
+    /// A sentence about a network that sent much of the log, if there is one.
+    pub(crate) fn about_busiest_network(&self) -> Option<String> {
+        let busiest = self.busy_networks.first().filter(|it| it.traffic.requests * 10 >= self.traffic.requests)?;
+        let share = percent(busiest.traffic.requests, self.traffic.requests);
+        Some(format!("{share} of all requests come from {}, and name no crawler.", busiest.network))
     }
 
     /// When crawlers were busiest, and when impostors were.
@@ -163,19 +234,19 @@ impl Report<'_> {
         };
         let burst = |who: &str, peak: Option<Peak>, part: fn(Counts) -> u64| {
             let peak = peak?;
-            let at_peak = |service: &&ServiceReport<'_>| part(service.timeline[peak.column]);
+            let at_peak = |service: &&ServiceReport| part(service.timeline[peak.column]);
             let leader = self.services.iter().rev().max_by_key(at_peak)?;
             let share = percent(at_peak(&leader), peak.requests);
             Some(format!("{who} peaked at {}, {share} as {}.", period.describe_peak(peak), leader.service))
         };
-        let of_impostors = burst("Impostors", self.impostors.peak, |counts| counts.refuted);
+        let of_impostors = burst("Impostors", self.impostors.peak, |counts| counts.impostors);
         burst("Crawlers", self.peak, Counts::total).into_iter().chain(of_impostors).collect()
     }
 
-    /// The services that sent something themselves, or may have.
-    pub(crate) fn busiest(&self) -> Vec<&ServiceReport<'_>> {
-        let mut services: Vec<_> = self.services.iter().filter(|service| service.traffic.requests > 0).collect();
-        services.sort_by_key(|service| std::cmp::Reverse(service.traffic.requests));
+    /// The services that are claimed, those first that sent most themselves.
+    pub(crate) fn busiest(&self) -> Vec<&ServiceReport> {
+        let mut services: Vec<_> = self.services.iter().filter(|service| service.counts.total() > 0).collect();
+        services.sort_by_key(|service| std::cmp::Reverse(service.own.traffic.requests));
         services
     }
 
@@ -187,6 +258,9 @@ impl Report<'_> {
             notes.push(format!("A header that is only \"like\" a crawler makes no claim: {mentions}."));
         }
         notes.push(match self.dns {
+            _ if self.as_logged => {
+                return notes.into_iter().chain(["The verdicts are those of the log.".into()]).collect();
+            }
             Some(dns) => {
                 format!("Lookups in reverse DNS: {}, of which {} failed.", number(dns.addresses), number(dns.failed))
             }
@@ -206,7 +280,7 @@ impl Report<'_> {
     }
 }
 
-pub fn sum_of_timelines<'s, 'b: 's>(services: impl IntoIterator<Item = &'s ServiceReport<'b>>) -> Vec<Counts> {
+pub fn sum_of_timelines<'s>(services: impl IntoIterator<Item = &'s ServiceReport>) -> Vec<Counts> {
     let mut sum = Vec::new();
     for service in services {
         sum.resize(service.timeline.len(), Counts::default());
@@ -215,14 +289,61 @@ pub fn sum_of_timelines<'s, 'b: 's>(services: impl IntoIterator<Item = &'s Servi
     sum
 }
 
-impl RuleReport<'_> {
-    fn effect(&self) -> Effect<'_> {
-        let traffic = if self.action == RuleAction::Reject { self.rejected } else { self.traffic };
+impl RuleReport {
+    fn effect(&self, as_logged: bool) -> Effect<'_> {
+        let traffic = if self.action == Some(RuleAction::Reject) { self.rejected } else { self.traffic };
         let mut remark = if self.services.is_empty() { "matches no request".into() } else { some_of(&self.services) };
-        if let exempt @ 1.. = self.traffic.requests - traffic.requests {
-            remark += &format!("; passes {} on exempt paths", number(exempt));
+        match self.traffic.requests - traffic.requests {
+            0 => {}
+            passed if as_logged => remark += &format!("; let {} pass", number(passed)),
+            exempt => remark += &format!("; passes {} on exempt paths", number(exempt)),
         }
-        Effect { name: self.name, action: self.action, traffic, remark }
+        Effect { name: &self.name, action: self.action.map_or("match", RuleAction::as_str), traffic, remark }
+    }
+}
+
+impl Refusal {
+    /// `403 by the rule no-training`
+    pub fn cause(&self) -> String {
+        let status = self.status.map_or("refused".into(), |status| status.to_string());
+        match &self.rule {
+            Some(rule) => format!("{status} by the rule {rule}"),
+            None => format!("{status}, by none of today's rules"),
+        }
+    }
+
+    /// `2026-12-01 09:30 to 2026-12-01 10:00 UTC`. Empty without a time.
+    pub fn times(&self) -> String {
+        match self.first.map(words::minute).zip(self.last.map(words::minute)) {
+            Some((first, last)) if first == last => format!("{first} UTC"),
+            Some((first, last)) => format!("{first} to {last} UTC"),
+            None => String::new(),
+        }
+    }
+}
+
+impl Referral {
+    pub const NOTE: &str = "Visits are a floor, since apps often send no referrer.";
+
+    pub fn operator(&self) -> &str {
+        self.origin.trim_start_matches("https://")
+    }
+
+    /// How many requests its crawlers made for each visit.
+    pub fn ratio(&self) -> String {
+        match self.traffic.requests as f64 / self.visits as f64 {
+            _ if self.visits == 0 || self.traffic.requests == 0 => "–".into(),
+            ..0.1 => "<0.1".into(),
+            ratio @ ..10.0 => format!("{ratio:.1}"),
+            ratio => number(ratio.round() as u64),
+        }
+    }
+}
+
+impl Statuses {
+    /// Each status with its requests, the most frequent first.
+    pub fn ranked(&self) -> Vec<(u16, u64)> {
+        super::busiest_first(self.0.iter().map(|(&status, &requests)| (status, requests)), |&(_, requests)| requests)
     }
 }
 
@@ -255,18 +376,21 @@ impl Period {
     }
 }
 
-impl ServiceReport<'_> {
-    /// Why some of its refuted and unconfirmed requests may be genuine.
+impl ServiceReport {
+    /// The main reason why some of its claims are undecided, where that is the log's fault.
     pub fn caveat(&self) -> Option<String> {
-        match (self.proxied, self.outdated) {
-            (0, 0) => None,
-            (0, outdated) => Some(format!("{} too old to tell", number(outdated))),
-            (proxied, _) => Some(format!("{} by way of a proxy", number(proxied))),
-        }
+        let caveats = [
+            (self.outdated, "too old to tell"),
+            (self.host_names, "from a host name"),
+            (self.masked, "anonymised"),
+            (self.proxied, "by way of a proxy"),
+        ];
+        let (requests, caveat) = caveats.into_iter().max_by_key(|&(requests, _)| requests)?;
+        (requests > 0).then(|| format!("{} {caveat}", number(requests)))
     }
 
     /// Where it went most: folders, and the paths outside those. The most frequent first.
-    pub fn destinations(&self) -> Vec<&super::PathCount> {
+    pub fn destinations(&self) -> Vec<&PathCount> {
         let is_in_folder = |path: &str| path.get(1..).is_some_and(|rest| rest.contains('/'));
         let mut all: Vec<_> =
             self.folders.iter().chain(self.paths.iter().filter(|it| !is_in_folder(&it.path))).collect();
@@ -290,7 +414,7 @@ impl Network {
     }
 }
 
-impl SourceReport<'_> {
+impl SourceReport {
     /// How its date lies to the logs.
     pub fn distance(&self) -> Option<String> {
         self.days_after_log.map(|days| match days {

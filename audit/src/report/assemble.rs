@@ -3,18 +3,21 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use sailcheck_core::{Action, Bundle, Outcome, Prefix, Reason, Verdict};
+use sailcheck_core::Prefix;
 
 use super::warnings::Context;
 use super::{
-    BorrowedName, Category, DnsReport, Doubt, ImpostorNetwork, Impostors, Log, Network, Peak, Period, Report,
-    RuleReport, ServiceReport, SourceReport, UserAgent, advice, logs, warnings,
+    BorrowedName, Category, ImpostorNetwork, Impostors, Log, Network, Peak, Period, Report, ServiceReport,
+    SourceReport, UserAgent, advice, busiest_first, logs, ranked, services, traffic, warnings,
 };
-use crate::Settings;
-use crate::tallies::{
-    Counts, NetworkCounts, ServiceTally, Sign, Taker, Tallies, Tally, Traffic, Unpinned, Window, network_of,
-    source_date,
-};
+use crate::counts::Counts;
+use crate::dns::DnsReport;
+use crate::headers::Unpinned;
+use crate::settings::Settings;
+use crate::tallies::{Fetcher, NetworkCounts, ServiceTally, Tallies, UnknownCrawler, source_date};
+use crate::tally::Tally;
+use crate::timeline::Window;
+use crate::trust::Trust;
 use crate::words::{DAY, timestamp};
 
 const NETWORKS_OF_A_SERVICE: usize = 10;
@@ -22,77 +25,75 @@ const NETWORKS_OF_IMPOSTORS: usize = 100;
 const REJECTED_USER_AGENTS: usize = 20;
 const UNKNOWN_CRAWLERS: usize = 1000;
 
-impl<'b> Report<'b> {
-    pub(crate) fn new(
-        tallies: Tallies<'b>,
-        unpinned: &Unpinned,
-        logs: Vec<Log>,
-        dns: Option<DnsReport>,
-        settings: &Settings,
-    ) -> Self {
-        let Tallies {
-            bundle,
-            traffic,
-            services: claimed,
-            networks,
-            paths,
-            timeline,
-            addresses,
-            rejected,
-            crawlers,
-            ..
-        } = tallies;
-        let (exact, exact_paths) =
-            (networks.is_exact() && rejected.is_exact() && crawlers.is_exact(), paths.is_exact());
-        let claimed: Vec<_> = claimed.into_iter().flatten().map(|tally| *tally).collect();
-        let window = timeline.into_window();
+/// All that an audit has found out.
+pub struct Findings<'a> {
+    pub tallies: Tallies<'a>,
+    pub logs: Vec<Log>,
+    pub trust: &'a Trust,
+    pub dns: Option<DnsReport>,
+    pub unpinned: &'a Unpinned,
+    /// The origins of the operators that send visitors.
+    pub referrers: &'a [String],
+}
+
+impl Report {
+    pub(crate) fn new(findings: Findings<'_>, settings: &Settings) -> Self {
+        let Findings { tallies, logs, trust, dns, unpinned, referrers } = findings;
+        let (bundle, decisions) = (tallies.bundle, &tallies.decisions);
+        let exact = tallies.networks.is_exact() && tallies.rejected.is_exact() && tallies.crawlers.is_exact();
+        let exact_paths = tallies.paths.is_exact();
+        let window = tallies.timeline.into_window();
         let period = window.as_ref().map(Period::of);
-        let [mut folders, mut paths] = paths.into_rankings();
+        let [mut folders, mut paths] = tallies.paths.into_rankings();
 
-        let mut services = BTreeMap::new();
-        for tally in &claimed {
-            let (index, mut service) = (tally.service.index(), ServiceReport::of(tally, bundle, dns.is_some()));
+        let mut services = Vec::new();
+        for (index, (crawler, tally)) in tallies.services.iter().enumerate() {
+            let mut service = ServiceReport::of(crawler, tally, decisions, dns.is_some());
             service.timeline = window.as_ref().map_or(Vec::new(), |window| window.series(index));
-            (service.folders, service.paths) = (folders.take(Taker::Service(index)), paths.take(Taker::Service(index)));
+            service.folders = folders.take(Fetcher::Service(index));
+            service.paths = paths.take(Fetcher::Service(index));
             service.peak = peak([&service], period.as_ref(), |counts| counts.total() - counts.refuted);
-            services.insert(index, service);
+            services.push(service);
         }
+        let impostors = Impostors {
+            folders: folders.take(Fetcher::Impostors),
+            paths: paths.take(Fetcher::Impostors),
+            peak: peak(&services, period.as_ref(), |counts| counts.impostors),
+            ..impostors(&mut services, tallies.networks)
+        };
+        let genuine_refused = traffic::refusals(tallies.refusals, |index| services[index].service.clone());
+        services.sort_by_cached_key(|service| (Reverse(service.counts.total()), service.service.clone()));
         let mut claims = Counts::default();
-        services.values().for_each(|service| claims += service.counts);
+        services.iter().for_each(|service| claims += service.counts);
 
-        let likely_hops = addresses.likely_hops();
-        let sign = addresses.into_sign(claims.confirmed > 0);
-        let mut impostors = impostors(&mut services, networks, sign.as_ref());
-        // Their paths and times cannot be told from those of the other refuted claims.
-        if impostors.traffic.requests * 2 > claims.refuted {
-            (impostors.folders, impostors.paths) = (folders.take(Taker::Impostors), paths.take(Taker::Impostors));
-            impostors.peak = peak(services.values(), period.as_ref(), |counts| counts.refuted);
-        }
-        let mut services: Vec<_> = services.into_values().collect();
-        services.sort_by_key(|service| (Reverse(service.counts.total()), service.service));
-
-        let mut unknown_crawlers = crawlers.into_report(unpinned);
-        let unknown_traffic = unknown_crawlers.iter().map(|crawler| crawler.traffic).sum();
+        let mut unknown_crawlers = tallies.crawlers.into_report(unpinned);
+        let unknown_traffic = unknown_crawlers.iter().filter(|it| !it.in_catalogue).map(|it| it.traffic).sum();
         let mut places = 0..;
         unknown_crawlers.retain(|crawler| crawler.in_catalogue || places.next() < Some(UNKNOWN_CRAWLERS));
-        let rejected = rejected.into_ranking().take(REJECTED_USER_AGENTS);
-        let (rules, rejected_as_refuted) = rules(&claimed, bundle);
+        let rejected = tallies.rejected.into_ranking().take(REJECTED_USER_AGENTS);
+        let (rules, without_rule) = services::rules(tallies.services.values(), decisions, bundle);
 
         let mut report = Self {
             headline: String::new(),
             lines: logs.iter().map(|log| log.lines).sum(),
             skipped: logs.iter().map(|log| log.skipped).sum(),
-            traffic,
+            filtered: logs.iter().map(|log| log.filtered).sum(),
+            traffic: tallies.traffic,
             claims,
             rejected: services.iter().map(|service| service.rejected).sum(),
+            refused: services.iter().map(|service| service.own.refused + service.impostors.refused).sum(),
+            as_logged: !decisions.is_empty() && decisions.iter().all(|(decision, _)| decision.is_logged),
             peak: peak(&services, period.as_ref(), Counts::total),
             warnings: Vec::new(),
             advice: Vec::new(),
-            categories: categories(&services),
+            categories: categories(&services, &unknown_crawlers),
             impostors,
             rules,
-            rejected_as_refuted,
-            doubts: merged(services.iter().flat_map(|service| &service.doubts)),
+            rejected_as_refuted: without_rule.rejected,
+            doubts: services::merged(services.iter().flat_map(|service| &service.doubts)),
+            genuine_refused,
+            referrals: traffic::referrals(&services, &unknown_crawlers, referrers, &tallies.referred),
+            busy_networks: traffic::busy_networks(tallies.visitors, bundle, trust),
             services,
             rejected_user_agents: rejected
                 .map(|(user_agent, requests, by_rule)| UserAgent { user_agent, requests, by_rule })
@@ -101,13 +102,14 @@ impl<'b> Report<'b> {
             unknown_traffic,
             skipped_lines: logs::skipped_lines(&logs),
             logs,
-            sources: sources(&claimed, period.as_ref()),
+            sources: sources(tallies.services.values(), period.as_ref()),
             period,
             dns,
             exact,
             exact_paths,
+            filter: settings.filter.clone(),
         };
-        report.warnings = warnings::about(&Context { report: &report, bundle, settings, sign, likely_hops });
+        report.warnings = warnings::about(&Context { report: &report, bundle, settings, trust });
         report.advice = advice::next_steps(&report, bundle, settings);
         report.headline = report.answer();
         report
@@ -121,159 +123,58 @@ impl Period {
     }
 }
 
-impl<'b> ServiceReport<'b> {
-    fn of(tally: &ServiceTally<'b>, bundle: &Bundle, asks_dns: bool) -> Self {
-        let service = tally.service;
-        let mut report = Self {
-            origin: service.origin(),
-            service: service.name(),
-            category: service.category(),
-            exhaustive: service.is_exhaustive(),
-            mentions: tally.mentions,
-            ..Self::default()
-        };
-        for (&(key, is_outdated), &traffic) in &tally.verdicts {
-            let (verdict, requests) = (bundle.verdict_of(key), traffic.requests);
-            let outcome = verdict.outcome();
-            report.counts.add(outcome, requests);
-            *if outcome == Outcome::Refuted && !is_outdated { &mut report.impostors } else { &mut report.traffic } +=
-                traffic;
-            report.rejected += if verdict.action() == Action::Reject { requests } else { 0 };
-            report.outdated += if is_outdated { requests } else { 0 };
-            verdict.reasons().iter().for_each(|reason| *report.reasons.entry(reason.as_str()).or_default() += requests);
-            let doubt = |why| Doubt { outcome: outcome.as_str(), why, requests, services: vec![service.name()] };
-            report.doubts.extend(why_open(&verdict, is_outdated, asks_dns).map(doubt));
-        }
-        report.doubts = merged(&report.doubts);
-        report
-    }
-}
-
-/// Why a claim is neither confirmed nor refuted, as a clause.
-fn why_open(verdict: &Verdict<'_>, is_outdated: bool, asks_dns: bool) -> Option<&'static str> {
-    let service = verdict.service()?;
-    let dns_would_decide = service.has_complete_tests() && !service.hosts().is_empty();
-    Some(match (verdict.outcome(), verdict.reasons()) {
-        (Outcome::Confirmed | Outcome::Refuted | Outcome::NoClaim, _) => return None,
-        _ if is_outdated => "the request is too old to tell by today's lists and DNS",
-        (Outcome::Unconfirmed, _) if dns_would_decide && !asks_dns => "reverse DNS would decide, and was not asked",
-        (Outcome::Unconfirmed, _) => verdict.why_not_refuted()?,
-        (_, [Reason::NoAddress]) => "the address is missing, not public, or a proxy's",
-        (_, [Reason::NoDns]) if asks_dns => "only reverse DNS can tell, and it gave no answer",
-        (_, [Reason::NoDns]) => "only reverse DNS can tell, and was not asked",
-        (_, [Reason::UnknownService]) => "the operator's document does not list the name",
-        _ => "the bundle has no usable copy of its list or document",
-    })
-}
-
-fn merged<'d, 'b: 'd>(doubts: impl IntoIterator<Item = &'d Doubt<'b>>) -> Vec<Doubt<'b>> {
-    let mut by_reason = BTreeMap::<_, Vec<_>>::new();
-    for doubt in doubts {
-        let parts = doubt.services.iter().map(|&service| (service, doubt.requests));
-        by_reason.entry((doubt.outcome, doubt.why)).or_default().extend(parts);
-    }
-    let doubts = by_reason.into_iter().map(|((outcome, why), parts)| {
-        let (requests, services) = ranked(parts);
-        Doubt { outcome, why, requests, services }
-    });
-    busiest_first(doubts, |doubt| doubt.requests)
-}
-
-/// The sum of some names' counts, and each name once.
-fn ranked(parts: Vec<(&str, u64)>) -> (u64, Vec<&str>) {
-    let mut sums = BTreeMap::<_, u64>::new();
-    parts.into_iter().for_each(|(name, requests)| *sums.entry(name).or_default() += requests);
-    (sums.values().sum(), busiest_first(sums, |&(_, requests)| requests).into_iter().map(|(name, _)| name).collect())
-}
-
-fn busiest_first<T>(items: impl IntoIterator<Item = T>, requests: impl Fn(&T) -> u64) -> Vec<T> {
-    let mut items: Vec<_> = items.into_iter().filter(|item| requests(item) > 0).collect();
-    items.sort_by_key(|item| Reverse(requests(item)));
-    items
-}
-
-/// Also gives each service its networks. The network of a likely proxy is named nowhere.
-fn impostors<'b>(
-    services: &mut BTreeMap<usize, ServiceReport<'b>>,
-    networks: Tally<(usize, Prefix), NetworkCounts>,
-    sign: Option<&Sign>,
-) -> Impostors<'b> {
-    let proxies = if let Some(Sign::Few { addresses, carry_several: true }) = sign { &addresses[..] } else { &[] };
-    let (mut borrowed, mut network_counts) = (Vec::new(), BTreeMap::<_, u64>::new());
+/// Also gives each service its networks. The services are in the order of the tallies.
+fn impostors(services: &mut [ServiceReport], networks: Tally<(usize, Prefix), NetworkCounts>) -> Impostors {
+    let (mut borrowed, mut network_counts) = (Vec::new(), vec![0; services.len()]);
     for ((index, network), requests, NetworkCounts { refuted, outdated, impostors }) in networks.into_ranking() {
-        let Some(service) = services.get_mut(&index) else { continue };
-        if proxies.iter().any(|&proxy| network_of(proxy) == network) {
-            service.impostors = service.impostors.without(impostors);
-            service.traffic += impostors;
-            service.proxied += requests;
-            continue;
-        }
+        let service = &mut services[index];
         service.network_count += 1;
         if service.networks.len() < NETWORKS_OF_A_SERVICE {
             service.networks.push(Network { network, refuted, unconfirmed: requests - refuted, outdated });
         }
-        if impostors.requests > 0 {
-            *network_counts.entry(index).or_default() += 1;
-            borrowed.push((network, service.service, impostors.requests));
+        if impostors > 0 {
+            network_counts[index] += 1;
+            borrowed.push((network, index, impostors));
         }
     }
     borrowed.sort_unstable();
     let by_network = borrowed.chunk_by(|one, other| one.0 == other.0);
     let by_network = busiest_first(by_network, |names| names.iter().map(|(.., requests)| requests).sum());
     let networks = by_network.iter().take(NETWORKS_OF_IMPOSTORS).map(|names| {
-        let (requests, services) = ranked(names.iter().map(|&(_, name, requests)| (name, requests)).collect());
+        let parts = names.iter().map(|&(_, index, requests)| (&*services[index].service, requests));
+        let (requests, services) = ranked(parts.collect());
         ImpostorNetwork { network: names[0].0, requests, services }
     });
-    let names = services.iter().map(|(index, service)| BorrowedName {
-        service: service.service,
-        requests: service.impostors.requests,
-        network_count: network_counts.get(index).copied().unwrap_or(0),
+    let names = services.iter().zip(network_counts).map(|(service, network_count)| BorrowedName {
+        service: service.service.clone(),
+        requests: service.counts.impostors,
+        network_count,
     });
-    Impostors {
-        traffic: services.values().map(|service| service.impostors).sum(),
+    let mut impostors = Impostors {
         network_count: by_network.len() as u64,
         names: busiest_first(names, |name| name.requests),
         networks: networks.collect(),
         ..Impostors::default()
-    }
+    };
+    services.iter().for_each(|service| impostors.answered += &service.impostors);
+    impostors
 }
 
-fn categories<'b>(services: &[ServiceReport<'b>]) -> Vec<Category<'b>> {
+fn categories(services: &[ServiceReport], crawlers: &[UnknownCrawler]) -> Vec<Category> {
+    let configured = services.iter().map(|it| (&it.category, it.own.traffic, it.counts.confirmed));
+    let unconfigured = crawlers.iter().filter(|it| it.in_catalogue).map(|it| (&it.category, it.traffic, 0));
     let mut categories = BTreeMap::new();
-    for &ServiceReport { category, traffic, counts, .. } in services {
-        let sum =
-            categories.entry(category).or_insert(Category { category, traffic: Traffic::default(), confirmed: 0 });
+    for (name, traffic, confirmed) in configured.chain(unconfigured) {
+        let sum = categories.entry(name).or_insert_with(|| Category { category: name.clone(), ..Category::default() });
         sum.traffic += traffic;
-        sum.confirmed += counts.confirmed;
+        sum.confirmed += confirmed;
     }
     busiest_first(categories.into_values(), |category| category.traffic.requests)
 }
 
-/// What each rule would do, and what would be rejected without one.
-fn rules<'b>(claimed: &[ServiceTally<'b>], bundle: &'b Bundle) -> (Vec<RuleReport<'b>>, Traffic) {
-    let mut by_rule = BTreeMap::<_, (Traffic, Traffic, Vec<_>)>::new();
-    for tally in claimed {
-        for (&(key, _), &traffic) in &tally.verdicts {
-            let verdict = bundle.verdict_of(key);
-            let (matched, rejected, services) = by_rule.entry(verdict.rule().map(|rule| rule.name())).or_default();
-            *matched += traffic;
-            services.push((tally.service.name(), traffic.requests));
-            if verdict.action() == Action::Reject {
-                *rejected += traffic;
-            }
-        }
-    }
-    let (_, without_rule, _) = by_rule.remove(&None).unwrap_or_default();
-    let rules = bundle.rules().iter().map(|rule| {
-        let (traffic, rejected, services) = by_rule.remove(&Some(rule.name())).unwrap_or_default();
-        RuleReport { name: rule.name(), action: rule.action(), traffic, rejected, services: ranked(services).1 }
-    });
-    (rules.collect(), without_rule)
-}
-
 /// The first of the tallest columns, when each has that part of some services' counts.
-fn peak<'s, 'b: 's>(
-    services: impl IntoIterator<Item = &'s ServiceReport<'b>>,
+fn peak<'s>(
+    services: impl IntoIterator<Item = &'s ServiceReport>,
     period: Option<&Period>,
     part: fn(Counts) -> u64,
 ) -> Option<Peak> {
@@ -283,13 +184,13 @@ fn peak<'s, 'b: 's>(
 }
 
 /// Each source of the claimed services once, by URL.
-fn sources<'b>(claimed: &[ServiceTally<'b>], period: Option<&Period>) -> Vec<SourceReport<'b>> {
-    let sources = claimed.iter().flat_map(|tally| tally.service.sources());
+fn sources<'t>(claimed: impl Iterator<Item = &'t ServiceTally<'t>>, period: Option<&Period>) -> Vec<SourceReport> {
+    let sources = claimed.filter_map(|tally| tally.service).flat_map(|service| service.sources());
     let by_url: BTreeMap<_, _> = sources.map(|source| (source.url(), source)).collect();
     let reports = by_url.into_iter().map(|(url, source)| {
         let distance = source_date(source).zip(period).map(|(date, period)| date.seconds_since(period.last));
         let days_after_log = distance.map(|seconds| seconds / DAY);
-        SourceReport { url, received: source.received(), modified: source.modified(), days_after_log }
+        SourceReport { url: url.into(), received: source.received(), modified: source.modified(), days_after_log }
     });
     reports.collect()
 }

@@ -17,6 +17,8 @@ pub struct Log {
     pub formats: Vec<&'static str>,
     pub lines: u64,
     pub skipped: u64,
+    /// Requests that the filter leaves out.
+    pub filtered: u64,
     /// Lines that repeat the request of another.
     pub repeats: u64,
     /// Why it could not be read to its end.
@@ -31,6 +33,13 @@ pub struct Log {
     /// Requests for which Caddy has taken the client's word.
     #[serde(skip)]
     pub caddy_without_address: u64,
+    /// Requests that the filter leaves out because their line lacks the time, or the host.
+    #[serde(skip)]
+    pub without_time: u64,
+    #[serde(skip)]
+    pub without_host: u64,
+    #[serde(skip)]
+    pub has_referrers: bool,
     #[serde(skip)]
     reasons: IndexMap<Unreadable, u64, foldhash::fast::RandomState>,
     #[serde(skip)]
@@ -64,7 +73,11 @@ impl Log {
         }
         digest.reasons.iter().for_each(|(&reason, count)| *self.reasons.entry(reason).or_default() += count);
         let skipped: u64 = digest.reasons.values().sum();
-        self.lines += digest.traffic.requests + skipped;
+        self.lines += digest.traffic.requests + digest.filtered + skipped;
+        self.filtered += digest.filtered;
+        self.without_time += digest.without_time;
+        self.without_host += digest.without_host;
+        self.has_referrers |= digest.has_referrers;
         self.skipped += skipped;
         self.repeats += digest.repeats;
         self.numbered_lines += digest.numbered_lines;
@@ -89,7 +102,8 @@ impl Log {
     /// The requests whose header the server has not logged. A field that is empty throughout is as good as none.
     pub fn without_user_agent(&self) -> u64 {
         let requests = self.lines - self.skipped;
-        if self.user_agent_absent + self.user_agent_empty == requests { requests } else { self.user_agent_absent }
+        let is_never_logged = self.user_agent_absent + self.user_agent_empty == requests;
+        if is_never_logged && !self.has(Format::DecisionLog) { requests } else { self.user_agent_absent }
     }
 }
 
@@ -101,7 +115,7 @@ pub fn skipped_lines(logs: &[Log]) -> Vec<SkippedLine> {
     logs.iter().flat_map(|log| log.first_skipped.iter().take(of_each)).take(SKIPPED_LINES_REPORTED).cloned().collect()
 }
 
-impl Report<'_> {
+impl Report {
     /// Why it says nothing of a whole log, or of the end of one.
     pub fn fault(&self) -> Option<String> {
         let log = self.logs.iter().find(|log| log.failure.is_some() || log.is_unreadable())?;

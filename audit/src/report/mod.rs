@@ -4,59 +4,86 @@ mod advice;
 mod answers;
 mod assemble;
 mod logs;
+mod services;
+mod traffic;
 mod warnings;
 
+use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
 use sailcheck_core::{Prefix, RuleAction, Timestamp};
 use serde::{Serialize, Serializer};
 
-use crate::tallies::{Counts, OUTCOMES, Traffic};
+use crate::counts::{Counts, OUTCOMES, Traffic};
+use crate::dns::DnsReport;
+use crate::filter::Filter;
+use crate::tallies::{Answered, PathCount, UnknownCrawler};
 pub use advice::Advice;
 pub use answers::{Share, ShareOf, sum_of_timelines};
+pub use assemble::Findings;
 pub use logs::{Log, SkippedLine};
+pub use traffic::Referral;
+use traffic::{BusyNetwork, Refusal};
 pub use warnings::Warning;
 
 /// What an audit found. Write it as text or as a page, or serialize it.
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Report<'b> {
+pub struct Report {
     pub(crate) headline: String,
     /// Those that are skipped included. Empty lines, comments, directives and repeats are not counted.
     pub(crate) lines: u64,
     pub(crate) skipped: u64,
+    /// The requests that the filter leaves out. They count nowhere below.
+    pub(crate) filtered: u64,
     #[serde(flatten)]
     pub(crate) traffic: Traffic,
     /// The sum over all services.
     pub(crate) claims: Counts,
     /// By enforce mode, were it on for every service.
     pub(crate) rejected: u64,
+    /// The claims that the log shows as refused, by whomever.
+    pub(crate) refused: u64,
+    /// Whether every verdict is the decision log's. Then `rejected` is what was done, and not what would be.
+    pub(crate) as_logged: bool,
     pub(crate) period: Option<Period>,
     pub(crate) peak: Option<Peak>,
     pub(crate) warnings: Vec<Warning>,
     pub(crate) advice: Vec<Advice>,
     /// Each list has the most frequent first, but the rules keep their order.
-    pub(crate) categories: Vec<Category<'b>>,
-    pub(crate) impostors: Impostors<'b>,
-    pub(crate) rules: Vec<RuleReport<'b>>,
+    pub(crate) categories: Vec<Category>,
+    pub(crate) impostors: Impostors,
+    pub(crate) rules: Vec<RuleReport>,
     /// What enforce mode would reject with no rule.
     pub(crate) rejected_as_refuted: Traffic,
-    pub(crate) doubts: Vec<Doubt<'b>>,
-    pub(crate) services: Vec<ServiceReport<'b>>,
+    pub(crate) doubts: Vec<Doubt>,
+    pub(crate) services: Vec<ServiceReport>,
+    pub(crate) genuine_refused: Vec<Refusal>,
+    pub(crate) referrals: Vec<Referral>,
+    pub(crate) busy_networks: Vec<BusyNetwork>,
     pub(crate) rejected_user_agents: Vec<UserAgent>,
     pub(crate) unknown_crawlers: Vec<UnknownCrawler>,
-    /// That of all unknown crawlers, also those past the list's end.
+    /// That of all crawlers that the catalogue does not know, also those past the list's end.
     pub(crate) unknown_traffic: Traffic,
     /// The first few of each log.
     pub(crate) skipped_lines: Vec<SkippedLine>,
     pub(crate) logs: Vec<Log>,
     /// Those of the claimed services.
-    pub(crate) sources: Vec<SourceReport<'b>>,
+    pub(crate) sources: Vec<SourceReport>,
     /// `None` if it was not to be asked.
     pub(crate) dns: Option<DnsReport>,
     /// Whether the counts of networks and headers are exact. Those of services always are.
     pub(crate) exact: bool,
     pub(crate) exact_paths: bool,
+    #[serde(skip)]
+    pub(crate) filter: Filter,
+}
+
+impl Report {
+    /// A count over all services.
+    fn sum(&self, count: impl Fn(&ServiceReport) -> u64) -> u64 {
+        self.services.iter().map(count).sum()
+    }
 }
 
 /// The time that the logs cover, and the columns of each service's `timeline`.
@@ -84,24 +111,24 @@ pub struct Peak {
     pub column: usize,
 }
 
-#[derive(Serialize)]
-pub struct Category<'b> {
-    pub category: Option<&'b str>,
-    /// Without impostors.
+#[derive(Default, Serialize)]
+pub struct Category {
+    pub category: Option<String>,
+    /// Without impostors, and with the catalogue's crawlers that are not configured.
     #[serde(flatten)]
     pub traffic: Traffic,
     pub confirmed: u64,
 }
 
-/// Refuted claims, without those that are too old to tell or seem to come from the site's proxy.
+/// Refuted claims, without those that are too old to tell.
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct Impostors<'b> {
+pub struct Impostors {
     #[serde(flatten)]
-    pub traffic: Traffic,
+    pub answered: Answered,
     pub network_count: u64,
-    pub names: Vec<BorrowedName<'b>>,
-    pub networks: Vec<ImpostorNetwork<'b>>,
+    pub names: Vec<BorrowedName>,
+    pub networks: Vec<ImpostorNetwork>,
     pub folders: Vec<PathCount>,
     pub paths: Vec<PathCount>,
     pub peak: Option<Peak>,
@@ -109,65 +136,83 @@ pub struct Impostors<'b> {
 
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct BorrowedName<'b> {
-    pub service: &'b str,
+pub struct BorrowedName {
+    pub service: String,
     pub requests: u64,
     pub network_count: u64,
 }
 
 #[derive(Serialize)]
-pub struct ImpostorNetwork<'b> {
+pub struct ImpostorNetwork {
     pub network: Prefix,
     pub requests: u64,
-    pub services: Vec<&'b str>,
+    pub services: Vec<String>,
 }
 
-#[derive(Serialize)]
-pub struct RuleReport<'b> {
-    pub name: &'b str,
-    pub action: RuleAction,
+#[derive(Default, Serialize)]
+pub struct RuleReport {
+    pub name: String,
+    /// `None` for a rule that only the decision log names, and that rejected nothing.
+    pub action: Option<RuleAction>,
     /// What it matches.
     #[serde(flatten)]
     pub traffic: Traffic,
     /// The part of that which it would reject. Exempt paths pass.
     pub rejected: Traffic,
-    pub services: Vec<&'b str>,
+    /// The part of `rejected` that the log shows as refused.
+    pub refused: u64,
+    /// The refuted claims among those that it matches.
+    pub refuted: u64,
+    pub services: Vec<String>,
 }
 
 /// One reason why claims are neither confirmed nor refuted.
 #[derive(Serialize)]
-pub struct Doubt<'b> {
+pub struct Doubt {
     pub outcome: &'static str,
     /// A clause.
     pub why: &'static str,
     pub requests: u64,
-    pub services: Vec<&'b str>,
+    pub services: Vec<String>,
 }
 
 #[derive(Default, Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct ServiceReport<'b> {
-    pub origin: &'b str,
-    pub service: &'b str,
-    pub category: Option<&'b str>,
+pub struct ServiceReport {
+    pub origin: Option<String>,
+    pub service: String,
+    pub category: Option<String>,
     pub exhaustive: bool,
     /// Without impostors.
     #[serde(flatten)]
-    pub traffic: Traffic,
+    pub own: Answered,
     #[serde(flatten)]
     pub counts: Counts,
     #[serde(skip)]
-    pub impostors: Traffic,
-    pub reasons: BTreeMap<&'static str, u64>,
+    pub impostors: Answered,
+    pub reasons: BTreeMap<String, u64>,
     #[serde(skip)]
-    pub doubts: Vec<Doubt<'b>>,
+    pub doubts: Vec<Doubt>,
     pub rejected: u64,
+    /// The part of `rejected` that is no impostor's, and the part that the log shows as refused.
+    #[serde(skip)]
+    pub own_rejected: u64,
+    #[serde(skip)]
+    pub rejected_and_refused: u64,
     /// Requests that only liken themselves to it. They count under no outcome.
     pub mentions: u64,
     /// Requests that are much older than its sources or the lookups, and so may have been genuine.
     pub outdated: u64,
-    /// Refuted and unconfirmed requests from what seems to be the site's proxy.
+    /// Requests that are undecided because the log shows a load balancer, an anonymised address or a host name.
     pub proxied: u64,
+    pub masked: u64,
+    pub host_names: u64,
+    /// Requests whose address the core does not trust.
+    #[serde(skip)]
+    pub addressless: u64,
+    /// Recent requests from a trusted address that evidence could have confirmed, and did not.
+    #[serde(skip)]
+    pub failed: u64,
     /// From where its name came without being confirmed: how many there are, and the most frequent.
     pub network_count: u64,
     pub networks: Vec<Network>,
@@ -187,12 +232,6 @@ pub struct Network {
 }
 
 #[derive(Serialize)]
-pub struct PathCount {
-    pub path: String,
-    pub requests: u64,
-}
-
-#[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 pub struct UserAgent {
     pub user_agent: String,
@@ -201,24 +240,10 @@ pub struct UserAgent {
     pub by_rule: bool,
 }
 
-#[derive(Default, Serialize)]
-#[serde(rename_all = "camelCase")]
-pub struct UnknownCrawler {
-    pub name: String,
-    pub hosts: Vec<String>,
-    #[serde(flatten)]
-    pub traffic: Traffic,
-    /// One of its headers.
-    pub user_agent: String,
-    /// Whether the site has only to name it, and its category there.
-    pub in_catalogue: bool,
-    pub category: Option<String>,
-}
-
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
-pub struct SourceReport<'b> {
-    pub url: &'b str,
+pub struct SourceReport {
+    pub url: String,
     #[serde(serialize_with = "optional_rfc3339")]
     pub received: Option<Timestamp>,
     #[serde(serialize_with = "optional_rfc3339")]
@@ -227,13 +252,19 @@ pub struct SourceReport<'b> {
     pub days_after_log: Option<i64>,
 }
 
-#[derive(Clone, Copy, Serialize)]
-pub struct DnsReport {
-    /// Those that were looked up, and those among them that got no answer.
-    pub addresses: u64,
-    pub failed: u64,
-    /// Whether there was room for all that needed it.
-    pub complete: bool,
+/// The sum of some names' counts, and each name once, the most frequent first.
+fn ranked(parts: Vec<(&str, u64)>) -> (u64, Vec<String>) {
+    let mut sums = BTreeMap::<_, u64>::new();
+    parts.into_iter().for_each(|(name, requests)| *sums.entry(name).or_default() += requests);
+    let total = sums.values().sum();
+    (total, busiest_first(sums, |&(_, requests)| requests).into_iter().map(|(name, _)| name.into()).collect())
+}
+
+/// Items without a request are left out.
+fn busiest_first<T>(items: impl IntoIterator<Item = T>, requests: impl Fn(&T) -> u64) -> Vec<T> {
+    let mut items: Vec<_> = items.into_iter().filter(|item| requests(item) > 0).collect();
+    items.sort_by_key(|item| Reverse(requests(item)));
+    items
 }
 
 fn rfc3339<S: Serializer>(time: &Timestamp, serializer: S) -> Result<S::Ok, S::Error> {

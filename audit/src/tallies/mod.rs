@@ -1,58 +1,58 @@
 //! What is kept of the requests, in bounded memory. They come in the order of the logs, so equal logs give equal tallies.
 
-mod counts;
 mod crawlers;
 mod paths;
-mod proxies;
+mod refusals;
 mod services;
-mod tally;
-mod timeline;
-mod unpinned;
+mod visitors;
 
-use std::net::IpAddr;
+use std::collections::BTreeMap;
 
-use sailcheck_core::{Action, Bundle, Hosts, Inquiry, Need, Outcome, Prefix, Reason, Timestamp, Verdict, VerdictKey};
+use foldhash::{HashMap, fast::RandomState};
+use indexmap::IndexMap;
+use sailcheck_core::{Bundle, Outcome, Prefix, VerdictKey};
 
-use crate::reading::Digest;
-use crate::words::timestamp;
-pub use counts::{Counts, OUTCOMES, Traffic};
-pub use crawlers::{Crawlers, Marks, UserAgents, own_name};
-pub use paths::{Paths, Taker};
-pub use proxies::{Addresses, Cdns, Sample, Sign, network_of};
-pub use services::{MAX_DISTANCE, ServiceTally, source_date};
-pub use tally::Tally;
-pub use timeline::{Run, Timeline, Window};
-pub use unpinned::Unpinned;
+use crate::client::network_of;
+use crate::counts::{Counts, Traffic};
+use crate::formats::LoggedVerdict;
+use crate::judge::{Crawler, Decision};
+use crate::reading::{Claim, Digest};
+use crate::settle::Settled;
+use crate::tally::Tally;
+use crate::timeline::Timeline;
+use crate::trust::Caveat;
+pub use crawlers::{Crawlers, UnknownCrawler, UserAgents, one_line};
+pub use paths::{Fetcher, PathCount, Paths};
+pub use refusals::Refusals;
+pub use services::{Answered, ServiceTally, source_date};
+pub use visitors::{FEWEST_FROM_A_BUSY_NETWORK, Visitors};
 
 /// The pairs of a name and a network that are counted exactly.
 const MAX_NETWORKS: usize = 100_000;
 
-/// A request that names a pinned service.
-#[derive(Clone, Copy)]
-pub struct Claim {
-    /// As it is without DNS.
-    pub verdict: VerdictKey,
-    pub needs_dns: bool,
-    pub address: Option<IpAddr>,
-    pub time: Option<i64>,
-    pub bytes: Option<u64>,
-}
+/// Far more different verdicts than a decision log has. Past this, a line with a new one is judged by the bundle.
+const MAX_LOGGED_VERDICTS: usize = 5000;
 
 pub struct Tallies<'b> {
     pub bundle: &'b Bundle,
-    /// Today's DNS cannot call a request before this false.
-    too_old_for_dns: Timestamp,
     pub traffic: Traffic,
-    /// By index in the bundle, from the first claim on.
-    pub services: Vec<Option<Box<ServiceTally<'b>>>>,
+    /// Each different verdict once, with the index of its crawler in `services`.
+    pub decisions: Vec<(Decision, usize)>,
+    /// Both lead to an index in `decisions`.
+    judged: HashMap<VerdictKey, usize>,
+    logged: HashMap<LoggedVerdict, usize>,
+    pub services: IndexMap<Crawler, ServiceTally<'b>, RandomState>,
     /// From where a service's name came without being confirmed.
     pub networks: Tally<(usize, Prefix), NetworkCounts>,
     pub paths: Paths,
     pub timeline: Timeline,
-    pub addresses: Addresses,
     /// Each with whether a rule has rejected it.
     pub rejected: UserAgents<bool>,
+    pub refusals: Refusals,
     pub crawlers: Crawlers,
+    pub visitors: Visitors,
+    /// The visits that each operator's products sent, by its index among the referrers.
+    pub referred: BTreeMap<usize, u64>,
 }
 
 #[derive(Default)]
@@ -60,105 +60,106 @@ pub struct NetworkCounts {
     pub refuted: u64,
     pub outdated: u64,
     /// Refuted, and not too old to tell.
-    pub impostors: Traffic,
+    pub impostors: u64,
 }
 
 impl<'b> Tallies<'b> {
-    pub fn new(bundle: &'b Bundle, now: Timestamp) -> Self {
+    pub fn new(bundle: &'b Bundle) -> Self {
         Self {
             bundle,
-            too_old_for_dns: now.plus_seconds(-MAX_DISTANCE),
             traffic: Traffic::default(),
-            services: bundle.services().map(|_| None).collect(),
+            decisions: Vec::new(),
+            judged: HashMap::default(),
+            logged: HashMap::default(),
+            services: IndexMap::default(),
             networks: Tally::new(MAX_NETWORKS),
             paths: Paths::new(),
             timeline: Timeline::default(),
-            addresses: Addresses::new(),
             rejected: UserAgents::new(),
+            refusals: Refusals::new(),
             crawlers: Crawlers::new(),
+            visitors: Visitors::new(),
+            referred: BTreeMap::new(),
         }
     }
 
     pub fn add_all_but_claims(&mut self, digest: &Digest) {
         self.traffic += digest.traffic;
         digest.times.iter().for_each(|&run| self.timeline.cover(run));
-        digest.samples.iter().for_each(|sample| self.addresses.add(sample));
         for user_agent in digest.user_agents.iter().filter(|it| it.unclaimed.requests > 0) {
             self.crawlers.add(&user_agent.header, user_agent.kind, user_agent.unclaimed);
         }
+        for visitor in &digest.visitors {
+            self.visitors.add(visitor.address, &digest.user_agents[visitor.user_agent].header, visitor.traffic);
+        }
+        digest.referred.iter().for_each(|&operator| *self.referred.entry(operator).or_default() += 1);
     }
 
-    /// Counts a claim with its header, its path, and what DNS says of its address if that was asked.
-    pub fn counter(&mut self) -> impl FnMut(Claim, &[u8], &[u8], Option<&Hosts>) {
-        |claim, user_agent, path, hosts| self.add_claim(claim, user_agent, path, hosts)
-    }
-
-    fn add_claim(&mut self, claim: Claim, user_agent: &[u8], path: &[u8], hosts: Option<&Hosts>) {
-        let (verdict, is_too_old_for_dns) = self.with_dns(claim, user_agent, path, hosts);
-        let Some(service) = verdict.service() else { return };
-        let (index, outcome) = (service.index(), verdict.outcome());
-        let tally = self.services[index].get_or_insert_with(|| Box::new(ServiceTally::new(service)));
-        if is_mere_mention(&verdict) {
+    pub fn add_claim(&mut self, claim: &Claim<'_>, settled: Settled) {
+        let Some(index) = self.decision_index(claim.logged, settled.key) else { return };
+        let (request, (decision, service)) = (&claim.request, &self.decisions[index]);
+        let (service, outcome) = (*service, decision.outcome);
+        let tally = &mut self.services[service];
+        if decision.is_mere_mention {
             tally.mentions += 1;
             return;
         }
         let is_outside = matches!(outcome, Outcome::Refuted | Outcome::Unconfirmed);
-        let is_outdated = is_too_old_for_dns || (is_outside && tally.is_before_its_sources(claim.time));
-        tally.add(&verdict, claim.bytes, is_outdated);
+        let is_before_sources = is_outside && !decision.is_logged && tally.is_before_its_sources(request.time);
+        let caveat = settled.caveat.or(is_before_sources.then_some(Caveat::TooOld));
+        let (is_refuted, is_outdated) = (outcome == Outcome::Refuted, caveat == Some(Caveat::TooOld));
+        let was_refused = refusals::was_refused(decision, request.status);
 
-        let is_refuted = outcome == Outcome::Refuted;
-        if let Some(address) = claim.address.filter(|_| is_outside) {
-            self.networks.add(&(index, network_of(address)), 1, |network| {
+        let answered = tally.claims.entry((index, caveat)).or_default();
+        answered.traffic += Traffic::one(request.bytes);
+        answered.statuses.add(request.status);
+        answered.refused += u64::from(was_refused);
+        if was_refused && refusals::is_genuine(decision) {
+            self.refusals.add(service, decision, request);
+        }
+        if let Some(address) = request.address.filter(|_| is_outside) {
+            self.networks.add(&(service, network_of(address)), 1, |network| {
                 network.refuted += u64::from(is_refuted);
                 network.outdated += u64::from(is_outdated);
-                if is_refuted && !is_outdated {
-                    network.impostors += Traffic::one(claim.bytes);
-                }
+                network.impostors += u64::from(is_refuted && !is_outdated);
             });
         }
         if !(is_refuted && is_outdated) {
-            self.paths.add(if is_refuted { Taker::Impostors } else { Taker::Service(index) }, path);
+            self.paths.add(if is_refuted { Fetcher::Impostors } else { Fetcher::Service(service) }, request.target);
         }
-        if let Some(time) = claim.time {
-            self.timeline.add(index, time, outcome);
+        if let Some(time) = request.time {
+            self.timeline.add(service, time, Counts::of(outcome, is_outdated, 1));
         }
-        if verdict.action() == Action::Reject {
-            self.rejected.add(user_agent, 1, |by_rule| *by_rule |= verdict.rule().is_some());
-        }
-        if let Some(address) = claim.address.filter(|_| hosts.is_some() && outcome == Outcome::Confirmed) {
-            self.addresses.confirm(address);
+        if decision.is_rejected {
+            self.rejected.add(request.user_agent, 1, |by_rule| *by_rule |= decision.rule.is_some());
         }
     }
 
-    /// The verdict, and whether a denial was set aside: a crawler's address of long ago may have another name today.
-    fn with_dns(&self, claim: Claim, user_agent: &[u8], path: &[u8], hosts: Option<&Hosts>) -> (Verdict<'b>, bool) {
-        let without = self.bundle.verdict_of(claim.verdict);
-        let Some(hosts) = hosts else { return (without, false) };
-        let with = self.bundle.verdict_of(judge(Inquiry::new(self.bundle, user_agent), claim.address, path, hosts).0);
-        let is_old = claim.time.is_some_and(|time| timestamp(time) < self.too_old_for_dns);
-        if is_old && with.reasons().contains(&Reason::FailedVerification) { (without, true) } else { (with, false) }
-    }
-}
-
-/// The verdict on a line, expiry aside, and whether DNS has a say in it. A log holds no signatures.
-pub fn judge(mut inquiry: Inquiry<&Bundle>, address: Option<IpAddr>, path: &[u8], hosts: &Hosts) -> (VerdictKey, bool) {
-    let mut needs_dns = false;
-    inquiry.supply_unsigned();
-    inquiry.supply_client(address, Timestamp::EARLIEST);
-    loop {
-        match inquiry.verdict() {
-            // Feed readers that liken themselves to a crawler come from thousands of addresses.
-            Ok(verdict) => return (verdict.key(), needs_dns && !verdict.is_mention()),
-            Err(Need::Dns(_)) => {
-                needs_dns = true;
-                inquiry.supply_hosts(hosts.clone());
+    /// The index in `decisions` of the logged verdict, or else of the bundle's. `None` if it names no crawler.
+    fn decision_index(&mut self, logged: Option<&LoggedVerdict>, key: VerdictKey) -> Option<usize> {
+        if let Some(verdict) = logged {
+            if let Some(&index) = self.logged.get(verdict) {
+                return Some(index);
             }
-            Err(_) => inquiry.supply_path(path),
+            if self.logged.len() < MAX_LOGGED_VERDICTS {
+                let index = self.add_decision(Decision::as_logged(verdict)?);
+                self.logged.insert(verdict.clone(), index);
+                return Some(index);
+            }
         }
+        if let Some(&index) = self.judged.get(&key) {
+            return Some(index);
+        }
+        let index = self.add_decision(Decision::of(&self.bundle.verdict_of(key))?);
+        self.judged.insert(key, index);
+        Some(index)
     }
-}
 
-/// Whether the header only likens itself to a service. It borrows no name, and counts under no outcome.
-pub fn is_mere_mention(verdict: &Verdict<'_>) -> bool {
-    verdict.is_mention() && verdict.outcome() != Outcome::Confirmed
+    fn add_decision(&mut self, decision: Decision) -> usize {
+        let entry = self.services.entry(decision.crawler.clone());
+        let service = entry.index();
+        entry.or_insert_with(|| ServiceTally::new(&decision.crawler, self.bundle));
+        self.decisions.push((decision, service));
+        self.decisions.len() - 1
+    }
 }

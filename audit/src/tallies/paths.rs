@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use memchr::memchr;
+use serde::Serialize;
 
-use super::Tally;
-use crate::report::PathCount;
+use crate::tally::Tally;
 
 /// The distinct paths of all crawlers together that are counted exactly, and likewise their folders.
 const MAX_PATHS: usize = 40_000;
@@ -14,14 +14,31 @@ const MAX_FOLDERS: usize = 10_000;
 const MAX_PATH_LENGTH: usize = 200;
 const PATHS_REPORTED: usize = 10;
 
+#[derive(Serialize)]
+pub struct PathCount {
+    pub path: String,
+    pub requests: u64,
+}
+
+impl PathCount {
+    pub fn new(path: &[u8], requests: u64) -> Self {
+        Self { path: String::from_utf8_lossy(path).into_owned(), requests }
+    }
+}
+
+/// The query would make each path unique, and may hold a secret.
+pub fn without_query(target: &[u8]) -> &[u8] {
+    &target[..memchr(b'?', target).unwrap_or(target.len()).min(MAX_PATH_LENGTH)]
+}
+
 #[derive(Clone, Copy)]
-pub enum Taker {
+pub enum Fetcher {
     /// By its index. Refuted requests are not its own.
     Service(usize),
     Impostors,
 }
 
-impl Taker {
+impl Fetcher {
     /// What stands before the path in a key.
     fn mark(self) -> [u8; 4] {
         match self {
@@ -37,7 +54,7 @@ pub struct Paths {
     key: Vec<u8>,
 }
 
-/// The most frequent of each taker.
+/// The most frequent of each fetcher.
 pub struct Ranking(BTreeMap<[u8; 4], Vec<PathCount>>);
 
 impl Paths {
@@ -45,12 +62,11 @@ impl Paths {
         Self { paths: Tally::new(MAX_PATHS), folders: Tally::new(MAX_FOLDERS), key: Vec::new() }
     }
 
-    /// The query is left out: it would make each path unique, and may hold a secret.
-    pub fn add(&mut self, taker: Taker, target: &[u8]) {
-        let path = &target[..memchr(b'?', target).unwrap_or(target.len()).min(MAX_PATH_LENGTH)];
+    pub fn add(&mut self, fetcher: Fetcher, target: &[u8]) {
+        let path = without_query(target);
         let Some(after_root) = path.get(1..) else { return };
         self.key.clear();
-        self.key.extend_from_slice(&taker.mark());
+        self.key.extend_from_slice(&fetcher.mark());
         self.key.extend_from_slice(path);
         self.paths.add(&self.key[..], 1, |()| {});
         if let Some(slash) = memchr(b'/', after_root) {
@@ -72,7 +88,7 @@ impl Paths {
                 let Some((mark, path)) = key.split_first_chunk() else { continue };
                 let list = ranking.entry(*mark).or_default();
                 if list.len() < PATHS_REPORTED {
-                    list.push(PathCount { path: String::from_utf8_lossy(path).into_owned(), requests });
+                    list.push(PathCount::new(path, requests));
                 }
             }
             Ranking(ranking)
@@ -81,7 +97,7 @@ impl Paths {
 }
 
 impl Ranking {
-    pub fn take(&mut self, taker: Taker) -> Vec<PathCount> {
-        self.0.remove(&taker.mark()).unwrap_or_default()
+    pub fn take(&mut self, fetcher: Fetcher) -> Vec<PathCount> {
+        self.0.remove(&fetcher.mark()).unwrap_or_default()
     }
 }

@@ -1,38 +1,55 @@
-//! What the logs hold about one pinned service.
+//! What the logs hold about one crawler.
 
 use std::collections::BTreeMap;
+use std::ops::AddAssign;
 
-use sailcheck_core::{Service, Source, Timestamp, Verdict, VerdictKey};
+use sailcheck_core::{Bundle, Service, Source, Timestamp};
+use serde::Serialize;
 
-use super::Traffic;
-use crate::words::{DAY, timestamp};
-
-/// How far a request may lie from the date of a source or of a lookup, for that to speak for its time. It is the
-/// longest life that the draft gives a copy (Section 5).
-pub const MAX_DISTANCE: i64 = 30 * DAY;
+use crate::counts::{Statuses, Traffic};
+use crate::judge::Crawler;
+use crate::settle::MAX_DISTANCE;
+use crate::trust::Caveat;
+use crate::words::timestamp;
 
 pub struct ServiceTally<'b> {
-    pub service: Service<'b>,
+    /// `None` for a crawler of the decision log that the bundle does not have.
+    pub service: Option<Service<'b>>,
     /// A request before this is much older than one of the service's sources.
     outdated_before: Timestamp,
-    /// By verdict, and by whether the request is too old to tell. A service has few of these.
-    pub verdicts: BTreeMap<(VerdictKey, bool), Traffic>,
+    /// By the index of their decision, and by the doubt about their address. A service has few of these.
+    pub claims: BTreeMap<(usize, Option<Caveat>), Answered>,
     pub mentions: u64,
 }
 
+/// Some requests, and what the server answered.
+#[derive(Default, Serialize)]
+pub struct Answered {
+    #[serde(flatten)]
+    pub traffic: Traffic,
+    pub statuses: Statuses,
+    /// How many of them the server refused.
+    pub refused: u64,
+}
+
+impl AddAssign<&Self> for Answered {
+    fn add_assign(&mut self, other: &Self) {
+        self.traffic += other.traffic;
+        self.statuses += &other.statuses;
+        self.refused += other.refused;
+    }
+}
+
 impl<'b> ServiceTally<'b> {
-    pub fn new(service: Service<'b>) -> Self {
-        let newest = service.sources().filter_map(source_date).max();
+    pub fn new(crawler: &Crawler, bundle: &'b Bundle) -> Self {
+        let service = bundle.service_named(&crawler.name).filter(|&it| Crawler::of(it).origin == crawler.origin);
+        let newest = service.iter().flat_map(Service::sources).filter_map(source_date).max();
         let outdated_before = newest.map_or(Timestamp::EARLIEST, |date| date.plus_seconds(-MAX_DISTANCE));
-        Self { service, outdated_before, verdicts: BTreeMap::new(), mentions: 0 }
+        Self { service, outdated_before, claims: BTreeMap::new(), mentions: 0 }
     }
 
     pub fn is_before_its_sources(&self, time: Option<i64>) -> bool {
         time.is_some_and(|time| timestamp(time) < self.outdated_before)
-    }
-
-    pub fn add(&mut self, verdict: &Verdict<'_>, bytes: Option<u64>, is_outdated: bool) {
-        *self.verdicts.entry((verdict.key(), is_outdated)).or_default() += Traffic::one(bytes);
     }
 }
 

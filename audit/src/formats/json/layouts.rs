@@ -13,15 +13,31 @@ pub struct Keys<K> {
     pub target: K,
     pub time: K,
     pub bytes: K,
+    pub status: K,
+    pub host: K,
+    pub referrer: K,
+    /// Where the target may lack it.
+    pub query: K,
 }
 
 pub type Names<'n> = &'n [&'n str];
 
-const NONE: Keys<Names<'_>> =
-    Keys { address: &[], marks: &[], user_agent: &[], forwarded: &[], target: &[], time: &[], bytes: &[] };
+const NONE: Keys<Names<'_>> = Keys {
+    address: &[],
+    marks: &[],
+    user_agent: &[],
+    forwarded: &[],
+    target: &[],
+    time: &[],
+    bytes: &[],
+    status: &[],
+    host: &[],
+    referrer: &[],
+    query: &[],
+};
 
 /// The first that fits a line is its format.
-pub const KNOWN: [(Format, Keys<Names<'_>>); 9] = [
+pub const KNOWN: [(Format, Keys<Names<'_>>); 10] = [
     (
         Format::Caddy,
         Keys {
@@ -31,6 +47,9 @@ pub const KNOWN: [(Format, Keys<Names<'_>>); 9] = [
             target: &["request.uri"],
             time: &["ts"],
             bytes: &["size"],
+            status: &["status"],
+            host: &["request.host"],
+            referrer: &["request.headers.Referer"],
             ..NONE
         },
     ),
@@ -42,6 +61,9 @@ pub const KNOWN: [(Format, Keys<Names<'_>>); 9] = [
             target: &["ClientRequestURI", "ClientRequestPath"],
             time: &["EdgeStartTimestamp", "EdgeEndTimestamp"],
             bytes: &["EdgeResponseBytes"],
+            status: &["EdgeResponseStatus"],
+            host: &["ClientRequestHost"],
+            referrer: &["ClientRequestReferer"],
             ..NONE
         },
     ),
@@ -55,6 +77,9 @@ pub const KNOWN: [(Format, Keys<Names<'_>>); 9] = [
             target: &["x-envoy-origin-path", "path"],
             time: &["start_time"],
             bytes: &["bytes_sent"],
+            status: &["response_code"],
+            host: &[":authority"],
+            ..NONE
         },
     ),
     (
@@ -66,6 +91,8 @@ pub const KNOWN: [(Format, Keys<Names<'_>>); 9] = [
             target: &["path"],
             time: &["start_time"],
             bytes: &["bytes_sent"],
+            status: &["response_code"],
+            host: &["authority"],
             ..NONE
         },
     ),
@@ -78,6 +105,8 @@ pub const KNOWN: [(Format, Keys<Names<'_>>); 9] = [
             target: &["path"],
             time: &["time"],
             bytes: &["bytes", "bytes_sent"],
+            status: &["status"],
+            host: &["host"],
             ..NONE
         },
     ),
@@ -90,6 +119,10 @@ pub const KNOWN: [(Format, Keys<Names<'_>>); 9] = [
             target: &["cs-uri-stem"],
             time: &["time"],
             bytes: &["sc-bytes"],
+            status: &["sc-status"],
+            host: &["x-host-header", "cs(Host)"],
+            referrer: &["cs(Referer)"],
+            query: &["cs-uri-query"],
             ..NONE
         },
     ),
@@ -101,6 +134,8 @@ pub const KNOWN: [(Format, Keys<Names<'_>>); 9] = [
             target: &["httpRequest.requestUrl"],
             time: &["timestamp"],
             bytes: &["httpRequest.responseSize"],
+            status: &["httpRequest.status"],
+            referrer: &["httpRequest.referer"],
             ..NONE
         },
     ),
@@ -113,6 +148,22 @@ pub const KNOWN: [(Format, Keys<Names<'_>>); 9] = [
             target: &["RequestPath"],
             time: &["StartUTC", "StartLocal", "time"],
             bytes: &["DownstreamContentSize"],
+            status: &["DownstreamStatus"],
+            host: &["RequestHost"],
+            referrer: &["request_Referer"],
+            ..NONE
+        },
+    ),
+    (
+        Format::DecisionLog,
+        Keys {
+            address: &["ip"],
+            marks: &["outcome"],
+            user_agent: &["userAgent"],
+            target: &["path"],
+            time: &["time"],
+            status: &["status"],
+            host: &["host"],
             ..NONE
         },
     ),
@@ -126,6 +177,10 @@ pub const KNOWN: [(Format, Keys<Names<'_>>); 9] = [
             target: &["request_uri", "request", "uri", "path"],
             time: &["time_iso8601", "time_local", "msec", "time", "timestamp", "@timestamp"],
             bytes: &["body_bytes_sent", "bytes_sent", "bytes"],
+            status: &["status"],
+            host: &["host", "http_host", "server_name", "vhost"],
+            referrer: &["http_referer", "http_referrer", "referer", "referrer"],
+            query: &["args", "query_string"],
             ..NONE
         },
     ),
@@ -141,6 +196,10 @@ impl<K> Keys<K> {
             target: change(&self.target),
             time: change(&self.time),
             bytes: change(&self.bytes),
+            status: change(&self.status),
+            host: change(&self.host),
+            referrer: change(&self.referrer),
+            query: change(&self.query),
         }
     }
 }

@@ -1,5 +1,7 @@
 //! JSON Lines: a known layout, one that the user names, or an envelope around another line.
 
+mod compact;
+mod found;
 mod layouts;
 mod pick;
 
@@ -8,11 +10,13 @@ use std::net::IpAddr;
 
 use sailcheck_core::client_address;
 
+use super::decision_log::{self, LoggedVerdict};
 use super::envelopes::{Envelope, Stream};
 use super::scan::{self, or_empty};
 use super::{Entry, Format, Unreadable, times};
+use found::{Found, Value};
 use layouts::{KNOWN, Keys};
-use pick::{Found, Picker, Value};
+use pick::Picker;
 
 /// Docker splits a longer line into pieces of this size. Only the last ends in a line end.
 const DOCKER_PIECE: usize = 16 * 1024;
@@ -34,6 +38,12 @@ pub struct FieldNames {
     pub path: Option<String>,
     /// The size of the response.
     pub bytes: Option<String>,
+    /// The status of the response.
+    pub status: Option<String>,
+    /// The host that was asked for.
+    pub host: Option<String>,
+    /// `Referer`.
+    pub referrer: Option<String>,
 }
 
 pub enum Record<'a> {
@@ -66,6 +76,8 @@ struct Special {
     cloudflare_parent: Numbers,
     cloudfront_date: Numbers,
     traefik_host: Numbers,
+    verdict: Numbers,
+    verdict_mention: Numbers,
     content: Numbers,
     content_time: Numbers,
     docker_stream: Numbers,
@@ -89,10 +101,21 @@ impl Reader {
                 let known = KNOWN.iter().map(|(format, keys)| (*format, keys.map(|names| number(names))));
                 (known.collect(), Unreadable::UnknownJson)
             }
-            Some(FieldNames { address, user_agent, time, path, bytes }) => {
+            Some(FieldNames { address, user_agent, time, path, bytes, status, host, referrer }) => {
                 let address = Some(address.clone());
-                let keys =
-                    Keys { address: &address, marks: &None, user_agent, forwarded: &None, target: path, time, bytes };
+                let keys = Keys {
+                    address: &address,
+                    marks: &None,
+                    user_agent,
+                    forwarded: &None,
+                    target: path,
+                    time,
+                    bytes,
+                    status,
+                    host,
+                    referrer,
+                    query: &None,
+                };
                 (vec![(Format::Json, keys.map(|name| number(name.as_deref().as_slice())))], Unreadable::NoAddressField)
             }
         };
@@ -104,6 +127,8 @@ impl Reader {
             cloudflare_parent: number(&["ParentRayID"]),
             cloudfront_date: number(&["date"]),
             traefik_host: number(&["ClientHost"]),
+            verdict: number(&decision_log::KEYS),
+            verdict_mention: number(&["mention"]),
             // Those of Docker and Fluent Bit, journald, Google Cloud Logging, and most other collectors.
             content: number(&["log", "MESSAGE", "textPayload", "message"]),
             content_time: number(&["time", "__REALTIME_TIMESTAMP", "timestamp", "@timestamp"]),
@@ -115,9 +140,8 @@ impl Reader {
 
     pub fn parse<'a>(&self, line: &'a str) -> Result<Record<'a>, Unreadable> {
         let mut object = Object(self.picker.pick(line).map_err(|_| Unreadable::InvalidJson)?);
-        let fits = |keys: &Keys<Numbers>| {
-            object.place(&keys.address).is_some() && (keys.marks.is_empty() || object.place(&keys.marks).is_some())
-        };
+        let fits =
+            |keys: &Keys<Numbers>| object.0.has(&keys.address) && (keys.marks.is_empty() || object.0.has(&keys.marks));
         match self.layouts.iter().find(|(_, keys)| fits(keys)) {
             Some((format, keys)) => self.entry(*format, keys, &mut object).map(Record::Request),
             None => self.envelope(&mut object).map(Record::Envelope).ok_or(self.without_address),
@@ -152,6 +176,13 @@ impl Reader {
             address: object.text(&keys.address).unwrap_or_default(),
             forwarded: object.text(&keys.forwarded).unwrap_or_default(),
             target: object.text(&keys.target).unwrap_or_default(),
+            status: object
+                .number(&keys.status)
+                .filter(|status| (100..1000).contains(status))
+                .map(|status| status as u16),
+            host: object.text(&keys.host).unwrap_or_default(),
+            referrer: object.text(&keys.referrer).unwrap_or_default(),
+            verdict: None,
         };
         match format {
             Format::Caddy => {
@@ -162,18 +193,26 @@ impl Reader {
                 // It logs every header that came.
                 entry.user_agent.get_or_insert_default();
                 if let Some(client) = object.text(&special.caddy_client) {
-                    let is_sound = is_caddys_own_choice(&client, &entry);
+                    let is_sound = entry.forwarded.is_empty() || is_caddys_own_choice(&client, &entry);
                     entry.address = if is_sound { client } else { Cow::default() };
                 }
             }
             Format::Cloudflare => {
                 let source = object.text(&special.cloudflare_source);
                 if source.is_some_and(|source| SUBREQUESTS.contains(&&*source))
-                    || matches!(object.take(&special.cloudflare_subrequest), Some(Value::Flag(true)))
+                    || matches!(object.0.take(&special.cloudflare_subrequest), Some(Value::Flag(true)))
                     || object.text(&special.cloudflare_parent).is_some_and(|ray| ray.iter().any(|&byte| byte != b'0'))
                 {
                     return Err(Unreadable::Subrequest);
                 }
+            }
+            Format::DecisionLog => {
+                let is_mention = matches!(object.0.take(&special.verdict_mention), Some(Value::Flag(true)));
+                let verdict = LoggedVerdict::read(is_mention, |field| {
+                    let text = object.text(&[special.verdict[field as usize]]).filter(|text| !text.is_empty())?;
+                    Some(String::from_utf8_lossy(&text).into_owned())
+                });
+                entry.verdict = Some(Box::new(verdict.ok_or(Unreadable::NoVerdict)?));
             }
             Format::Istio | Format::EnvoyGateway => {
                 entry.forwarded = scan::without_last_entry(&entry.forwarded).to_vec().into();
@@ -196,6 +235,9 @@ impl Reader {
             }
             _ => {}
         }
+        if let Some(query) = object.text(&keys.query) {
+            entry.target = scan::with_query(entry.target, &query);
+        }
         Ok(entry)
     }
 }
@@ -207,25 +249,16 @@ fn is_caddys_own_choice(client: &[u8], entry: &Entry<'_>) -> bool {
     let first = entry.forwarded.split(|&byte| byte == b',').next().unwrap_or_default().trim_ascii();
     // Caddy passes over an entry that it cannot read, so only a plain address shows that it did not take the first.
     let first = str::from_utf8(first).ok().and_then(|first| first.parse::<IpAddr>().ok());
-    entry.forwarded.is_empty()
-        || [0, 1].into_iter().any(|hops| client_address(entry.client(hops)) == client)
+    [0, 1].into_iter().any(|hops| client_address(entry.client(hops)) == client)
         || first.is_some_and(|first| Some(first.to_canonical()) != client)
 }
 
 struct Object<'a>(Found<'a>);
 
 impl<'a> Object<'a> {
-    /// Of a key that is repeated, the first counts: a client's text can only come later.
-    fn place(&self, keys: &[usize]) -> Option<usize> {
-        keys.iter().find_map(|key| self.0.iter().position(|(number, _)| number == key))
-    }
-
-    fn take(&mut self, keys: &[usize]) -> Option<Value<'a>> {
-        self.place(keys).map(|place| std::mem::replace(&mut self.0[place].1, Value::Other))
-    }
-
+    #[inline]
     fn text(&mut self, keys: &[usize]) -> Option<Cow<'a, [u8]>> {
-        Some(match self.take(keys)? {
+        Some(match self.0.take(keys)? {
             Value::Text(Cow::Borrowed(text)) => or_empty(text.as_bytes()).into(),
             Value::Text(Cow::Owned(text)) => text.into_bytes().into(),
             Value::Bytes(bytes) => bytes.into(),
@@ -234,7 +267,7 @@ impl<'a> Object<'a> {
     }
 
     fn time(&mut self, keys: &[usize]) -> Option<i64> {
-        match self.take(keys)? {
+        match self.0.take(keys)? {
             Value::Number(number) => times::unix(number),
             Value::Text(text) => times::any(text.as_bytes()),
             _ => None,
@@ -242,7 +275,7 @@ impl<'a> Object<'a> {
     }
 
     fn number(&mut self, keys: &[usize]) -> Option<u64> {
-        match self.take(keys)? {
+        match self.0.take(keys)? {
             Value::Number(number) => (0.0..1e15).contains(&number).then_some(number as u64),
             Value::Text(text) => scan::number(text.as_bytes()),
             _ => None,

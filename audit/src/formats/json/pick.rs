@@ -3,32 +3,13 @@
 use std::borrow::Cow;
 use std::fmt;
 
-use foldhash::HashMap;
 use serde::de::{DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-pub enum Value<'a> {
-    /// A string, or an array of them joined by commas, as repeated headers are.
-    Text(Cow<'a, str>),
-    /// An array of numbers, as journald writes text that has control codes.
-    Bytes(Vec<u8>),
-    Number(f64),
-    Flag(bool),
-    Other,
-}
-
-/// The paths that the object has, each by its number and with its value.
-pub type Found<'a> = Vec<(usize, Value<'a>)>;
+use super::compact;
+use super::found::{Found, Node, Value};
 
 pub struct Picker {
     root: Node,
-}
-
-/// The keys that are wanted of one object.
-#[derive(Default)]
-struct Node {
-    /// The number of the path that ends here.
-    end: Option<usize>,
-    children: HashMap<Box<str>, Node>,
 }
 
 impl Picker {
@@ -41,25 +22,20 @@ impl Picker {
         picker
     }
 
+    #[inline]
     pub fn pick<'a>(&self, object: &'a str) -> serde_json::Result<Found<'a>> {
-        let mut found = Vec::with_capacity(16);
-        let mut json = serde_json::Deserializer::from_str(object);
-        Pick { node: &self.root, found: &mut found }.deserialize(&mut json)?;
-        json.end().map(|()| found)
-    }
-}
-
-impl Node {
-    /// At each level, a dot leads into an object, or all the rest is one key with dots in it.
-    fn insert(&mut self, path: &str, number: usize) {
-        self.child(path).end = Some(number);
-        if let Some((key, rest)) = path.split_once('.') {
-            self.child(key).insert(rest, number);
+        let mut found = Found::new();
+        match compact::pick(&self.root, object, &mut found) {
+            Some(()) => Ok(found),
+            None => self.pick_with_serde(object),
         }
     }
 
-    fn child(&mut self, key: &str) -> &mut Self {
-        self.children.entry(key.into()).or_default()
+    fn pick_with_serde<'a>(&self, object: &'a str) -> serde_json::Result<Found<'a>> {
+        let mut found = Found::new();
+        let mut json = serde_json::Deserializer::from_str(object);
+        Pick { node: &self.root, found: &mut found }.deserialize(&mut json)?;
+        json.end().map(|()| found)
     }
 }
 
@@ -90,12 +66,12 @@ impl<'a> Visitor<'a> for Pick<'_, 'a> {
 
     fn visit_map<A: MapAccess<'a>>(self, mut object: A) -> Result<Value<'a>, A::Error> {
         while let Some(Text(key)) = object.next_key()? {
-            let Some(node) = self.node.children.get(&*key) else {
+            let Some(node) = self.node.get(key.as_bytes()) else {
                 object.next_value::<IgnoredAny>()?;
                 continue;
             };
             let value = object.next_value_seed(Pick { node, found: self.found })?;
-            self.found.extend(node.end.map(|number| (number, value)));
+            self.found.add(node, value);
         }
         Ok(Value::Other)
     }
@@ -140,5 +116,30 @@ impl<'a> Visitor<'a> for Pick<'_, 'a> {
 
     fn visit_unit<E>(self) -> Result<Value<'a>, E> {
         Ok(Value::Other)
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::formats::tests::damaged;
+
+    #[test]
+    fn the_short_cut_agrees_with_serde() {
+        let picker = Picker::new(["ts", "ok", "request.ip", "request.headers.User-Agent", "size", "none"].into_iter());
+        let usual = r#"{"level":"info","ts":1796119200.5,"ok":true,"request":{"ip":"192.0.2.1","port":-10,"headers":
+            {"Accept":["*/*","a long value that fills more than one window"],"User-Agent":["Bot/1 \"é\u0041\""]},
+            "tls":{}},"list":[[],{"size":1},null],"size": 120, "size":7,"none":[],"etag":"\"a\\"}"#;
+        let usual: String = usual.lines().map(str::trim).collect();
+        let (mut random, mut taken) = (fastrand::Rng::with_seed(7), 0);
+        for _ in 0..20_000 {
+            let line = String::from_utf8_lossy(&damaged(&usual, &mut random)).into_owned();
+            let mut found = Found::new();
+            if compact::pick(&picker.root, &line, &mut found).is_some() {
+                assert_eq!(Some(found), picker.pick_with_serde(&line).ok(), "{line}");
+                taken += 1;
+            }
+        }
+        assert!(taken > 1000);
     }
 }

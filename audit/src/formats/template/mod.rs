@@ -12,16 +12,20 @@ use super::{Entry, Format, Unreadable, times};
 const MAX_VARIABLES: usize = 200;
 
 /// What Nginx Proxy Manager's two formats have in common.
-const PROXY_MANAGER: &str = r#"[$time_local] $upstream_status - $request_method $scheme $host "$request_uri" [Client $remote_addr] [Length $body_bytes_sent] [$gzip] "$http_user_agent" "$http_referer""#;
+const PROXY_MANAGER: &str = r#"[$time_local] $status - $request_method $scheme $host "$request_uri" [Client $remote_addr] [Length $body_bytes_sent] [$gzip] "$http_user_agent" "$http_referer""#;
 
 /// The variables that a request is read from. Of several for one purpose, the earliest here counts.
-const PURPOSES: [&[&str]; 6] = [
+const PURPOSES: [&[&str]; 10] = [
     &["remote_addr", "realip_remote_addr", "proxy_protocol_addr"],
     &["http_x_forwarded_for", "proxy_add_x_forwarded_for"],
     &["http_user_agent"],
     &["request_uri", "request", "uri", "document_uri"],
     &["time_iso8601", "time_local", "msec"],
     &["body_bytes_sent", "bytes_sent"],
+    &["status"],
+    &["host", "http_host", "server_name"],
+    &["http_referer"],
+    &["args", "query_string"],
 ];
 const ADDRESS: usize = 0;
 const FORWARDED: usize = 1;
@@ -123,12 +127,13 @@ impl LogFormat {
     pub(super) fn of_proxy_manager() -> Self {
         let mut format: Self = PROXY_MANAGER.parse().unwrap_or_default();
         // One of the two has the cache's status and the upstream's before its own.
-        format.variables.iter_mut().filter(|it| it.shape == Shape::Upstreams).for_each(|it| it.shape = Shape::Free);
+        format.variables.iter_mut().filter(|it| it.name == "status").for_each(|it| it.shape = Shape::Free);
         format
     }
 
     pub(super) fn parse<'a>(&self, line: &'a [u8], format: Format) -> Result<Entry<'a>, Unreadable> {
-        let [address, forwarded, user_agent, target, time, bytes] = fit::values(self, line)?;
+        let [address, forwarded, user_agent, target, time, bytes, status, host, referrer, query] =
+            fit::values(self, line)?;
         let plain =
             |value: &'a [u8]| if self.is_escaped { scan::unescape(or_empty(value)) } else { or_empty(value).into() };
         let target = if self.name_for(TARGET) == Some("request") { target.map(scan::target) } else { target };
@@ -138,13 +143,16 @@ impl LogFormat {
             (address, list) => (address.unwrap_or_default(), list),
         };
         Ok(Entry {
-            format,
+            status: status.and_then(|words| scan::words(words).next_back()).and_then(scan::status),
+            host: host.map(plain).unwrap_or_default(),
+            referrer: referrer.map(plain).unwrap_or_default(),
             user_agent: user_agent.map(plain),
             time: time.and_then(times::any),
             bytes: bytes.and_then(scan::number),
             address: address.into(),
             forwarded: forwarded.into(),
-            target: target.map(plain).unwrap_or_default(),
+            target: scan::with_query(target.map(plain).unwrap_or_default(), &query.map(plain).unwrap_or_default()),
+            ..Entry::new(format)
         })
     }
 

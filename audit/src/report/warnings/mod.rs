@@ -1,6 +1,6 @@
 //! What a reader must know before trusting the counts.
 
-mod proxy;
+mod addresses;
 
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
@@ -9,10 +9,12 @@ use sailcheck_core::{Bundle, Reason, Timestamp};
 use serde::Serialize;
 
 use super::{Advice, Log, Report, ServiceReport};
-use crate::Settings;
 use crate::dns::MAX_LOOKUPS;
 use crate::formats::Format;
-use crate::tallies::{MAX_DISTANCE, Sign, source_date};
+use crate::settings::Settings;
+use crate::settle::MAX_DISTANCE;
+use crate::tallies::source_date;
+use crate::trust::Trust;
 use crate::words::{self, counted, number, percent, some_of};
 
 /// Up to one line in this many, skipped lines are the server's other messages.
@@ -20,6 +22,8 @@ const SKIPPED_SHARE: u64 = 20;
 
 /// And up to one lookup in this many, failures are those of other people's name servers.
 const FAILED_SHARE: u64 = 4;
+
+const LOG_TIME: &str = "Have the server log the time with its zone. In other JSON, name it as `--time-field`.";
 
 /// The setting with which each server logs the header, where it does not by default.
 const LOGGING_USER_AGENT: [(Format, &str, &str); 2] = [
@@ -33,6 +37,7 @@ pub struct Warning {
     /// One short sentence that can stand alone.
     pub title: String,
     pub message: String,
+    /// At least one step to take.
     pub advice: Vec<Advice>,
     /// Whether it makes the counts worthless, and so is the headline.
     #[serde(skip)]
@@ -40,20 +45,15 @@ pub struct Warning {
 }
 
 pub struct Context<'c> {
-    pub report: &'c Report<'c>,
+    pub report: &'c Report,
     pub bundle: &'c Bundle,
     pub settings: &'c Settings,
-    pub sign: Option<Sign>,
-    pub likely_hops: Vec<usize>,
+    pub trust: &'c Trust,
 }
 
 impl Warning {
-    fn new(code: &'static str, title: impl Into<String>, message: impl Into<String>) -> Self {
-        Self { code, title: title.into(), message: message.into(), advice: Vec::new(), is_decisive: false }
-    }
-
-    fn advising(self, advice: impl IntoIterator<Item = Advice>) -> Self {
-        Self { advice: advice.into_iter().collect(), ..self }
+    fn new(code: &'static str, title: impl Into<String>, message: impl Into<String>, step: Advice) -> Self {
+        Self { code, title: title.into(), message: message.into(), advice: vec![step], is_decisive: false }
     }
 
     fn decisive_if(self, is_decisive: bool) -> Self {
@@ -68,9 +68,13 @@ pub fn about(context: &Context<'_>) -> Vec<Warning> {
         no_requests(report),
         skipped_lines(report),
         no_user_agent(report),
-        proxy::addresses(context),
+        filter_lacks_field(report),
+        no_match(report),
+        addresses::masked(context),
+        addresses::host_names(context),
+        addresses::proxy(context),
         forwarded_for(report),
-        missing_sources(context),
+        no_bundle(context).or_else(|| missing_sources(context)),
         no_dns(report),
         old_log(context),
         old_sources(context),
@@ -79,92 +83,143 @@ pub fn about(context: &Context<'_>) -> Vec<Warning> {
     checks.into_iter().flatten().collect()
 }
 
-fn cut_short(report: &Report<'_>) -> Option<Warning> {
+fn cut_short(report: &Report) -> Option<Warning> {
     let failures = report.logs.iter().filter_map(|log| Some(format!("{} ({})", log.name, log.failure.as_ref()?)));
     let message = format!("Reading failed in {}. The lines before that are counted.", listed(failures)?);
-    Some(Warning::new("cut-short", "A log could not be read to its end", message).decisive_if(report.lines == 0))
+    let step = Advice::say("copy-again", "Copy the file again, or wait until it is completely written.");
+    Some(Warning::new("cut-short", "A log could not be read to its end", message, step).decisive_if(report.lines == 0))
 }
 
-fn no_requests(report: &Report<'_>) -> Option<Warning> {
-    let is_all = report.traffic.requests == 0;
-    let (title, message) = match logs_where(report, Log::is_unreadable) {
+fn no_requests(report: &Report) -> Option<Warning> {
+    let is_all = readable(report) == 0;
+    let (title, message, step) = match logs_where(report, Log::is_unreadable) {
         Some(logs) => {
             let reason = report.logs.iter().find(|log| log.is_unreadable())?.commonest_reason()?;
             let title = if is_all { "No line could be read" } else { "A log could not be read" };
-            (title, format!("Every line of {logs} is skipped, as a rule because {reason}."))
+            (title, format!("Every line of {logs} is skipped, as a rule because {reason}."), describe_format())
         }
-        None if is_all => ("The log holds no request", "So nothing can be said about crawlers.".into()),
+        None if is_all => (
+            "The log holds no request",
+            "So nothing can be said about crawlers.".into(),
+            Advice::say("other-log", "Name the file to which the server writes its access log now."),
+        ),
         None => return None,
     };
-    Some(Warning::new("no-requests", title, message).decisive_if(is_all))
+    Some(Warning::new("no-requests", title, message, step).decisive_if(is_all))
 }
 
-fn skipped_lines(report: &Report<'_>) -> Option<Warning> {
+fn skipped_lines(report: &Report) -> Option<Warning> {
     let is_many = |skipped: u64, lines: u64| skipped * SKIPPED_SHARE > lines;
     let worst = report.logs.iter().min_by_key(|log| Reverse(log.skipped))?;
-    if report.traffic.requests == 0 || !is_many(report.skipped, report.lines) {
+    if readable(report) == 0 || !is_many(report.skipped, report.lines) {
         return None;
     }
     let title = format!("{} of the lines could not be read", percent(report.skipped, report.lines));
-    let (read, all, name) = (number(report.traffic.requests), counted(report.lines, "line"), &worst.name);
+    let (read, all, name) = (number(readable(report)), counted(report.lines, "line"), &worst.name);
     let message = format!(
         "The counts cover {read} of {all}. Most of the others are in {name}, where a line is skipped because {}.",
         worst.commonest_reason()?
     );
-    Some(Warning::new("skipped-lines", title, message).decisive_if(report.skipped * 2 > report.lines))
+    Some(
+        Warning::new("skipped-lines", title, message, describe_format()).decisive_if(report.skipped * 2 > report.lines),
+    )
 }
 
-fn no_user_agent(report: &Report<'_>) -> Option<Warning> {
+fn no_user_agent(report: &Report) -> Option<Warning> {
     let lacking = || report.logs.iter().filter(|log| log.without_user_agent() > 0);
     let (logs, requests) = (listed(lacking().map(|log| &log.name))?, lacking().map(Log::without_user_agent).sum());
     // Some formats leave the field out for a request that had no such header.
-    if requests * SKIPPED_SHARE <= report.traffic.requests && lacking().all(|log| log.without_user_agent() < log.lines)
-    {
+    if requests * SKIPPED_SHARE <= readable(report) && lacking().all(|log| log.without_user_agent() < log.lines) {
         return None;
     }
-    let mut message = format!(
-        "User-Agent is missing from {} in {logs}, and without it no claim can be seen. Have the server log that header.",
+    let message = format!(
+        "User-Agent is missing from {} in {logs}, and without it no claim can be seen.",
         counted(requests, "request")
     );
+    let mut text = String::from("Have the server log that header.");
     if lacking().any(|log| log.has(Format::Json)) {
-        message += " If it does, `--user-agent-field` names the wrong field.";
+        text += " If it does, name the right field as `--user-agent-field`.";
     }
+    let mut warning =
+        Warning::new("no-user-agent", "The log has no User-Agent", message, Advice::say("log-user-agent", text));
     let known = LOGGING_USER_AGENT.iter().filter(|(format, ..)| lacking().any(|log| log.has(*format)));
-    let warning = Warning::new("no-user-agent", "The log has no User-Agent", message);
-    let warning = warning.advising(known.map(|(_, text, setting)| Advice::on_server("log-user-agent", text, setting)));
-    Some(warning.decisive_if(requests * 2 > report.traffic.requests && report.claims.total() == 0))
+    let known: Vec<_> = known.map(|(_, text, setting)| Advice::on_server("log-user-agent", text, setting)).collect();
+    if !known.is_empty() {
+        warning.advice = known;
+    }
+    Some(warning.decisive_if(requests * 2 > readable(report) && report.claims.total() == 0))
 }
 
-fn forwarded_for(report: &Report<'_>) -> Option<Warning> {
+fn filter_lacks_field(report: &Report) -> Option<Warning> {
+    let sum = |count: fn(&Log) -> u64| report.logs.iter().map(count).sum::<u64>();
+    let (code, field, requests, step) = match (sum(|log| log.without_host), sum(|log| log.without_time)) {
+        (0, 0) => return None,
+        (0, requests) => ("no-times", "time", requests, Advice::say("log-time", LOG_TIME)),
+        (requests, _) => {
+            let text = "Leave out `--host`, or have the server log the host first, as Apache's `vhost_combined` does.";
+            ("no-hosts", "host", requests, Advice::say("log-host", text))
+        }
+    };
+    let message = format!("So the filter leaves out {}.", counted(requests, "request"));
+    let warning = Warning::new(code, format!("Lines of the log have no {field}"), message, step);
+    (requests * SKIPPED_SHARE > readable(report)).then(|| warning.decisive_if(report.traffic.requests == 0))
+}
+
+fn no_match(report: &Report) -> Option<Warning> {
+    let lacking: u64 = report.logs.iter().map(|log| log.without_host + log.without_time).sum();
+    let message = format!("It leaves out all {}.", counted(report.filtered, "request"));
+    let step =
+        Advice::say("no-filter", "Run the audit without the filter, to see which times and crawlers the log has.");
+    (report.traffic.requests == 0 && report.filtered > lacking)
+        .then(|| Warning::new("no-match", "No request matches the filter", message, step).decisive_if(true))
+}
+
+fn no_bundle(&Context { report, settings, .. }: &Context<'_>) -> Option<Warning> {
+    let message = "Crawlers are counted by the names in the built-in catalogue, and nothing was fetched. `sailcheck init` \
+        writes a configuration for your rules. `sailcheck sync` fetches the operators' address lists, which tell genuine \
+        crawlers from impostors.";
+    let step = Advice::run("sync", "Run this, and then the audit again:", settings.commands.sync.clone());
+    (settings.lacks_bundle && !report.as_logged)
+        .then(|| Warning::new("no-bundle", "There is no bundle yet, so impostors cannot be found", message, step))
+}
+
+fn forwarded_for(report: &Report) -> Option<Warning> {
     let logs = logs_where(report, |log| log.has(Format::Envoy))?;
     let message = format!(
         "In {logs}, the only address is X-Forwarded-For, read from its end. Clients can forge it, unless Envoy runs \
          with `use_remote_address: true` or only your own proxy can reach it."
     );
-    Some(Warning::new("forwarded-for", "Envoy's default format does not log the peer", message))
+    let step = Advice::say("log-peer", "Check that setting, or log the peer as the Envoy example of sailcheck does.");
+    Some(Warning::new("forwarded-for", "Envoy's default format does not log the peer", message, step))
 }
 
 fn missing_sources(&Context { report, settings, .. }: &Context<'_>) -> Option<Warning> {
-    let lacks = |service: &&ServiceReport<'_>| {
+    let lacks = |service: &&ServiceReport| {
         [Reason::NoDocument, Reason::Expired].into_iter().any(|reason| with_reason(service, reason) > 0)
     };
-    let services = listed(report.services.iter().filter(lacks).map(|service| service.service))?;
+    let services = listed(report.services.iter().filter(lacks).map(|service| &service.service))?;
     let message = format!("Without a usable copy, claims of {services} are indeterminate.");
-    Some(Warning::new("missing-sources", "The bundle lacks a document or a list", message).advising([sync(settings)]))
+    Some(Warning::new("missing-sources", "The bundle lacks a document or a list", message, sync(settings)))
 }
 
-fn no_dns(report: &Report<'_>) -> Option<Warning> {
+fn no_dns(report: &Report) -> Option<Warning> {
     let dns = report.dns?;
-    let finding = match (dns.failed * FAILED_SHARE > dns.addresses, dns.complete) {
+    let (finding, step) = match (dns.failed * FAILED_SHARE > dns.addresses, dns.complete) {
         (true, _) => {
             let (failed, all) = (number(dns.failed), counted(dns.addresses, "lookup"));
-            format!("{failed} of {all} got no answer. `--resolver` names another server.")
+            (
+                format!("{failed} of {all} got no answer."),
+                "Check the network, or name another DNS server with `--resolver`.",
+            )
         }
-        (false, false) => format!("Only the first {} addresses were looked up.", number(MAX_LOOKUPS as u64)),
+        (false, false) => (
+            format!("Only the first {} addresses were looked up.", number(MAX_LOOKUPS as u64)),
+            "Audit a shorter time, with `--since` and `--until`.",
+        ),
         (false, true) => return None,
     };
     let message = format!("{finding} Without an answer, DNS neither confirms a claim nor refutes it.");
-    Some(Warning::new("no-dns", "Reverse DNS left claims undecided", message))
+    Some(Warning::new("no-dns", "Reverse DNS left claims undecided", message, Advice::say("dns", step)))
 }
 
 fn old_log(context @ &Context { report, settings, .. }: &Context<'_>) -> Option<Warning> {
@@ -184,7 +239,9 @@ fn old_log(context @ &Context { report, settings, .. }: &Context<'_>) -> Option<
         0 => ", so today's prefixes may differ from those of its time.".into(),
         _ => format!(", so {} that nothing confirms may have been genuine.", counted(outdated, "old request")),
     };
-    Some(Warning::new("old-log", "The log is too old to tell impostors", message))
+    let step =
+        Advice::say("recent-log", "Decide on enforcing with a recent log. `--since 30d` leaves out older lines.");
+    (!report.as_logged).then(|| Warning::new("old-log", "The log is too old to tell impostors", message, step))
 }
 
 fn old_sources(context: &Context<'_>) -> Option<Warning> {
@@ -195,15 +252,24 @@ fn old_sources(context: &Context<'_>) -> Option<Warning> {
         words::duration(distance),
         words::date(oldest)
     );
-    let warning = Warning::new("old-sources", "The lists are much older than the log", message);
-    (distance > MAX_DISTANCE).then(|| warning.advising([sync(context.settings)]))
+    let warning = Warning::new("old-sources", "The lists are much older than the log", message, sync(context.settings));
+    (distance > MAX_DISTANCE && !context.report.as_logged).then_some(warning)
 }
 
-fn no_times(report: &Report<'_>) -> Option<Warning> {
-    let message = "So no request is taken for too old to tell. A time needs its zone; in other JSON, `--time-field` \
-        names it.";
+fn no_times(report: &Report) -> Option<Warning> {
+    let (message, step) = ("So no request is taken for too old to tell.", Advice::say("log-time", LOG_TIME));
     (report.traffic.requests > 0 && report.period.is_none())
-        .then(|| Warning::new("no-times", "No line has a readable time", message))
+        .then(|| Warning::new("no-times", "No line has a readable time", message, step))
+}
+
+/// The requests of the logs, before the filter.
+fn readable(report: &Report) -> u64 {
+    report.lines - report.skipped
+}
+
+fn describe_format() -> Advice {
+    let text = "Look at the skipped lines. If they are requests, describe them with `--log-format`, or with `--address-field` if they are JSON.";
+    Advice::say("log-format", text)
 }
 
 fn sync(settings: &Settings) -> Advice {
@@ -212,16 +278,16 @@ fn sync(settings: &Settings) -> Advice {
 
 /// Of the sources behind the claimed services, or of all where none is claimed.
 fn source_dates(context: &Context<'_>) -> impl Iterator<Item = Timestamp> {
-    let used: BTreeSet<_> = context.report.sources.iter().map(|source| source.url).collect();
+    let used: BTreeSet<_> = context.report.sources.iter().map(|source| &*source.url).collect();
     let sources = context.bundle.sources().iter().filter(move |source| used.is_empty() || used.contains(source.url()));
     sources.filter_map(source_date)
 }
 
-fn with_reason(service: &ServiceReport<'_>, reason: Reason) -> u64 {
+fn with_reason(service: &ServiceReport, reason: Reason) -> u64 {
     service.reasons.get(reason.as_str()).copied().unwrap_or(0)
 }
 
-fn logs_where(report: &Report<'_>, holds: impl Fn(&Log) -> bool) -> Option<String> {
+fn logs_where(report: &Report, holds: impl Fn(&Log) -> bool) -> Option<String> {
     listed(report.logs.iter().filter(|log| holds(log)).map(|log| &log.name))
 }
 

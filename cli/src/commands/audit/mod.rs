@@ -1,22 +1,24 @@
 //! `sailcheck audit`
 
+mod filter;
 mod input;
 mod typed;
 
 use std::collections::BTreeMap;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::Context;
 use sailcheck_audit::{
     Audit, FieldNames, Layout, LookUp, Settings, page, write_text, write_user_agents, write_warnings,
 };
-use sailcheck_core::{Bundle, Hosts};
+use sailcheck_core::{Bundle, Config, Hosts, Timestamp, compile};
 
 use crate::exit::Wanting;
 use crate::options::Clock;
 use crate::resolver::{DnsOptions, Resolver};
 use crate::{files, output};
+use filter::FilterOptions;
 use input::Progress;
 
 const DEFAULT_BUNDLE: &str = "sailcheck.bundle";
@@ -27,11 +29,12 @@ const FAILURES_OF_A_DEAD_RESOLVER: usize = 20;
 const AFTER_HELP: &str = "\
 Each line's format is recognised: those of Apache, nginx, Nginx Proxy Manager, Caddy, Traefik, HAProxy, Envoy,
 Envoy Gateway, Istio, IIS, Cloudflare, Google Cloud, AWS ALB and CloudFront. So is what Docker, Kubernetes, syslog,
-journald or grep put around it.
+journald or grep put around it. The decision log of `sailcheck serve --log` is read with its verdicts as logged.
 
 Examples:
   sailcheck audit /var/log/nginx/access.log*
   sailcheck audit access.log --format html > report.html
+  sailcheck audit access.log --since 24h --service Slackbot-LinkExpanding
   sailcheck audit access.log --log-format '$remote_addr [$time_local] \"$request\" \"$http_user_agent\"'
   sailcheck audit app.jsonl --address-field client.ip --user-agent-field http.agent";
 
@@ -44,9 +47,9 @@ pub struct Args {
     /// The logs, plain or packed by gzip, zstd, xz or bzip2; - is standard input
     #[arg(value_name = "LOG", required = true)]
     logs: Vec<PathBuf>,
-    /// Judge by this bundle, expiry aside
-    #[arg(long, value_name = "FILE", default_value = DEFAULT_BUNDLE)]
-    bundle: PathBuf,
+    /// Judge by this bundle, expiry aside [default: sailcheck.bundle, or the built-in catalogue if there is none]
+    #[arg(long, value_name = "FILE")]
+    bundle: Option<PathBuf>,
     /// The form of the report
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
@@ -61,6 +64,8 @@ pub struct Args {
     dns: DnsOptions,
     #[command(flatten)]
     clock: Clock,
+    #[command(flatten)]
+    filter: FilterOptions,
     /// The field with the client's address
     #[arg(long, value_name = "NAME", help_heading = OTHER_JSON)]
     address_field: Option<String>,
@@ -76,6 +81,15 @@ pub struct Args {
     /// The field with the size of the response
     #[arg(long, value_name = "NAME", help_heading = OTHER_JSON, requires = "address_field")]
     bytes_field: Option<String>,
+    /// The field with the status of the response
+    #[arg(long, value_name = "NAME", help_heading = OTHER_JSON, requires = "address_field")]
+    status_field: Option<String>,
+    /// The field with the host
+    #[arg(long, value_name = "NAME", help_heading = OTHER_JSON, requires = "address_field")]
+    host_field: Option<String>,
+    /// The field with Referer
+    #[arg(long, value_name = "NAME", help_heading = OTHER_JSON, requires = "address_field")]
+    referrer_field: Option<String>,
 }
 
 #[derive(Clone, Copy, Default, clap::ValueEnum)]
@@ -92,20 +106,28 @@ enum Format {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let standard = args.logs.iter().chain([&args.bundle]).filter(|path| files::is_standard(path));
+    let standard = args.logs.iter().chain(&args.bundle).filter(|path| files::is_standard(path));
     anyhow::ensure!(standard.count() < 2, "only one file can be standard input");
     let layout = layout(&args)?;
-    let bundle = files::read_bundle(&args.bundle)?;
+    let (now, default_bundle) = (args.clock.now(), Path::new(DEFAULT_BUNDLE));
+    // A link to nowhere is a fault, and not a site that has yet to sync.
+    let lacks_bundle = args.bundle.is_none() && default_bundle.symlink_metadata().is_err();
+    let bundle = match lacks_bundle {
+        true => built_in_bundle(now)?,
+        false => files::read_bundle(args.bundle.as_deref().unwrap_or(default_bundle))?,
+    };
     let settings = Settings {
         layout,
         trusted_hops: args.trusted_hops.into(),
         is_enforcing: bundle.services().any(|service| service.is_enforced()),
-        commands: typed::commands(&args),
-        ..Settings::new(args.clock.now())
+        commands: typed::commands(&args, lacks_bundle),
+        filter: args.filter.at(now)?,
+        lacks_bundle,
+        ..Settings::new(now)
     };
     let bundle = bundle.enforcing();
     let progress = Progress::over(&args.logs)?;
-    let resolver = args.dns.resolver().filter(|_| !bundle.host_patterns().is_empty());
+    let resolver = args.dns.resolver().filter(|_| !lacks_bundle && !bundle.host_patterns().is_empty());
     let mut audit = Audit::new(&bundle, &settings, resolver.map(|resolver| look_up(resolver, &bundle, &progress)));
     for path in &args.logs {
         audit.read(files::name(path), input::open(path, &progress)?);
@@ -129,6 +151,13 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
 }
 
+/// The whole catalogue, without a copy of any list.
+fn built_in_bundle(now: Timestamp) -> anyhow::Result<Bundle> {
+    let config = Config::parse(b"catalogue.categories = ['all']").value;
+    let bytes = config.and_then(|config| compile(&config, &[], now).value);
+    Ok(Bundle::load(&bytes.context("cannot compile the built-in catalogue")?)?)
+}
+
 fn layout(args: &Args) -> anyhow::Result<Layout> {
     Ok(match (&args.log_format, &args.address_field) {
         (Some(template), _) => Layout::Nginx(template.parse().context("cannot use --log-format")?),
@@ -138,6 +167,9 @@ fn layout(args: &Args) -> anyhow::Result<Layout> {
             time: args.time_field.clone(),
             path: args.path_field.clone(),
             bytes: args.bytes_field.clone(),
+            status: args.status_field.clone(),
+            host: args.host_field.clone(),
+            referrer: args.referrer_field.clone(),
         }),
         (None, None) => Layout::Known,
     })

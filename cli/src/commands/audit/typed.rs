@@ -11,8 +11,8 @@ use super::{Args, DEFAULT_BUNDLE};
 /// More logs than this are written as a pattern, if one names just them.
 const LOGS_SPELT_OUT: usize = 3;
 
-pub fn commands(args: &Args) -> Commands {
-    let bundle = Some(args.bundle.to_string_lossy()).filter(|bundle| bundle != DEFAULT_BUNDLE);
+pub fn commands(args: &Args, lacks_bundle: bool) -> Commands {
+    let bundle = args.bundle.as_ref().map(|path| path.to_string_lossy()).filter(|bundle| bundle != DEFAULT_BUNDLE);
     let options = [
         ("--bundle", bundle.as_deref()),
         ("--log-format", args.log_format.as_deref()),
@@ -21,6 +21,9 @@ pub fn commands(args: &Args) -> Commands {
         ("--time-field", args.time_field.as_deref()),
         ("--path-field", args.path_field.as_deref()),
         ("--bytes-field", args.bytes_field.as_deref()),
+        ("--status-field", args.status_field.as_deref()),
+        ("--host-field", args.host_field.as_deref()),
+        ("--referrer-field", args.referrer_field.as_deref()),
     ];
     // An advised command is one line, and nginx takes a line end between its strings for a space.
     let option = |(name, value): (&str, Option<&str>)| {
@@ -29,10 +32,12 @@ pub fn commands(args: &Args) -> Commands {
     let spelt_out =
         || args.logs.iter().map(|log| quoted(&log.to_string_lossy()).into_owned()).collect::<Vec<_>>().join(" ");
     let logs = pattern(&args.logs).unwrap_or_else(spelt_out);
+    let options = options.into_iter().chain(args.filter.as_typed());
+    let init = if lacks_bundle && !Path::new("sailcheck.toml").exists() { "sailcheck init && " } else { "" };
     Commands {
-        audit: format!("sailcheck audit {logs}{}", options.into_iter().filter_map(option).collect::<String>()),
+        audit: format!("sailcheck audit {logs}{}", options.filter_map(option).collect::<String>()),
         dns: args.dns.as_typed(),
-        sync: format!("sailcheck sync{}", option(("--out", bundle.as_deref())).unwrap_or_default()),
+        sync: format!("{init}sailcheck sync{}", option(("--out", bundle.as_deref())).unwrap_or_default()),
     }
 }
 

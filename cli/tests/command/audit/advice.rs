@@ -92,7 +92,7 @@ fn each_setting_has_the_effect_that_it_promises() {
         ("rule", line(IN, "ExampleBot"), "/rejected", [json!(0), json!(1)]),
         ("exempt", impostor.clone(), "/rejected", [json!(1), json!(0)]),
         ("enforce", impostor, "/advice/1/code", [json!("enforce"), Value::Null]),
-        ("proxies", balanced, "/claims/refuted", [json!(20), json!(0)]),
+        ("proxies", balanced, "/services/0/proxied", [json!(20), json!(0)]),
     ] {
         assert_eq!(
             follow(&log, code).map(|report| report.pointer(pointer).cloned().unwrap_or_default()),

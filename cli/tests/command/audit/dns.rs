@@ -77,6 +77,14 @@ fn todays_dns_calls_no_old_line_false() {
 }
 
 #[test]
+fn an_anonymised_address_is_not_looked_up() {
+    let Some(dns) = server() else { return };
+    let log = ["198.51.100.0", "203.0.113.0", "2001:db8:1::"].map(|address| line(address, "HostBot")).concat();
+    let report = ask(&dns, &log, "");
+    assert_eq!((&report["claims"]["indeterminate"], dns.take_queries()), (&json!(3), vec![]));
+}
+
+#[test]
 fn a_crawler_that_dns_confirms_is_no_proxy_however_busy() {
     let Some(dns) = server() else { return };
     assert_eq!(warnings(&ask(&dns, &line(GENUINE, "HostBot").repeat(100), "")), [""; 0]);

@@ -1,8 +1,11 @@
 //! `sailcheck audit`, as its user sees it.
 
+mod addresses;
 mod advice;
 mod answers;
 mod dns;
+mod first_run;
+mod happened;
 mod reading;
 mod real_logs;
 mod warnings;
@@ -58,7 +61,12 @@ fn report(log: impl AsRef<[u8]>) -> Value {
 }
 
 fn warnings(report: &Value) -> Vec<&str> {
-    report["warnings"].as_array().unwrap().iter().map(|warning| warning["code"].as_str().unwrap()).collect()
+    let warnings = report["warnings"].as_array().unwrap();
+    assert!(
+        warnings.iter().all(|warning| warning["advice"][0]["text"].is_string()),
+        "a warning has no step: {warnings:?}"
+    );
+    warnings.iter().map(|warning| warning["code"].as_str().unwrap()).collect()
 }
 
 /// That many requests, each from an address of its own.

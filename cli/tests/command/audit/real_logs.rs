@@ -127,6 +127,21 @@ fn each_of_cloudflares_networks_is_known_for_a_proxy() {
 
 #[needs_shared]
 #[test]
+fn the_layouts_that_people_have_reported_are_read() {
+    let data = shared("data");
+    let site = site(&data, true);
+    for log in ["openlitespeed", "w3c-quoted", "hestia", "timings-first", "host-names"] {
+        let report = audit(&site, &data.join(format!("more/log-formats/{log}.log")), "json").json();
+        let (confirmed, warnings) = (&report["claims"]["confirmed"], super::warnings(&report));
+        assert_eq!(confirmed, u64::from(log != "host-names"), "{log}");
+        assert!(warnings.contains(&"host-names") == (log == "host-names") && !warnings.contains(&"proxy-addresses"));
+        let service = &report["services"][0];
+        assert_eq!((&service["paths"][0]["path"], &service["statuses"]), (&json!("/a"), &json!({"200": 1})), "{log}");
+    }
+}
+
+#[needs_shared]
+#[test]
 fn each_sample_of_a_format_is_one_confirmed_request() {
     let data = shared("data");
     let site = site(&data, true);

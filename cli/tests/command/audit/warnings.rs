@@ -19,7 +19,7 @@ fn warns_of_what_makes_the_counts_mislead() {
         (line(IN, "-") + &line(IN, BROWSER), &[]),
         (line("10.0.0.1", BROWSER), &["proxy-addresses"]),
         (line("198.51.100.200", "ExampleBot"), &["proxy-addresses"]),
-        (line("crawler.example.com", "ExampleBot"), &["proxy-addresses"]),
+        (line("crawler.example.com", "ExampleBot"), &["host-names"]),
         (spread("172.68.1", "ExampleBot"), &["proxy-addresses"]),
         (line(OUT, BROWSER).repeat(20), &["proxy-addresses"]),
         (line(IN, "ExampleBot").repeat(20), &[]),

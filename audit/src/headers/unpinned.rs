@@ -1,6 +1,8 @@
 //! The catalogue's names that the site has left out. They are found as a claim would be, by a bundle of their own.
 
-use sailcheck_core::{Bundle, Catalogue, Config, Request, Service, Timestamp, compile};
+use sailcheck_core::{Bundle, Catalogue, Config, Hosts, Service, Timestamp, compile};
+
+use crate::judge::{Request, claims_of, judge};
 
 #[derive(Default)]
 pub struct Unpinned(Option<Bundle>);
@@ -20,8 +22,9 @@ impl Unpinned {
 
     /// The place of the one that a header claims.
     pub fn claimed_by(&self, user_agent: &[u8]) -> Option<usize> {
-        let verdict =
-            self.0.as_ref()?.verify(&Request { address: b"", user_agent, path: b"", now: Timestamp::EARLIEST });
+        let bundle = self.0.as_ref()?;
+        let request = Request { user_agent, ..Request::default() };
+        let verdict = bundle.verdict_of(judge(claims_of(bundle, user_agent)?, &request, &Hosts::failed()).key);
         verdict.service().filter(|_| !verdict.is_mention()).map(|service| service.index())
     }
 

@@ -50,6 +50,11 @@ impl<K: Hash + Ord, V: Default> Tally<K, V> {
         self.entries.get_mut(key).map(|entry| &mut entry.detail)
     }
 
+    /// In no order.
+    pub fn iter(&self) -> impl Iterator<Item = (&K, &V)> {
+        self.entries.iter().map(|(key, entry)| (key, &entry.detail))
+    }
+
     fn forget_rarer_half(&mut self) {
         let mut bounds: Vec<u64> = self.entries.values().map(|entry| entry.count + entry.missed).collect();
         let middle = bounds.len() / 2;

@@ -5,9 +5,8 @@ use std::mem;
 use std::ops::RangeInclusive;
 
 use foldhash::HashMap;
-use sailcheck_core::Outcome;
 
-use super::Counts;
+use crate::counts::Counts;
 use crate::words::{DAY, HOUR, MINUTE};
 
 /// Each divides the next, so that intervals merge without loss. The last spans all times in a few columns.
@@ -45,21 +44,21 @@ const ZERO: i64 = -3 * DAY;
 pub struct Run {
     pub first: i64,
     pub last: i64,
-    requests: u64,
+    pub requests: u64,
 }
 
 impl Run {
     /// Adds a time to a list of runs, each of which lies within one of the shortest intervals.
     #[inline]
-    pub fn note(runs: &mut Vec<Self>, time: i64) {
-        let run = Self { first: time, last: time, requests: 1 };
+    pub fn note(runs: &mut Vec<Self>, time: i64, requests: u64) {
+        let run = Self { first: time, last: time, requests };
         match runs.last_mut() {
             Some(last) if last.first / MINUTE == time / MINUTE => *last = last.with(run),
             _ => runs.push(run),
         }
     }
 
-    fn with(self, other: Self) -> Self {
+    pub fn with(self, other: Self) -> Self {
         Self {
             first: self.first.min(other.first),
             last: self.last.max(other.last),
@@ -68,12 +67,46 @@ impl Run {
     }
 }
 
-/// Only intervals with a request take room, so a time that is years off does not widen them.
+/// Requests by time. Only intervals with a request take room, so a time that is years off does not widen them.
+#[derive(Default)]
+pub struct Intervals {
+    /// An index in [`WIDTHS`].
+    level: usize,
+    runs: BTreeMap<i64, Run>,
+}
+
+impl Intervals {
+    pub fn cover(&mut self, run: Run) {
+        self.insert(run);
+        while self.runs.len() > MAX_INTERVALS && self.level + 1 < WIDTHS.len() {
+            self.level += 1;
+            mem::take(&mut self.runs).into_values().for_each(|run| self.insert(run));
+        }
+    }
+
+    fn insert(&mut self, run: Run) {
+        let entry = self.runs.entry(interval(run.first, self.width()));
+        entry.and_modify(|kept| *kept = kept.with(run)).or_insert(run);
+    }
+
+    fn width(&self) -> i64 {
+        WIDTHS[self.level]
+    }
+
+    /// When the interval of a time starts.
+    pub fn start_of(&self, time: i64) -> i64 {
+        interval(time, self.width()) * self.width() + ZERO
+    }
+
+    /// One for each interval with a request, in order.
+    pub fn runs(&self) -> impl Iterator<Item = Run> {
+        self.runs.values().copied()
+    }
+}
+
 #[derive(Default)]
 pub struct Timeline {
-    /// A place in [`WIDTHS`].
-    level: usize,
-    intervals: BTreeMap<i64, Run>,
+    intervals: Intervals,
     /// By service and interval.
     cells: HashMap<(usize, i64), Counts>,
 }
@@ -91,31 +124,25 @@ pub struct Window {
 
 impl Timeline {
     pub fn cover(&mut self, run: Run) {
-        self.insert(run);
-        while self.intervals.len() > MAX_INTERVALS && self.level + 1 < WIDTHS.len() {
-            self.level += 1;
-            mem::take(&mut self.intervals).into_values().for_each(|run| self.insert(run));
-            self.cells = merged(mem::take(&mut self.cells), WIDTHS[self.level] / WIDTHS[self.level - 1]);
+        let width = self.intervals.width();
+        self.intervals.cover(run);
+        if self.intervals.width() > width {
+            self.cells = merged(mem::take(&mut self.cells), self.intervals.width() / width);
         }
     }
 
-    fn insert(&mut self, run: Run) {
-        let place = self.intervals.entry(interval(run.first, WIDTHS[self.level]));
-        place.and_modify(|kept| *kept = kept.with(run)).or_insert(run);
-    }
-
-    /// Counts a claim at a time that is covered.
-    pub fn add(&mut self, service: usize, time: i64, outcome: Outcome) {
-        self.cells.entry((service, interval(time, WIDTHS[self.level]))).or_default().add(outcome, 1);
+    /// Counts claims at a time that is covered.
+    pub fn add(&mut self, service: usize, time: i64, claims: Counts) {
+        *self.cells.entry((service, interval(time, self.intervals.width()))).or_default() += claims;
     }
 
     /// `None` without a time.
     pub fn into_window(mut self) -> Option<Window> {
-        let runs: Vec<_> = self.intervals.into_values().collect();
+        let runs: Vec<_> = self.intervals.runs().collect();
         let bulk = runs[bulk(&runs)?].iter().copied().reduce(Run::with)?;
         let strays = runs.iter().map(|run| run.requests).sum::<u64>() - bulk.requests;
         let fits = |&width: &i64| interval(bulk.last, width) - interval(bulk.first, width) < MAX_COLUMNS;
-        let (kept, width) = (WIDTHS[self.level], WIDTHS[self.level..].iter().copied().find(fits)?);
+        let (kept, width) = (WIDTHS[self.intervals.level], WIDTHS[self.intervals.level..].iter().copied().find(fits)?);
         self.cells.retain(|(_, place), _| (interval(bulk.first, kept)..=interval(bulk.last, kept)).contains(place));
         Some(Window { bulk, strays, width, cells: merged(self.cells, width / kept) })
     }
@@ -180,7 +207,7 @@ mod tests {
         let mut timeline = Timeline::default();
         for time in times {
             timeline.cover(Run { first: time, last: time, requests: 1 });
-            timeline.add(7, time, Outcome::Refuted);
+            timeline.add(7, time, Counts { refuted: 1, ..Counts::default() });
             assert!(timeline.cells.len() <= MAX_INTERVALS);
         }
         timeline.into_window().unwrap()

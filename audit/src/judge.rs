@@ -1,0 +1,133 @@
+//! The one place where the audit asks the core for a verdict, and what it keeps of the answer.
+
+use std::net::IpAddr;
+
+use sailcheck_core::{Action, Bundle, Hosts, Inquiry, Need, Outcome, Reason, Service, Timestamp, Verdict, VerdictKey};
+
+use crate::formats::LoggedVerdict;
+
+/// The status with which a front end rejects.
+const REJECTION_STATUS: u16 = 403;
+
+/// What a line says of a request that makes a claim.
+#[derive(Clone, Copy, Default)]
+pub struct Request<'a> {
+    pub user_agent: &'a [u8],
+    /// Perhaps with its port. Empty if the log does not have it.
+    pub host: &'a [u8],
+    /// The path with its query.
+    pub target: &'a [u8],
+    pub address: Option<IpAddr>,
+    /// Seconds since the Unix epoch.
+    pub time: Option<i64>,
+    /// What the server really answered, and the size of that.
+    pub status: Option<u16>,
+    pub bytes: Option<u64>,
+}
+
+#[derive(Clone, Copy)]
+pub struct Judged {
+    pub key: VerdictKey,
+    /// Whether reverse DNS has a say in it.
+    pub needs_dns: bool,
+}
+
+/// The verdict on a line, expiry aside. `inquiry` has read its `User-Agent`. A log holds no signatures.
+pub fn judge(mut inquiry: Inquiry<&Bundle>, request: &Request<'_>, hosts: &Hosts) -> Judged {
+    let mut needs_dns = false;
+    inquiry.supply_unsigned();
+    inquiry.supply_client(request.address, Timestamp::EARLIEST);
+    loop {
+        match inquiry.verdict() {
+            // Feed readers that liken themselves to a crawler come from thousands of addresses.
+            Ok(verdict) => return Judged { key: verdict.key(), needs_dns: needs_dns && !verdict.is_mention() },
+            Err(Need::Dns(_)) => {
+                needs_dns = true;
+                inquiry.supply_hosts(hosts.clone());
+            }
+            Err(_) => inquiry.supply_path(request.target),
+        }
+    }
+}
+
+/// The claims of a header, ready for [`judge`]. `None` if it names no pinned service.
+pub fn claims_of<'b>(bundle: &'b Bundle, user_agent: &[u8]) -> Option<Inquiry<&'b Bundle>> {
+    let mut inquiry = Inquiry::new(bundle, user_agent);
+    inquiry.supply_unsigned();
+    // Only a claim needs more than its header for a verdict.
+    inquiry.verdict().is_err().then_some(inquiry)
+}
+
+/// Whether the header only likens itself to a service. It borrows no name, and counts under no outcome.
+pub fn is_mere_mention(is_mention: bool, outcome: Outcome) -> bool {
+    is_mention && outcome != Outcome::Confirmed
+}
+
+/// The crawler that a verdict is about.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Crawler {
+    pub origin: Option<String>,
+    pub name: String,
+    pub category: Option<String>,
+}
+
+impl Crawler {
+    pub fn of(service: Service<'_>) -> Self {
+        let category = service.category().map(String::from);
+        Self { origin: Some(service.origin().into()), name: service.name().into(), category }
+    }
+}
+
+/// A verdict in the report's own terms. It is the bundle's, or that of the decision log, which no bundle can give back.
+pub struct Decision {
+    pub crawler: Crawler,
+    pub outcome: Outcome,
+    pub reasons: Vec<String>,
+    pub is_mere_mention: bool,
+    pub rule: Option<String>,
+    pub is_rejected: bool,
+    /// The status of the rejection, where the verdict says it.
+    pub status: Option<u16>,
+    /// Why an unconfirmed claim is not refuted, as a clause.
+    pub why_not_refuted: Option<&'static str>,
+    pub is_logged: bool,
+}
+
+impl Decision {
+    /// `None` without a claim.
+    pub fn of(verdict: &Verdict<'_>) -> Option<Self> {
+        let is_rejected = verdict.action() == Action::Reject;
+        Some(Self {
+            crawler: Crawler::of(verdict.service()?),
+            outcome: verdict.outcome(),
+            reasons: verdict.reasons().iter().map(|reason| reason.as_str().into()).collect(),
+            is_mere_mention: is_mere_mention(verdict.is_mention(), verdict.outcome()),
+            rule: verdict.rule().map(|rule| rule.name().into()),
+            is_rejected,
+            status: is_rejected.then_some(REJECTION_STATUS),
+            why_not_refuted: verdict.why_not_refuted(),
+            is_logged: false,
+        })
+    }
+
+    /// `None` without a claim.
+    pub fn as_logged(verdict: &LoggedVerdict) -> Option<Self> {
+        let LoggedVerdict { outcome, origin, service, category, reasons, rule, is_mention, is_rejected } =
+            verdict.clone();
+        Some(Self {
+            crawler: Crawler { origin, name: service?, category },
+            outcome,
+            reasons: reasons.iter().flat_map(|reasons| reasons.split(',')).map(String::from).collect(),
+            is_mere_mention: is_mere_mention(is_mention, outcome),
+            rule,
+            is_rejected,
+            status: None,
+            why_not_refuted: None,
+            is_logged: true,
+        })
+    }
+
+    pub fn has(&self, reason: Reason) -> bool {
+        self.reasons.iter().any(|name| name == reason.as_str())
+    }
+}

@@ -1,0 +1,70 @@
+//! The claims of one block, in the order of the log, with their texts in one buffer.
+
+use std::ops::Range;
+
+use foldhash::fast::RandomState;
+use indexmap::IndexSet;
+
+use crate::client::Client;
+use crate::formats::LoggedVerdict;
+use crate::judge::{Judged, Request};
+
+#[derive(Default)]
+pub struct Claims {
+    stored: Vec<Stored>,
+    texts: Vec<u8>,
+    logged: IndexSet<LoggedVerdict, RandomState>,
+}
+
+/// A request that names a crawler.
+pub struct Claim<'a> {
+    pub request: Request<'a>,
+    pub client: Client,
+    /// The bundle's verdict without DNS, if the address is taken as the client's.
+    pub judged: Judged,
+    /// The verdict that was given at the time, where the log has it.
+    pub logged: Option<&'a LoggedVerdict>,
+}
+
+struct Stored {
+    /// Its texts are empty.
+    request: Request<'static>,
+    /// The header, the host and the target.
+    texts: [Range<usize>; 3],
+    client: Client,
+    judged: Judged,
+    logged: Option<usize>,
+}
+
+impl Claims {
+    pub fn push(&mut self, &Claim { request, client, judged, logged }: &Claim<'_>) {
+        let texts = [request.user_agent, request.host, request.target].map(|text| {
+            self.texts.extend_from_slice(text);
+            self.texts.len() - text.len()..self.texts.len()
+        });
+        let logged = logged.map(|verdict| {
+            self.logged.get_index_of(verdict).unwrap_or_else(|| self.logged.insert_full(verdict.clone()).0)
+        });
+        let Request { address, time, status, bytes, .. } = request;
+        let request = Request { user_agent: b"", host: b"", target: b"", address, time, status, bytes };
+        self.stored.push(Stored { request, texts, client, judged, logged });
+    }
+
+    pub fn iter(&self) -> impl Iterator<Item = Claim<'_>> {
+        self.stored.iter().map(|stored| {
+            let [user_agent, host, target] = stored.texts.clone().map(|range| &self.texts[range]);
+            Claim {
+                request: Request { user_agent, host, target, ..stored.request },
+                client: stored.client,
+                judged: stored.judged,
+                logged: stored.logged.map(|index| &self.logged[index]),
+            }
+        })
+    }
+
+    /// About how much memory they take, in bytes.
+    pub fn size(&self) -> usize {
+        let logged = self.logged.len() * 3 * size_of::<LoggedVerdict>();
+        self.stored.capacity() * size_of::<Stored>() + self.texts.capacity() + logged
+    }
+}

@@ -1,0 +1,99 @@
+//! Which operator's product sent a visitor.
+
+use foldhash::HashMap;
+use memchr::{memchr, memmem};
+use sailcheck_core::referrers;
+
+/// No host in the catalogue is longer.
+const MAX_HOST_LENGTH: usize = 48;
+
+const UTM_SOURCE: &[u8] = b"utm_source=";
+
+pub struct Referrers {
+    /// The operators, in the order of the catalogue.
+    pub origins: Vec<String>,
+    /// Each of these leads to an index in `origins`.
+    hosts: HashMap<Vec<u8>, usize>,
+    /// Names under any country's domain, each with its dot, such as `google.`.
+    in_any_country: Vec<(Vec<u8>, usize)>,
+    utm_sources: HashMap<Vec<u8>, usize>,
+}
+
+impl Referrers {
+    pub fn new() -> Self {
+        let (origins, hosts, in_any_country, utm_sources) = Default::default();
+        let mut this = Self { origins, hosts, in_any_country, utm_sources };
+        for (index, referrer) in referrers().into_iter().enumerate() {
+            this.origins.push(referrer.origin);
+            this.utm_sources.extend(referrer.utm_sources.into_iter().map(|name| (name.into_bytes(), index)));
+            for host in referrer.hosts {
+                match host.strip_suffix('*') {
+                    Some(name) => this.in_any_country.push((name.into(), index)),
+                    None => _ = this.hosts.insert(host.into_bytes(), index),
+                }
+            }
+        }
+        this
+    }
+
+    /// The operator's index in [`Self::origins`].
+    #[inline]
+    pub fn sender(&self, referrer: &[u8], target: &[u8]) -> Option<usize> {
+        if referrer.is_empty() {
+            return self.by_utm_source(target);
+        }
+        self.by_referrer(referrer).or_else(|| self.by_utm_source(target))
+    }
+
+    fn by_referrer(&self, url: &[u8]) -> Option<usize> {
+        let schemes = [&b"https://"[..], b"http://", b"android-app://"];
+        let rest = schemes.into_iter().find_map(|scheme| url.strip_prefix(scheme))?;
+        // Browsers write the host in lower case.
+        self.by_host(&rest[..memchr(b'/', rest).unwrap_or(rest.len())])
+    }
+
+    fn by_utm_source(&self, target: &[u8]) -> Option<usize> {
+        let query = &target[memchr(b'?', target)?..];
+        let start = memmem::find_iter(query, UTM_SOURCE).find(|&start| matches!(query[..start], [.., b'?' | b'&']))?;
+        let value = query[start + UTM_SOURCE.len()..].split(|&byte| byte == b'&').next()?;
+        let value = (value.len() <= MAX_HOST_LENGTH).then(|| value.to_ascii_lowercase())?;
+        self.utm_sources.get(&value).copied().or_else(|| self.by_host(&value))
+    }
+
+    fn by_host(&self, host: &[u8]) -> Option<usize> {
+        let host = host.strip_prefix(b"www.").unwrap_or(host);
+        let in_a_country = |(name, index): &(Vec<u8>, usize)| {
+            let domain = host.strip_prefix(&name[..])?;
+            let country = domain.strip_prefix(b"co.").or_else(|| domain.strip_prefix(b"com.")).unwrap_or(domain);
+            (domain == b"com" || country.len() == 2).then_some(*index)
+        };
+        self.hosts.get(host).copied().or_else(|| self.in_any_country.iter().find_map(in_a_country))
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn only_an_operators_own_hosts_count() {
+        let referrers = Referrers::new();
+        for (referrer, target, origin) in [
+            ("https://chatgpt.com/", "/", "https://openai.com"),
+            ("", "/a?x=1&utm_source=ChatGPT.com&y", "https://openai.com"),
+            ("https://t.example/", "/a?utm_source=perplexity", "https://www.perplexity.ai"),
+            ("https://www.google.co.uk/search?q=a", "/", "https://www.google.com"),
+            ("https://www.google.de", "/", "https://www.google.com"),
+            ("android-app://com.google.android.googlequicksearchbox/", "/", "https://www.google.com"),
+            ("https://copilot.microsoft.com/", "/", "https://www.bing.com"),
+            ("https://mail.google.com/", "/", ""),
+            ("https://google.example.com/", "/", ""),
+            ("https://chatgpt.com.example/", "/", ""),
+            ("https://example.com/?utm_source=chatgpt.com", "/style.css", ""),
+            ("", "/?not_utm_source=chatgpt.com", ""),
+        ] {
+            let found = referrers.sender(referrer.as_bytes(), target.as_bytes());
+            assert_eq!(found.map_or("", |index| &referrers.origins[index]), origin, "{referrer} {target}");
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! Finds the load balancers that a log shows in place of its clients, also where the site had them only for a while.
+//!
+//! A balancer's address carries crawlers and other visitors alike. So does that of a scraper which changes its
+//! `User-Agent`. The difference is that balancers together carry much of the site's traffic, and do so for hours.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::net::IpAddr;
+
+use super::{Role, Visit};
+use crate::tally::Tally;
+use crate::timeline::{Intervals, Run};
+use crate::words::HOUR;
+
+/// Far more than a site has balancers, so that these are never forgotten.
+const MAX_SENDERS: usize = 2000;
+
+/// Fewer requests say nothing: in all from one address, and in all from the balancers.
+const FEWEST_FROM_A_BALANCER: u64 = 4;
+const FEWEST_FROM_ALL: u64 = 20;
+
+/// Time is cut into stretches of at least this many requests, so that a share of one means something.
+const FEWEST_IN_A_STRETCH: u64 = 50;
+
+/// A scanner can outnumber a small site's visitors, but not for this long.
+const LONGEST_BURST: i64 = 3 * HOUR;
+
+/// Balancers share the work. An address with this many times less than the others is a client that came past them.
+const MOST_IMBALANCE: u64 = 20;
+
+pub struct Balancers {
+    /// The addresses with an open claim, from the block of their first such claim on.
+    senders: Tally<IpAddr, Sender>,
+    /// All requests.
+    intervals: Intervals,
+    found: BTreeSet<IpAddr>,
+}
+
+#[derive(Default)]
+struct Sender {
+    open_claims: u64,
+    visitors: u64,
+    has_settled_claim: bool,
+    /// A bit for each operator whose crawlers it named.
+    operators: u64,
+    /// Its requests, by the start of their interval.
+    requests: BTreeMap<i64, u64>,
+}
+
+impl Sender {
+    fn is_mixed(&self) -> bool {
+        self.open_claims > 0
+            && self.visitors > 0
+            && self.open_claims + self.visitors >= FEWEST_FROM_A_BALANCER
+            && !self.has_settled_claim
+    }
+
+    /// Whether its requests are like those of a whole site: mostly people's, and then several operators' crawlers.
+    fn is_like_a_site(&self) -> bool {
+        self.operators.count_ones() > 1 && (self.open_claims..=50 * self.open_claims).contains(&self.visitors)
+    }
+}
+
+impl Default for Balancers {
+    fn default() -> Self {
+        Self { senders: Tally::new(MAX_SENDERS), intervals: Intervals::default(), found: BTreeSet::new() }
+    }
+}
+
+impl Balancers {
+    pub fn observe(&mut self, visits: &[Visit]) {
+        let mut runs = Vec::new();
+        for visit in visits {
+            Run::note(&mut runs, visit.time, visit.requests);
+            if matches!(visit.role, Role::OpenClaim { .. }) {
+                self.senders.add(&visit.address, visit.requests, |_| {});
+            }
+        }
+        runs.into_iter().for_each(|run| self.intervals.cover(run));
+        for visit in visits {
+            let Some(sender) = self.senders.get_mut(&visit.address) else { continue };
+            *sender.requests.entry(self.intervals.start_of(visit.time)).or_default() += visit.requests;
+            match visit.role {
+                Role::Visitor => sender.visitors += visit.requests,
+                Role::OtherCrawler => {}
+                Role::SettledClaim => sender.has_settled_claim = true,
+                Role::OpenClaim { operator } => {
+                    sender.open_claims += visit.requests;
+                    sender.operators |= operator;
+                }
+            }
+        }
+    }
+
+    /// An address that was once found stays so: the later lines of a log cannot make its earlier ones direct.
+    pub fn review(&mut self) {
+        let stretches = stretches(&self.intervals);
+        let in_stretches = |sender: &Sender| {
+            let mut requests = BTreeMap::<usize, u64>::new();
+            for (&start, count) in &sender.requests {
+                let index = stretches.partition_point(|stretch| stretch.last < start).min(stretches.len() - 1);
+                *requests.entry(index).or_default() += count;
+            }
+            requests.into_iter().collect::<Vec<_>>()
+        };
+        let mixed = self.senders.iter().filter(|(_, sender)| sender.is_mixed());
+        let mixed: Vec<_> = mixed.map(|(&address, sender)| (address, sender, in_stretches(sender))).collect();
+
+        let nearly_all = Pool::of(mixed.iter().map(|(.., requests)| &requests[..]), &stretches, (3, 4));
+        let like_a_site = mixed.iter().filter(|(_, sender, _)| sender.is_like_a_site());
+        let a_third = Pool::of(like_a_site.map(|(.., requests)| &requests[..]), &stretches, (1, 3));
+        let is_balancer = |(_, sender, requests): &&(_, &Sender, Vec<_>)| {
+            nearly_all.has(requests) || (sender.is_like_a_site() && a_third.has(requests))
+        };
+        self.found.extend(mixed.iter().filter(is_balancer).map(|&(address, ..)| address));
+    }
+
+    pub fn has(&self, address: IpAddr) -> bool {
+        self.found.contains(&address)
+    }
+
+    pub fn found(&self) -> impl Iterator<Item = IpAddr> {
+        self.found.iter().copied()
+    }
+}
+
+fn stretches(intervals: &Intervals) -> Vec<Run> {
+    let mut stretches: Vec<Run> = Vec::new();
+    for run in intervals.runs() {
+        match stretches.last_mut() {
+            Some(last) if last.requests < FEWEST_IN_A_STRETCH => *last = last.with(run),
+            _ => stretches.push(run),
+        }
+    }
+    if let [.., before, last] = &mut stretches[..]
+        && last.requests < FEWEST_IN_A_STRETCH
+    {
+        *before = before.with(*last);
+        stretches.pop();
+    }
+    stretches
+}
+
+/// Some addresses that may be balancers, taken together.
+struct Pool<'s> {
+    stretches: &'s [Run],
+    /// For each stretch in which they carry their share: how many requests the address of a typical one sent.
+    typical: Vec<Option<u64>>,
+}
+
+impl<'s> Pool<'s> {
+    /// Each member is its requests by stretch. `share` is the least part of a stretch's requests, as a fraction.
+    fn of<'m>(members: impl Iterator<Item = &'m [(usize, u64)]>, stretches: &'s [Run], share: (u64, u64)) -> Self {
+        let mut sums = vec![(0, 0); stretches.len()];
+        for &(index, requests) in members.flatten() {
+            sums[index].0 += requests;
+            sums[index].1 += u128::from(requests).pow(2);
+        }
+        let typical = sums.into_iter().zip(stretches).map(|((sum, squares), stretch)| {
+            let is_enough = sum >= FEWEST_FROM_ALL && sum * share.1 >= stretch.requests * share.0;
+            is_enough.then(|| (squares / u128::from(sum)) as u64)
+        });
+        Self { stretches, typical: typical.collect() }
+    }
+
+    /// Whether a member sent most of its requests as a full part of the pool, and not in one burst.
+    fn has(&self, member: &[(usize, u64)]) -> bool {
+        let is_full_part = |&&(index, requests): &&(usize, u64)| {
+            self.typical[index].is_some_and(|typical| requests * MOST_IMBALANCE >= typical)
+        };
+        let pooled: Vec<_> = member.iter().filter(is_full_part).copied().collect();
+        let sum = |part: &[(usize, u64)]| part.iter().map(|(_, requests)| requests).sum::<u64>();
+        let (Some(&(first, _)), Some(&(last, _))) = (pooled.first(), pooled.last()) else { return false };
+        // What reaches an end of the logs may have gone on for any time.
+        let is_lasting = first == 0
+            || last + 1 == self.stretches.len()
+            || self.stretches[last].first - self.stretches[first].last >= LONGEST_BURST;
+        is_lasting && sum(&pooled) * 2 >= sum(member)
+    }
+}

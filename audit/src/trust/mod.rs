@@ -1,0 +1,95 @@
+//! Whether the address in a line is its client's. That is decided here, once for each claim and before it is counted,
+//! so that every figure of the report follows from it.
+//!
+//! The core knows private addresses, the well-known CDNs and the site's `proxies`. This module finds what only the log
+//! as a whole shows: that its addresses are anonymised, or are those of a load balancer.
+
+mod balancers;
+mod masking;
+mod signs;
+
+use std::net::IpAddr;
+
+use sailcheck_core::Prefix;
+
+use crate::client::{Client, masked_length};
+use balancers::Balancers;
+use masking::Masking;
+pub use signs::{Addresses, Cdns, Sample, Sign};
+
+/// Why a claim's address says less than the bundle takes it to.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Caveat {
+    /// The request is much older than the lists or the DNS answers.
+    TooOld,
+    Balancer,
+    Masked,
+    HostName,
+}
+
+/// Consecutive requests of one kind from one address, within one minute.
+pub struct Visit {
+    pub address: IpAddr,
+    /// That of the first, or zero without one.
+    pub time: i64,
+    pub requests: u64,
+    pub role: Role,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Role {
+    /// A request that names no crawler.
+    Visitor,
+    /// A crawler that is not configured.
+    OtherCrawler,
+    /// A claim that no list confirms, and that the address may count against. One bit stands for its operator.
+    OpenClaim { operator: u64 },
+    /// A claim that is confirmed, or whose address the core does not trust.
+    SettledClaim,
+}
+
+#[derive(Default)]
+pub struct Trust {
+    masking: Masking,
+    balancers: Balancers,
+    pub addresses: Addresses,
+}
+
+impl Trust {
+    /// Takes in one block. The filters of time and service must leave nothing out of this.
+    pub fn observe(&mut self, visits: &[Visit], samples: &[Sample]) {
+        self.masking.observe(visits.iter().map(|visit| visit.address));
+        self.balancers.observe(visits);
+        samples.iter().for_each(|sample| self.addresses.add(sample));
+    }
+
+    /// Brings [`Self::caveat`] up to date with all that was observed.
+    pub fn review(&mut self) {
+        self.masking.review();
+        self.balancers.review();
+    }
+
+    /// `None` for an address that is taken as the client's, and for one that the core will not trust anyway.
+    pub fn caveat(&self, client: Client) -> Option<Caveat> {
+        match client {
+            Client::HostName => Some(Caveat::HostName),
+            Client::CrossedOut => Some(Caveat::Masked),
+            Client::Address(address) if self.masked_network(address).is_some() => Some(Caveat::Masked),
+            Client::Address(address) => self.balancers.has(address).then_some(Caveat::Balancer),
+            Client::Missing => None,
+        }
+    }
+
+    /// The network that an anonymised address stands for.
+    pub fn masked_network(&self, address: IpAddr) -> Option<Prefix> {
+        masked_length(address).filter(|_| self.is_masked()).map(|length| Prefix::around(address, length))
+    }
+
+    pub fn is_masked(&self) -> bool {
+        self.masking.is_found
+    }
+
+    pub fn balancers(&self) -> impl Iterator<Item = IpAddr> {
+        self.balancers.found()
+    }
+}
