@@ -24,4 +24,4 @@ bench: ## Run the benchmarks beside their peers
 clean: ## Remove what was built
 	rm -rf dist js/dist $(TARGET)
 
-include tools/build.mk tools/check.mk tools/bench.mk
+include tools/build.mk tools/check.mk tools/bench.mk tools/nginx.mk

@@ -1,0 +1,150 @@
+//! What happens to one request.
+//!
+//! nginx calls [`Guard::step`] before the `rewrite` directives of the server and of each location, and again after every
+//! internal redirect or wait. Those phases come before `if`, `return` and `limit_req`, and `satisfy` does not apply to them.
+
+use std::cell::{Cell, OnceCell};
+use std::rc::Rc;
+use std::time::Duration;
+
+use sailcheck_core::{Outcome, Reason, VERDICT_HEADER, is_verdict_name};
+
+use crate::decision::{Decision, Rejection, Treatment};
+use crate::judge::{Judgement, judge};
+use crate::nginx::{Request, Timer};
+use crate::serve::Serve;
+
+/// How often a request looks whether a worker that has just started has its first bundle.
+const STARTUP_PAUSE: Duration = Duration::from_millis(5);
+
+const PRIVATE_SET: &[(&str, &str)] = &[("cache-control", "private, no-store")];
+const PRIVATE_REMOVE: &[&str] = &[
+    "cdn-cache-control",
+    "cloudflare-cdn-cache-control",
+    "netlify-cdn-cache-control",
+    "vercel-cdn-cache-control",
+    "akamai-cache-control",
+    "edge-control",
+    "surrogate-control",
+    "x-accel-expires",
+    "expires",
+];
+
+/// The state of one request. It outlives internal redirects, and subrequests share it.
+#[derive(Default)]
+pub struct Guard {
+    decision: OnceCell<Decision>,
+    /// For variables that are read before the request has reached the location where it is judged.
+    preview: OnceCell<Decision>,
+    wait: Cell<Option<Rc<Wait>>>,
+}
+
+pub enum Step<'g> {
+    Continue,
+    /// A timer will run the request's phases again.
+    Wait,
+    Reject(&'g Rejection),
+    /// The rejection could not be sent, and nginx is trying an error page.
+    Close,
+}
+
+struct Wait {
+    timer: Timer,
+    /// The worker's own decision, until that of `serve` replaces it. `None` in a wait for the first bundle.
+    decision: Cell<Option<Decision>>,
+}
+
+impl Guard {
+    /// Removes any verdict that the client sent, also where sailcheck is off.
+    pub fn new(request: Request<'_>) -> Option<Self> {
+        request.remove_headers(is_verdict_name).map(|()| Self::default())
+    }
+
+    /// `serve` is `None` where the request is not to be judged, or not yet.
+    pub fn step(&self, request: Request<'_>, serve: Option<&Rc<Serve>>) -> Step<'_> {
+        match (self.decision.get(), serve) {
+            (Some(Decision { treatment: Treatment::Reject(_), .. }), _) => Step::Close,
+            (Some(_), _) | (None, None) => Step::Continue,
+            (None, Some(serve)) => match self.decide(request, serve) {
+                Some(decision) => self.apply(request, decision),
+                None => Step::Wait,
+            },
+        }
+    }
+
+    /// What the variables show.
+    pub fn decision(&self, request: Request<'_>, serve: Option<&Rc<Serve>>) -> Option<&Decision> {
+        let preview =
+            |serve: &Rc<Serve>| self.preview.get_or_init(|| judge(serve.bundle().as_deref(), request).decision);
+        self.decision.get().or_else(|| serve.map(preview))
+    }
+
+    /// Runs after `add_header` and `expires`, so that neither can make a grant or a rejection cacheable.
+    pub fn finish_response(&self, request: Request<'_>) -> Option<()> {
+        match self.decision.get().map(|decision| &decision.treatment) {
+            None | Some(Treatment::Pass) => Some(()),
+            Some(Treatment::Grant) => {
+                request.forbid_store();
+                request.override_response_headers(PRIVATE_SET, PRIVATE_REMOVE)
+            }
+            Some(Treatment::Reject(rejection)) => request.override_response_headers(&rejection.headers, PRIVATE_REMOVE),
+        }
+    }
+
+    /// `None` while the request waits.
+    fn decide(&self, request: Request<'_>, serve: &Rc<Serve>) -> Option<Decision> {
+        if let Some(wait) = self.wait.take() {
+            // An event on the client's connection runs the phases too.
+            if wait.timer.is_pending() {
+                self.wait.set(Some(wait));
+                return None;
+            }
+            if let Some(decision) = wait.decision.take() {
+                return Some(decision);
+            }
+        }
+        if serve.is_starting() {
+            self.start_wait(request, STARTUP_PAUSE, None);
+            return None;
+        }
+        let Judgement { decision, is_claim, needs_dns } = judge(serve.bundle().as_deref(), request);
+        if !is_claim || !serve.is_available() {
+            return Some(decision);
+        }
+        let wait = Rc::downgrade(&self.start_wait(request, serve.time_limit(needs_dns), Some(decision)));
+        let lacks_sources = serve.lacks_sources();
+        serve.verify(request, needs_dns, move |answer| {
+            // The request may have ended, or gone on without the answer.
+            let Some(wait) = wait.upgrade() else { return };
+            wait.decision.set(wait.decision.take().map(|own| better_informed(own, answer, lacks_sources)));
+            wait.timer.fire_now();
+        });
+        None
+    }
+
+    fn start_wait(&self, request: Request<'_>, limit: Duration, decision: Option<Decision>) -> Rc<Wait> {
+        let wait = Rc::new(Wait { timer: request.resume_after(limit), decision: Cell::new(decision) });
+        self.wait.set(Some(wait.clone()));
+        wait
+    }
+
+    fn apply(&self, request: Request<'_>, decision: Decision) -> Step<'_> {
+        let decision = self.decision.get_or_init(|| decision);
+        match (request.add_header(VERDICT_HEADER, &decision.verdict), &decision.treatment) {
+            (None, _) => Step::Close,
+            (_, Treatment::Reject(rejection)) => Step::Reject(rejection),
+            (_, Treatment::Pass | Treatment::Grant) => Step::Continue,
+        }
+    }
+}
+
+/// The answer of `serve` stands, unless `serve` has lost its state and the worker still knows what it forgot.
+fn better_informed(own: Decision, answer: Option<Decision>, lacks_sources: bool) -> Decision {
+    let is_undecided = |decision: &Decision| decision.outcome() == Outcome::Indeterminate.as_str();
+    match answer {
+        Some(answer) if answer.parameter("reasons") == Some(Reason::NoBundle.as_str()) => own,
+        Some(answer) if lacks_sources && is_undecided(&answer) && !is_undecided(&own) => own,
+        Some(answer) => answer,
+        None => own,
+    }
+}

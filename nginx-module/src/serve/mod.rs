@@ -1,0 +1,186 @@
+//! One worker's link to `sailcheck serve`: the bundle that it polls for, and the claims that it sends.
+
+mod address;
+mod client;
+mod reply;
+mod verify;
+
+use std::cell::{Cell, RefCell};
+use std::rc::{Rc, Weak};
+use std::time::{Duration, Instant};
+
+use sailcheck_core::{Bundle, Succession};
+
+use crate::decision::Decision;
+use crate::judge::now;
+use crate::nginx::{Level, Request, SharedBytes, Timer, log};
+pub use address::Address;
+use client::{Call, Client};
+use reply::Reply;
+
+/// A change of the rules takes this long to reach a worker, and so does the news that `serve` is back.
+const POLL_PERIOD: Duration = Duration::from_secs(1);
+
+/// How long a claim waits for `serve`, besides `dns.wait_ms`. It is the most that a request may wait for a counter.
+const CLAIM_WAIT: Duration = Duration::from_millis(100);
+
+/// How long after nginx starts a request may wait for the first bundle.
+const STARTUP_WAIT: Duration = Duration::from_millis(500);
+
+/// A connection is given up after this silence. That is longer than a request waits, so a late claim is still recorded.
+const SILENCE: Duration = Duration::from_secs(2);
+
+/// Each takes one of nginx's `worker_connections`. Claims that need DNS have their own, so they delay no others.
+const CLAIM_CONNECTIONS: usize = 16;
+const DNS_CONNECTIONS: usize = 48;
+
+pub struct Serve {
+    pub address: Rc<Address>,
+    /// The last bundle, for workers that start while `serve` is down.
+    shared: SharedBytes,
+    polls: Rc<Client>,
+    claims: Rc<Client>,
+    dns_claims: Rc<Client>,
+    poll_timer: Timer,
+    bundle: RefCell<Option<Rc<Bundle>>>,
+    etag: RefCell<Option<String>>,
+    /// Set until the first poll ends, if the worker started without a bundle.
+    starting_until: Cell<Option<Instant>>,
+    is_available: Cell<bool>,
+    lacks_sources: Cell<bool>,
+    /// The last failure that was logged.
+    complaint: RefCell<Option<String>>,
+}
+
+impl Serve {
+    /// The master calls this. Nothing runs until a worker calls [`start`](Self::start).
+    pub fn new(address: Address, shared: SharedBytes) -> Rc<Self> {
+        let address = Rc::new(address);
+        Rc::new_cyclic(|this: &Weak<Self>| {
+            let this = this.clone();
+            Self {
+                shared,
+                polls: Client::new(address.clone(), 1),
+                claims: Client::new(address.clone(), CLAIM_CONNECTIONS),
+                dns_claims: Client::new(address.clone(), DNS_CONNECTIONS),
+                address,
+                poll_timer: Timer::background(move || this.upgrade().iter().for_each(Self::poll)),
+                bundle: RefCell::default(),
+                etag: RefCell::default(),
+                starting_until: Cell::default(),
+                is_available: Cell::new(true),
+                lacks_sources: Cell::default(),
+                complaint: RefCell::default(),
+            }
+        })
+    }
+
+    pub fn start(self: &Rc<Self>) {
+        match Bundle::load(&self.shared.read()) {
+            Ok(bundle) => *self.bundle.borrow_mut() = Some(Rc::new(bundle)),
+            Err(_) => self.starting_until.set(Some(Instant::now() + STARTUP_WAIT)),
+        }
+        self.poll();
+    }
+
+    /// nginx raises an alert for each socket that is still open when a worker ends.
+    pub fn stop(&self) {
+        for client in [&self.polls, &self.claims, &self.dns_claims] {
+            client.close();
+        }
+    }
+
+    pub fn bundle(&self) -> Option<Rc<Bundle>> {
+        self.bundle.borrow().clone()
+    }
+
+    pub fn is_starting(&self) -> bool {
+        self.starting_until.get().is_some_and(|deadline| Instant::now() < deadline)
+    }
+
+    /// Only a poll changes this, so no request of a client can turn the worker away from `serve`.
+    pub fn is_available(&self) -> bool {
+        self.is_available.get()
+    }
+
+    /// Whether the worker's bundle keeps a source that the bundle of `serve` has lost.
+    pub fn lacks_sources(&self) -> bool {
+        self.lacks_sources.get()
+    }
+
+    pub fn time_limit(&self, needs_dns: bool) -> Duration {
+        let dns_wait_ms = self.bundle().filter(|_| needs_dns).map_or(0, |bundle| bundle.dns_wait_ms());
+        CLAIM_WAIT + Duration::from_millis(dns_wait_ms.into())
+    }
+
+    /// Asks `/verify`. `on_answer` gets `None` if that fails.
+    pub fn verify(&self, request: Request<'_>, needs_dns: bool, on_answer: impl FnOnce(Option<Decision>) + 'static) {
+        let verify::Question { head, announces_body } = verify::question(request, &self.address.name);
+        let client = if needs_dns { &self.dns_claims } else { &self.claims };
+        client.send(Call {
+            head,
+            is_last: announces_body,
+            silence: SILENCE + self.time_limit(needs_dns),
+            on_reply: Box::new(|reply| on_answer(reply.ok().and_then(verify::decision))),
+        });
+    }
+
+    fn poll(self: &Rc<Self>) {
+        self.address.take_lookup();
+        let condition =
+            self.etag.borrow().as_ref().map(|etag| format!("if-none-match: {etag}\r\n")).unwrap_or_default();
+        let head = format!("GET /bundle HTTP/1.1\r\nhost: {}\r\n{condition}\r\n", self.address.name).into();
+        let this = self.clone();
+        let on_reply = Box::new(move |reply| this.end_poll(reply));
+        self.polls.send(Call { head, is_last: false, silence: SILENCE, on_reply });
+    }
+
+    fn end_poll(&self, reply: Result<Reply, String>) {
+        self.poll_timer.set(POLL_PERIOD);
+        self.starting_until.set(None);
+        if reply.is_err() {
+            self.address.try_another();
+        }
+        let result = reply.and_then(|reply| self.accept(reply));
+        self.is_available.set(result.is_ok());
+        if result.is_err() {
+            self.claims.clear_queue();
+            self.dns_claims.clear_queue();
+        }
+        self.report(result.err());
+    }
+
+    fn accept(&self, reply: Reply) -> Result<(), String> {
+        match reply.status {
+            200 => {}
+            304 => return Ok(()),
+            503 => return Err("it has no bundle yet".into()),
+            status => return Err(format!("/bundle has status {status}; is that `sailcheck serve`?")),
+        }
+        let etag = reply.header("etag").map(String::from);
+        let Succession { bytes, bundle, carried, .. } = Bundle::succession(self.bundle().as_deref(), reply.body, now())
+            .map_err(|error| format!("its bundle cannot be used: {error}"))?;
+        self.shared.write(&bytes);
+        *self.bundle.borrow_mut() = Some(Rc::new(bundle));
+        *self.etag.borrow_mut() = etag;
+        self.lacks_sources.set(!carried.is_empty());
+        log(Level::Notice, format_args!("took a bundle of {} bytes from {}", bytes.len(), self.address.name));
+        Ok(())
+    }
+
+    /// An outage is logged when it begins, when its cause changes, and when it ends.
+    fn report(&self, complaint: Option<String>) {
+        if self.complaint.replace(complaint.clone()) == complaint {
+            return;
+        }
+        let name = &self.address.name;
+        let meanwhile = match self.bundle() {
+            Some(_) => "The last bundle's rules still hold, without DNS and shared counters",
+            None => "Every request passes as no-bundle until it is",
+        };
+        match complaint {
+            Some(cause) => log(Level::Error, format_args!("serve at {name} is not available: {cause}. {meanwhile}")),
+            None => log(Level::Notice, format_args!("serve at {name} is available again")),
+        }
+    }
+}
