@@ -19,9 +19,8 @@ pub enum Client {
 }
 
 impl Client {
-    #[inline]
     pub fn read(text: &[u8]) -> Self {
-        if let Some(address) = plain_ipv4(text).map(IpAddr::V4).or_else(|| client_address(text)) {
+        if let Some(address) = client_address(text) {
             return Self::Address(address);
         }
         let Some(dot) = memchr::memrchr(b'.', text) else { return Self::Missing };
@@ -39,8 +38,8 @@ impl Client {
 }
 
 /// A short cut to what [`client_address`] gives. Every line comes here.
-#[inline]
-fn plain_ipv4(mut text: &[u8]) -> Option<Ipv4Addr> {
+#[inline(always)]
+pub fn plain_ipv4(mut text: &[u8]) -> Option<Ipv4Addr> {
     let mut octets = [0; 4];
     for (place, octet) in octets.iter_mut().enumerate() {
         let digit = |byte: u8| u32::from(byte - b'0');

@@ -7,6 +7,8 @@ use sailcheck_core::referrers;
 /// No host in the catalogue is longer.
 const MAX_HOST_LENGTH: usize = 48;
 
+const SIEVE_SIZE: usize = 4096;
+
 const UTM_SOURCE: &[u8] = b"utm_source=";
 
 pub struct Referrers {
@@ -17,16 +19,32 @@ pub struct Referrers {
     /// Names under any country's domain, each with its dot, such as `google.`.
     in_any_country: Vec<(Vec<u8>, usize)>,
     utm_sources: HashMap<Vec<u8>, usize>,
+    /// Whether some host starts with three bytes of that hash. Nearly every other referrer ends here.
+    sieve: [bool; SIEVE_SIZE],
+    utm_source: memmem::Finder<'static>,
+}
+
+fn sieve_index(host: &[u8]) -> usize {
+    host.first_chunk()
+        .map_or(0, |&[a, b, c]| (usize::from(a) * 961 + usize::from(b) * 31 + usize::from(c)) % SIEVE_SIZE)
 }
 
 impl Referrers {
     pub fn new() -> Self {
         let (origins, hosts, in_any_country, utm_sources) = Default::default();
-        let mut this = Self { origins, hosts, in_any_country, utm_sources };
+        let mut this = Self {
+            origins,
+            hosts,
+            in_any_country,
+            utm_sources,
+            sieve: [false; SIEVE_SIZE],
+            utm_source: memmem::Finder::new(UTM_SOURCE),
+        };
         for (index, referrer) in referrers().into_iter().enumerate() {
             this.origins.push(referrer.origin);
             this.utm_sources.extend(referrer.utm_sources.into_iter().map(|name| (name.into_bytes(), index)));
             for host in referrer.hosts {
+                this.sieve[sieve_index(host.as_bytes())] = true;
                 match host.strip_suffix('*') {
                     Some(name) => this.in_any_country.push((name.into(), index)),
                     None => _ = this.hosts.insert(host.into_bytes(), index),
@@ -39,22 +57,23 @@ impl Referrers {
     /// The operator's index in [`Self::origins`].
     #[inline]
     pub fn sender(&self, referrer: &[u8], target: &[u8]) -> Option<usize> {
-        if referrer.is_empty() {
-            return self.by_utm_source(target);
-        }
         self.by_referrer(referrer).or_else(|| self.by_utm_source(target))
     }
 
+    #[inline]
     fn by_referrer(&self, url: &[u8]) -> Option<usize> {
-        let schemes = [&b"https://"[..], b"http://", b"android-app://"];
-        let rest = schemes.into_iter().find_map(|scheme| url.strip_prefix(scheme))?;
+        let rest = url.strip_prefix(b"https://").or_else(|| url.strip_prefix(b"http://"));
+        let rest = rest.or_else(|| url.strip_prefix(b"android-app://"))?;
+        if !self.sieve[sieve_index(rest.strip_prefix(b"www.").unwrap_or(rest))] {
+            return None;
+        }
         // Browsers write the host in lower case.
         self.by_host(&rest[..memchr(b'/', rest).unwrap_or(rest.len())])
     }
 
     fn by_utm_source(&self, target: &[u8]) -> Option<usize> {
         let query = &target[memchr(b'?', target)?..];
-        let start = memmem::find_iter(query, UTM_SOURCE).find(|&start| matches!(query[..start], [.., b'?' | b'&']))?;
+        let start = self.utm_source.find_iter(query).find(|&start| matches!(query[..start], [.., b'?' | b'&']))?;
         let value = query[start + UTM_SOURCE.len()..].split(|&byte| byte == b'&').next()?;
         let value = (value.len() <= MAX_HOST_LENGTH).then(|| value.to_ascii_lowercase())?;
         self.utm_sources.get(&value).copied().or_else(|| self.by_host(&value))

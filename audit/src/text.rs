@@ -108,7 +108,7 @@ fn rules(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         .effects()
         .into_iter()
         .map(|it| vec![it.name.into(), it.action.into(), number(it.traffic.requests), it.traffic.size(), it.remark]);
-    table(out, &["Rule", "Would", ">Requests", ">Bytes"], rows)
+    table(out, &["Rule", if report.as_logged { "Action" } else { "Would" }, ">Requests", ">Bytes"], rows)
 }
 
 fn busiest(out: &mut dyn Write, report: &Report) -> io::Result<()> {

@@ -28,7 +28,7 @@ pub fn parse_usual(line: &[u8]) -> Option<Entry<'_>> {
     let [request, numbers, referrer, joint, user_agent, end] = scan::first_quotes(line)?;
     let (address, middle) = line[..request].split_last_chunk::<{ USUAL.len() }>()?;
     let is_usual = middle.starts_with(b" - - [") && middle.ends_with(b"] ") && user_agent == joint + 2;
-    let is_ipv4 = address.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'.'));
+    let is_ipv4 = scan::dotted_length(line.first_chunk()?) == address.len();
     if !is_usual
         || line[joint + 1] != b' '
         || !(is_ipv4 || is_bare(address) && !address.iter().any(u8::is_ascii_whitespace))
@@ -117,7 +117,7 @@ fn from_size<'a>(request: &'a [u8], status: Option<u16>, rest: &'a [u8]) -> Opti
 }
 
 /// The format, and `X-Forwarded-For`.
-#[inline]
+#[inline(always)]
 fn after_user_agent(rest: &[u8]) -> (Format, &[u8]) {
     match rest {
         [] => (Format::Combined, b""),

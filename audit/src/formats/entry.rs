@@ -4,6 +4,7 @@ use std::borrow::Cow;
 use std::fmt;
 
 use super::{LoggedVerdict, MAX_LINE_LENGTH};
+use crate::client::{Client, plain_ipv4};
 use crate::words::counted;
 
 /// A request, as a log records it.
@@ -56,6 +57,21 @@ impl Entry<'_> {
     #[inline]
     pub fn client(&self, trusted_hops: usize) -> &[u8] {
         self.chain().nth(trusted_hops).unwrap_or_default()
+    }
+
+    /// What [`Self::client`] comes to.
+    #[inline]
+    pub fn read_client(&self, trusted_hops: usize) -> Client {
+        match plain_ipv4(&self.address) {
+            Some(address) if trusted_hops == 0 => Client::Address(address.into()),
+            _ => Client::read(self.client(trusted_hops)),
+        }
+    }
+
+    /// Whether Caddy has taken the client's word for its address, so that the entry has none.
+    #[inline]
+    pub fn is_caddy_without_address(&self) -> bool {
+        self.format == Format::Caddy && self.address.is_empty()
     }
 
     fn chain(&self) -> impl Iterator<Item = &[u8]> {

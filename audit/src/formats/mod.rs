@@ -139,7 +139,7 @@ impl<'l> Parser<'l> {
             },
             ([b'{', ..], None) => {
                 // nginx copies a header's bytes as they are. Those past ASCII are no part of a name.
-                mended = str::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into);
+                mended = simdutf8::basic::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into);
                 self.json.parse(&mended)
             }
             (_, None) => self.parse_text(state.context, line).map(Record::Request),

@@ -15,7 +15,7 @@ pub fn or_empty(value: &[u8]) -> &[u8] {
 }
 
 /// A count of bytes. Apache writes a hyphen for none.
-#[inline]
+#[inline(always)]
 pub fn number(text: &[u8]) -> Option<u64> {
     let add_digit = |number: u64, byte: &u8| byte.is_ascii_digit().then(|| number * 10 + u64::from(byte - b'0'));
     match text {
@@ -76,10 +76,20 @@ pub fn first_quotes<const COUNT: usize>(text: &[u8]) -> Option<[usize; COUNT]> {
     None
 }
 
+/// How many of some bytes, from the start, are digits and dots.
+#[inline]
+pub fn dotted_length(&bytes: &[u8; 16]) -> usize {
+    let bytes = u8x16::from_array(bytes);
+    let digits = bytes - u8x16::splat(b'0');
+    (digits.min(u8x16::splat(9)).simd_eq(digits) | bytes.simd_eq(u8x16::splat(b'.'))).to_bitmask().trailing_ones()
+        as usize
+}
+
 /// The target in a request line such as `GET / HTTP/1.1`.
+#[inline]
 pub fn target(request: &[u8]) -> &[u8] {
-    let Some(space) = memchr(b' ', request) else { return b"" };
-    let rest = &request[space + 1..];
+    let after_method = || Some(&request[memchr(b' ', request)? + 1..]);
+    let Some(rest) = request.strip_prefix(b"GET ").or_else(after_method) else { return b"" };
     memchr(b' ', rest).map_or(rest, |end| &rest[..end])
 }
 

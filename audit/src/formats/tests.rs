@@ -442,6 +442,19 @@ fn named_fields_may_be_nested_or_have_dots_in_their_keys() {
 }
 
 #[test]
+fn a_time_does_not_depend_on_the_one_before() {
+    for (text, after) in [
+        ("10:00:07 +0000", Some(7)),
+        ("10:00:59 +0000", Some(59)),
+        ("10:00:5x +0000", None),
+        ("10:00:00 -0100", Some(3600)),
+        ("10:01:00 -0100", Some(3660)),
+    ] {
+        assert_eq!(times::any(format!("01/Dec/2026:{text}").as_bytes()), after.map(|after| TIME + after), "{text}");
+    }
+}
+
+#[test]
 fn a_time_without_a_zone_or_out_of_range_is_no_time() {
     for text in
         ["2026-12-01T10:00:00", "31/Feb/2026:10:00:00 +0000", "01/Dez/2026:10:00:00 +0000", "0", "-5", "1e30", "NaN"]

@@ -1,5 +1,7 @@
 //! The ways in which logs write a time. Each gives seconds since the Unix epoch.
 
+use std::cell::RefCell;
+
 use time::format_description::well_known::{Iso8601, Rfc3339};
 use time::macros::format_description;
 use time::{Date, Month, OffsetDateTime, PrimitiveDateTime};
@@ -15,7 +17,23 @@ const END_OF_TIME: i64 = 253_402_300_800;
 /// Any form that says its time zone, or a Unix time.
 #[inline]
 pub fn any(text: &[u8]) -> Option<i64> {
-    common_log(text).map_or_else(|| other(text), within_range)
+    same_minute(text).or_else(|| common_log(text)).map_or_else(|| other(text), within_range)
+}
+
+thread_local! {
+    /// The last time that [`common_log`] has read, and the start of its minute.
+    static LAST_MINUTE: RefCell<Option<([u8; 26], i64)>> = const { RefCell::new(None) };
+}
+
+/// A short cut to what [`common_log`] gives. Most lines are of the same minute as the line before.
+#[inline(always)]
+fn same_minute(text: &[u8]) -> Option<i64> {
+    let text: &[u8; 26] = text.try_into().ok()?;
+    let (tens @ b'0'..=b'5', ones @ b'0'..=b'9') = (text[18], text[19]) else { return None };
+    LAST_MINUTE.with_borrow(|last| {
+        let (_, start) = last.as_ref().filter(|(last, _)| text[..18] == last[..18] && text[20..] == last[20..])?;
+        Some(start + i64::from((tens - b'0') * 10 + ones - b'0'))
+    })
 }
 
 /// `17/May/2015:10:05:03`, taken as UTC.
@@ -51,7 +69,7 @@ pub fn starts_with_date(text: &[u8]) -> bool {
     matches!(text, [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'-', _, _, b'-', ..])
 }
 
-/// `17/May/2015:10:05:03 +0000`. Every line of most logs comes here, so it reads fixed places.
+/// `17/May/2015:10:05:03 +0000`. It reads fixed places, for speed.
 fn common_log(text: &[u8]) -> Option<i64> {
     let text: &[u8; 26] = text.try_into().ok()?;
     let [
@@ -114,11 +132,13 @@ fn common_log(text: &[u8]) -> Option<i64> {
     let clock = |hours: usize| i64::from(pair(hours)) * HOUR + i64::from(pair(hours + 1)) * MINUTE;
     let local = i64::from(date.to_julian_day() - JULIAN_DAY_OF_EPOCH) * DAY + clock(3) + i64::from(pair(5));
     let offset = clock(6);
-    match sign {
-        b'+' => Some(local - offset),
-        b'-' => Some(local + offset),
-        _ => None,
-    }
+    let time = match sign {
+        b'+' => local - offset,
+        b'-' => local + offset,
+        _ => return None,
+    };
+    LAST_MINUTE.set(Some((*text, time - i64::from(pair(5)))));
+    Some(time)
 }
 
 /// Zero is what a server writes for no time.

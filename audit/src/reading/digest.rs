@@ -25,6 +25,8 @@ use crate::words::MINUTE;
 pub const SKIPS_KEPT: usize = 5;
 const SKIPPED_BYTES_KEPT: usize = 300;
 
+const USUAL_LINE_LENGTH: usize = 200;
+
 /// A full block has one address in this many looked at for signs of a proxy. A prime keeps out of step with a cycle.
 const SAMPLE_STEP: u64 = 61;
 
@@ -92,7 +94,7 @@ impl Digest {
         self.has_referrers |= !entry.referrer.is_empty();
         self.user_agent_absent += u64::from(entry.user_agent.is_none());
         self.user_agent_empty += u64::from(entry.user_agent.as_ref().is_some_and(|header| header.is_empty()));
-        self.caddy_without_address += u64::from(entry.format == Format::Caddy && entry.client(0).is_empty());
+        self.caddy_without_address += u64::from(entry.is_caddy_without_address());
     }
 
     #[inline]
@@ -147,7 +149,9 @@ impl<'a> Digester<'a> {
 
     pub fn digest(&self, block: &[u8], mut context: Context, headers: &mut Headers<'a>) -> Digest {
         headers.start_block();
-        let mut digest = Digest::default();
+        let lines = block.len() / USUAL_LINE_LENGTH;
+        let mut digest =
+            Digest { visits: Vec::with_capacity(lines), visitors: Vec::with_capacity(lines), ..Digest::default() };
         let may_have_codes = formats::has_codes(block);
         let sample_step = if block.len() > blocks::BLOCK_SIZE / 2 { SAMPLE_STEP } else { 1 };
         for line in blocks::lines(block) {
@@ -171,19 +175,19 @@ impl<'a> Digester<'a> {
             return;
         }
         let header = headers.get(entry.user_agent.as_deref().unwrap_or_default(), &self.classifier);
-        let client = Client::read(entry.client(self.trusted_hops));
-        let claim = self.claim(entry, header, client);
-        // `Reader/1.0 (like ExampleBot)` is a crawler of its own.
-        let name = claim.as_ref().and_then(|claim| self.claimed_name(claim));
+        let client = entry.read_client(self.trusted_hops);
+        let is_claim = entry.verdict.as_ref().map_or(header.claims.is_some(), |verdict| verdict.service.is_some());
+        let role = if is_claim { self.add_claim(digest, entry, header, client) } else { None };
+        let role = role.unwrap_or_else(|| {
+            if self.count_if_kept(digest, entry, header.is_kept) {
+                self.add_unclaimed(digest, entry, header, client);
+            }
+            if header.kind == Kind::Other { Role::Visitor } else { Role::OtherCrawler }
+        });
 
         // The server that wrote a verdict has already decided on the address.
         if entry.verdict.is_none() {
             if let Client::Address(address) = client {
-                let role = match claim.as_ref().filter(|_| name.is_some()) {
-                    Some(claim) => self.role(claim),
-                    None if header.kind == Kind::Other => Role::Visitor,
-                    None => Role::OtherCrawler,
-                };
                 digest.note_visit(address, entry.time.unwrap_or(0), role);
             }
             match digest.samples.last_mut() {
@@ -191,23 +195,36 @@ impl<'a> Digester<'a> {
                 _ => digest.samples.push(Sample::of(entry, self.trusted_hops, &self.cdns)),
             }
         }
+    }
 
-        let is_wanted = if name.is_some() { self.filter.keeps_service(name) } else { header.is_kept };
+    /// Gives whether the filter keeps the request. `is_wanted` says whether it keeps its crawler.
+    #[inline(always)]
+    fn count_if_kept(&self, digest: &mut Digest, entry: &Entry<'_>, is_wanted: bool) -> bool {
         if !is_wanted || !self.filter.keeps_time(entry.time) {
             digest.filtered += 1;
             digest.without_time += u64::from(entry.time.is_none() && self.filter.has_times());
-            return;
+            return false;
         }
         digest.traffic += Traffic::one(entry.bytes);
         if let Some(time) = entry.time {
             Run::note(&mut digest.times, time, 1);
         }
-        if let Some(claim) = &claim {
-            digest.claims.push(claim);
+        true
+    }
+
+    /// `None` for a mere mention, which is left to be counted: `Reader/1.0 (like ExampleBot)` is a crawler of its own.
+    #[inline(never)]
+    fn add_claim(&self, digest: &mut Digest, entry: &Entry<'_>, header: &Header<'a>, client: Client) -> Option<Role> {
+        let claim = Self::claim(entry, header, client);
+        let name = self.claimed_name(&claim);
+        let is_kept = match name {
+            Some(name) => self.count_if_kept(digest, entry, self.filter.keeps_service(Some(name))),
+            None => header.is_kept && self.filter.keeps_time(entry.time),
+        };
+        if is_kept {
+            digest.claims.push(&claim);
         }
-        if name.is_none() {
-            self.add_unclaimed(digest, entry, header, client);
-        }
+        name.map(|_| self.role(&claim))
     }
 
     #[inline]
@@ -233,12 +250,7 @@ impl<'a> Digester<'a> {
         }
     }
 
-    #[inline]
-    fn claim<'e>(&self, entry: &'e Entry<'_>, header: &Header<'a>, client: Client) -> Option<Claim<'e>> {
-        let logged = entry.verdict.as_deref();
-        if logged.map_or(header.claims.is_none(), |verdict| verdict.service.is_none()) {
-            return None;
-        }
+    fn claim<'e>(entry: &'e Entry<'_>, header: &Header<'a>, client: Client) -> Claim<'e> {
         let request = Request {
             user_agent: entry.user_agent.as_deref().unwrap_or_default(),
             host: entry.host(),
@@ -252,7 +264,7 @@ impl<'a> Digester<'a> {
             Some(claims) => judge(claims.clone(), &request, &Hosts::failed()),
             None => Judged { key: VerdictKey::default(), needs_dns: false },
         };
-        Some(Claim { request, client, judged, logged })
+        Claim { request, client, judged, logged: entry.verdict.as_deref() }
     }
 
     /// `None` for a mere mention.

@@ -7,8 +7,8 @@ use crate::counts::Traffic;
 use crate::headers::start_of;
 use crate::tally::Tally;
 
-/// A network that sends more than one request in 2,000 is never forgotten.
-const MAX_NETWORKS: usize = 4000;
+/// A network that sends more than one request in 10,000 is never forgotten.
+const MAX_NETWORKS: usize = 20_000;
 
 /// A network with fewer requests is not reported, so its header need not be kept.
 pub const FEWEST_FROM_A_BUSY_NETWORK: u64 = 20;

@@ -1,4 +1,4 @@
-//! A short cut to what `serde_json` picks out of a line, for JSON as loggers write it. It is several times as fast,
+//! A short cut to what `serde_json` picks out of a line, for JSON as loggers write it. It is faster,
 //! because it finds the end of a string 16 bytes at a time and builds nothing for a key that is not wanted.
 //!
 //! It gives up on anything else, such as a wanted list of numbers or any fault. Then `serde_json` reads the line.
@@ -7,7 +7,8 @@ use std::borrow::Cow;
 
 use wide::u8x16;
 
-use super::found::{Found, Node, Value};
+use super::found::{Found, Node, Plain, Value};
+use crate::formats::scan;
 
 /// Deeper than any logger nests. It bounds the recursion.
 const MAX_DEPTH: u8 = 16;
@@ -53,21 +54,23 @@ impl<'a> Scanner<'a, '_> {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn wanted(&mut self, node: &Node, start: usize, depth: u8) -> Option<usize> {
         let bytes = self.line.as_bytes();
         let (value, end) = match &bytes[start..] {
-            [b'"', ..] => self.text(start)?,
+            [b'"', ..] => return self.text(node, start),
             [b'[', b']', ..] => (Value::Other, start + 2),
             // Caddy writes each header as a list, which nearly always has one entry.
             [b'[', ..] => {
-                let (text, end) = self.text(start + 1)?;
-                (*bytes.get(end)? == b']').then_some((text, end + 1))?
+                return self.text(node, start + 1).filter(|&end| bytes.get(end) == Some(&b']')).map(|end| end + 1);
             }
             [b'{', ..] => (Value::Other, self.object(Some(node), start, depth + 1)?),
             [b'-' | b'0'..=b'9', ..] => {
                 let end = number(bytes, start)?;
-                (Value::Number(self.line.get(start..end)?.parse().ok()?), end)
+                let text = self.line.get(start..end)?;
+                let whole = scan::number(text.as_bytes()).map(|whole| whole as f64);
+                self.found.add_plain(node, Plain::Number(whole.or_else(|| text.parse().ok())?));
+                return Some(end);
             }
             _ => word(bytes, start)?,
         };
@@ -81,7 +84,10 @@ impl<'a> Scanner<'a, '_> {
         match bytes.get(start)? {
             b'"' => Some(string(bytes, start)?.0),
             b'{' => self.object(None, start, depth + 1),
-            b'[' => self.skip_list(start, depth + 1),
+            b'[' => match string(bytes, start + 1) {
+                Some((end, _)) if bytes.get(end) == Some(&b']') => Some(end + 1),
+                _ => self.skip_list(start, depth + 1),
+            },
             b'-' | b'0'..=b'9' => number(bytes, start),
             _ => Some(word(bytes, start)?.1),
         }
@@ -103,13 +109,14 @@ impl<'a> Scanner<'a, '_> {
     }
 
     #[inline(always)]
-    fn text(&self, start: usize) -> Option<(Value<'a>, usize)> {
+    fn text(&mut self, node: &Node, start: usize) -> Option<usize> {
         let (end, has_escapes) = string(self.line.as_bytes(), start)?;
-        let text = match has_escapes {
-            true => Cow::Owned(serde_json::from_str(self.line.get(start..end)?).ok()?),
-            false => Cow::Borrowed(self.line.get(start + 1..end - 1)?),
-        };
-        Some((Value::Text(text), end))
+        if has_escapes {
+            self.found.add(node, Value::Text(Cow::Owned(serde_json::from_str(self.line.get(start..end)?).ok()?)));
+        } else {
+            self.found.add_plain(node, Plain::Text(self.line.get(start + 1..end - 1)?));
+        }
+        Some(end)
     }
 }
 
@@ -156,7 +163,7 @@ fn escape_length(rest: &[u8]) -> Option<usize> {
 }
 
 /// The position after a number that has no exponent.
-#[inline]
+#[inline(always)]
 fn number(bytes: &[u8], start: usize) -> Option<usize> {
     let digits = |start: usize| Some(bytes.get(start..)?.iter().take_while(|byte| byte.is_ascii_digit()).count());
     let start = start + usize::from(bytes[start] == b'-');

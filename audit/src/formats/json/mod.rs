@@ -138,17 +138,19 @@ impl Reader {
         Self { picker: Picker::new(paths.iter().map(String::as_str)), layouts, special, without_address }
     }
 
+    #[inline]
     pub fn parse<'a>(&self, line: &'a str) -> Result<Record<'a>, Unreadable> {
-        let mut object = Object(self.picker.pick(line).map_err(|_| Unreadable::InvalidJson)?);
+        let mut object = Object(Found::new());
+        self.picker.pick(line, &mut object.0).map_err(|_| Unreadable::InvalidJson)?;
         let fits =
             |keys: &Keys<Numbers>| object.0.has(&keys.address) && (keys.marks.is_empty() || object.0.has(&keys.marks));
         match self.layouts.iter().find(|(_, keys)| fits(keys)) {
-            Some((format, keys)) => self.entry(*format, keys, &mut object).map(Record::Request),
-            None => self.envelope(&mut object).map(Record::Envelope).ok_or(self.without_address),
+            Some((format, keys)) => self.entry(*format, keys, &object).map(Record::Request),
+            None => self.envelope(&object).map(Record::Envelope).ok_or(self.without_address),
         }
     }
 
-    fn envelope<'a>(&self, object: &mut Object<'a>) -> Option<Envelope<'a>> {
+    fn envelope<'a>(&self, object: &Object<'a>) -> Option<Envelope<'a>> {
         let content = object.text(&self.special.content).filter(|content| !content.is_empty())?;
         let stream = match object.text(&self.special.docker_stream) {
             Some(name) => Stream::new(&name, content.len() >= DOCKER_PIECE && !content.ends_with(b"\n")),
@@ -157,12 +159,8 @@ impl Reader {
         Some(Envelope { content, time: object.time(&self.special.content_time), stream: Some(stream) })
     }
 
-    fn entry<'a>(
-        &self,
-        format: Format,
-        keys: &Keys<Numbers>,
-        object: &mut Object<'a>,
-    ) -> Result<Entry<'a>, Unreadable> {
+    #[inline]
+    fn entry<'a>(&self, format: Format, keys: &Keys<Numbers>, object: &Object<'a>) -> Result<Entry<'a>, Unreadable> {
         let special = &self.special;
         let mut entry = Entry {
             format,
@@ -200,14 +198,14 @@ impl Reader {
             Format::Cloudflare => {
                 let source = object.text(&special.cloudflare_source);
                 if source.is_some_and(|source| SUBREQUESTS.contains(&&*source))
-                    || matches!(object.0.take(&special.cloudflare_subrequest), Some(Value::Flag(true)))
+                    || matches!(object.0.get(&special.cloudflare_subrequest), Some(Value::Flag(true)))
                     || object.text(&special.cloudflare_parent).is_some_and(|ray| ray.iter().any(|&byte| byte != b'0'))
                 {
                     return Err(Unreadable::Subrequest);
                 }
             }
             Format::DecisionLog => {
-                let is_mention = matches!(object.0.take(&special.verdict_mention), Some(Value::Flag(true)));
+                let is_mention = matches!(object.0.get(&special.verdict_mention), Some(Value::Flag(true)));
                 let verdict = LoggedVerdict::read(is_mention, |field| {
                     let text = object.text(&[special.verdict[field as usize]]).filter(|text| !text.is_empty())?;
                     Some(String::from_utf8_lossy(&text).into_owned())
@@ -256,9 +254,9 @@ fn is_caddys_own_choice(client: &[u8], entry: &Entry<'_>) -> bool {
 struct Object<'a>(Found<'a>);
 
 impl<'a> Object<'a> {
-    #[inline]
-    fn text(&mut self, keys: &[usize]) -> Option<Cow<'a, [u8]>> {
-        Some(match self.0.take(keys)? {
+    #[inline(always)]
+    fn text(&self, keys: &[usize]) -> Option<Cow<'a, [u8]>> {
+        Some(match self.0.get(keys)? {
             Value::Text(Cow::Borrowed(text)) => or_empty(text.as_bytes()).into(),
             Value::Text(Cow::Owned(text)) => text.into_bytes().into(),
             Value::Bytes(bytes) => bytes.into(),
@@ -266,16 +264,17 @@ impl<'a> Object<'a> {
         })
     }
 
-    fn time(&mut self, keys: &[usize]) -> Option<i64> {
-        match self.0.take(keys)? {
+    fn time(&self, keys: &[usize]) -> Option<i64> {
+        match self.0.get(keys)? {
             Value::Number(number) => times::unix(number),
             Value::Text(text) => times::any(text.as_bytes()),
             _ => None,
         }
     }
 
-    fn number(&mut self, keys: &[usize]) -> Option<u64> {
-        match self.0.take(keys)? {
+    #[inline(always)]
+    fn number(&self, keys: &[usize]) -> Option<u64> {
+        match self.0.get(keys)? {
             Value::Number(number) => (0.0..1e15).contains(&number).then_some(number as u64),
             Value::Text(text) => scan::number(text.as_bytes()),
             _ => None,

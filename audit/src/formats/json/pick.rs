@@ -15,20 +15,20 @@ pub struct Picker {
 impl Picker {
     /// The paths are all different.
     pub fn new<'p>(paths: impl Iterator<Item = &'p str>) -> Self {
-        let mut picker = Self { root: Node::default() };
+        let mut picker = Self { root: Node::EMPTY };
         for (number, path) in paths.enumerate() {
             picker.root.insert(path, number);
         }
         picker
     }
 
+    /// `found` starts empty.
     #[inline]
-    pub fn pick<'a>(&self, object: &'a str) -> serde_json::Result<Found<'a>> {
-        let mut found = Found::new();
-        match compact::pick(&self.root, object, &mut found) {
-            Some(()) => Ok(found),
-            None => self.pick_with_serde(object),
+    pub fn pick<'a>(&self, object: &'a str, found: &mut Found<'a>) -> serde_json::Result<()> {
+        if compact::pick(&self.root, object, found).is_none() {
+            *found = self.pick_with_serde(object)?;
         }
+        Ok(())
     }
 
     fn pick_with_serde<'a>(&self, object: &'a str) -> serde_json::Result<Found<'a>> {
@@ -77,8 +77,8 @@ impl<'a> Visitor<'a> for Pick<'_, 'a> {
     }
 
     fn visit_seq<A: SeqAccess<'a>>(self, mut array: A) -> Result<Value<'a>, A::Error> {
-        let mut joined = Value::Other;
-        while let Some(element) = array.next_element_seed(Pick { node: &Node::default(), found: self.found })? {
+        let (mut joined, nothing) = (Value::Other, Node::EMPTY);
+        while let Some(element) = array.next_element_seed(Pick { node: &nothing, found: self.found })? {
             match (&mut joined, element) {
                 (Value::Text(joined), Value::Text(next)) => joined.to_mut().extend([",", &next]),
                 (_, first @ Value::Text(_)) => joined = first,
@@ -136,7 +136,8 @@ mod tests {
             let line = String::from_utf8_lossy(&damaged(&usual, &mut random)).into_owned();
             let mut found = Found::new();
             if compact::pick(&picker.root, &line, &mut found).is_some() {
-                assert_eq!(Some(found), picker.pick_with_serde(&line).ok(), "{line}");
+                let full = picker.pick_with_serde(&line).unwrap();
+                (0..6).for_each(|path| assert_eq!(found.get(&[path]), full.get(&[path]), "{line}"));
                 taken += 1;
             }
         }
