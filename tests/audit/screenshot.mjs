@@ -13,7 +13,7 @@ writeWeek(folder);
 run("compile --config sailcheck.toml --out sailcheck.bundle");
 
 const browser = await chromium.launch({ executablePath: program("chromium"), args: ["--disable-quic"] });
-const page = await browser.newPage({ viewport: { width: 1200, height: 800 }, deviceScaleFactor: 1.5, bypassCSP: true });
+const page = await browser.newPage({ viewport: { width: 1200, height: 900 }, deviceScaleFactor: 1.5, bypassCSP: true });
 await page.setContent(run("audit access.log --format html"));
 // The page takes the system's font. The picture must not depend on which one that is.
 const font = readFileSync(join(root, "node_modules/@fontsource-variable/inter/files/inter-latin-wght-normal.woff2"));
