@@ -2,12 +2,11 @@
 
 use std::net::IpAddr;
 
-use sailcheck_core::{Action, Bundle, Hosts, Inquiry, Need, Outcome, Reason, Service, Timestamp, Verdict, VerdictKey};
+use sailcheck_core::{
+    Action, Bundle, Count, Hosts, Inquiry, Need, Outcome, Reason, Service, Timestamp, Verdict, VerdictKey,
+};
 
 use crate::formats::LoggedVerdict;
-
-/// The status with which a front end rejects.
-const REJECTION_STATUS: u16 = 403;
 
 /// What a line says of a request that makes a claim.
 #[derive(Clone, Copy, Default)]
@@ -45,7 +44,8 @@ pub fn judge(mut inquiry: Inquiry<&Bundle>, request: &Request<'_>, hosts: &Hosts
                 needs_dns = true;
                 inquiry.supply_hosts(hosts.clone());
             }
-            Err(_) => inquiry.supply_path(request.target),
+            Err(Need::Count(_)) => inquiry.supply_count(Count::Within),
+            Err(_) => inquiry.supply_target(request.host, request.target),
         }
     }
 }
@@ -74,7 +74,7 @@ pub struct Crawler {
 impl Crawler {
     pub fn of(service: Service<'_>) -> Self {
         let category = service.category().map(String::from);
-        Self { origin: Some(service.origin().into()), name: service.name().into(), category }
+        Self { origin: (!service.is_generic()).then(|| service.origin().into()), name: service.name().into(), category }
     }
 }
 
@@ -104,7 +104,7 @@ impl Decision {
             is_mere_mention: is_mere_mention(verdict.is_mention(), verdict.outcome()),
             rule: verdict.rule().map(|rule| rule.name().into()),
             is_rejected,
-            status: is_rejected.then_some(REJECTION_STATUS),
+            status: verdict.status(),
             why_not_refuted: verdict.why_not_refuted(),
             is_logged: false,
         })

@@ -36,21 +36,25 @@ extern crate alloc;
 #[cfg(test)]
 extern crate std;
 
+mod pack;
+mod prose;
+mod space;
 mod verify;
 pub use verify::{
-    address::{Prefix, Space, client_address, cloudflare_address},
-    bundle::{Bundle, BundleError, MAX_BUNDLE_SIZE, Service, Source, SourceKind, Succession},
+    address::{EnvoySource, Prefix, client_address, cloudflare_address, forwarded_entry},
+    bundle::{Bundle, BundleError, MAX_BUNDLE_SIZE, Service, Source, SourceKind},
     dns::{Cached, DnsCache, DnsResult, HostPattern, HostPatternError, HostStatus, Hosts},
     dns::{DnsBudget, DnsReply, DnsServers, Handled, LOOKUP_TIME_LIMIT_MS, Lookup, Question, RecordType, Transport},
-    inquiry::{Inquiry, Need, Request, SIGNATURE_INPUT_HEADER},
+    inquiry::{Inquiry, Need, Request, SIGNATURE_HEADERS},
     response::{Response, VERDICT_HEADER, VERDICT_NAME_PATTERN, is_verdict_name},
-    rules::{PathPattern, Rule, RuleAction},
+    rules::{COUNTER_TIME_LIMIT_MS, Count, Counter, Counters, Per, Rule, RuleAction},
     signature::{
         Authority, AuthorityError, Key, Message, SignatureFailure, SignatureReport, SignatureStatus, directory_url,
     },
     timestamp::Timestamp,
     verdict::{Action, Evidence, ExplainedClaim, Explanation, Outcome, Reason, Verdict, VerdictKey},
 };
+pub use {pack::succession::Succession, prose::Listed, space::Space};
 
 #[cfg(feature = "compile")]
 mod compile;
@@ -62,11 +66,9 @@ pub use {
         catalogue::{CATEGORIES, Catalogue, CatalogueEntry, RobotsName},
         cdns::{Cdn, cdns},
         compile, compile_document,
-        config::{Config, FetchSettings, LocalCopy, MAX_CONFIG_SIZE, Receipt, SourceSpec},
-        diagnostic::{
-            Checked, Code, Diagnostic, Listed, Located, MAX_DIAGNOSTICS, Printable, Quoted, Report, Severity,
-        },
-        document::resolve::{Resolved, bits, governed_pieces, step},
+        config::{Config, FetchSettings, GenericClients, LocalCopy, MAX_CONFIG_SIZE, Receipt, SourceSpec},
+        diagnostic::{Checked, Code, Diagnostic, Located, MAX_DIAGNOSTICS, Printable, Quoted, Report, Severity},
+        document::resolve::Resolved,
         document::{
             DOCUMENT_WARNINGS, Document, ListedService, MAX_DOCUMENT_SIZE, MAX_LIFETIME, NameIndex, Owner, PrefixSet,
             SCHEMA,
@@ -80,6 +82,7 @@ pub use {
         url::{CheckedUrl, Host, MAX_PAGE_SIZE, MAX_URL_LENGTH, Refusal, Resource, test_address},
         url::{Link, MAX_HOSTS_PER_HEADER, links, links_to_document},
     },
+    pack::addresses::governed_pieces,
     verify::claims::syntax::{MAX_NAME_LENGTH, is_name},
     verify::timestamp::TimestampError,
 };

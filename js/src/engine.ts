@@ -1,24 +1,30 @@
 // The boundary to the small build. Text goes in through one buffer, and a number comes back: a need, or a verdict.
 
 import { maxBundleSize } from "../dist/wasm/constants.js";
-import { instantiateBare, type Need } from "../dist/wasm/small/bindings.js";
+import { instantiate, type Need } from "../dist/wasm/small/bindings.js";
 import module from "../dist/wasm/small/sailcheck-small.wasm";
 import { Lookup } from "./dns/lookup.ts";
 import type { Client, Message, Reader } from "./reader.ts";
 import { textOf } from "./text.ts";
 import { type View, viewOf, writeUtf8 } from "./utf8.ts";
-import { type Explanation, NO_BUNDLE, NO_CLAIM, seal, type Verdict } from "./verdict.ts";
+import { type Explanation, NO_BUNDLE, NO_CLAIM, seal, type Verdict, withHeader } from "./verdict.ts";
 
 // The compiler holds these against the core's.
 const MESSAGE: Need.Message = 0;
 const CLIENT: Need.Client = 1;
 const DNS: Need.Dns = 2;
-const PATH: Need.Path = 3;
-const LOOKUP: Need.Lookup = 4;
-const NOTHING: Need.Nothing = 6;
+const TARGET: Need.Target = 3;
+const COUNT: Need.Count = 4;
+const LOOKUP: Need.Lookup = 5;
+const NOTHING: Need.Nothing = 7;
 
 /** The most that one UTF-16 unit takes in UTF-8. */
 const BYTES_PER_UNIT = 3;
+
+/** Up to this length, a loop copies a text faster than a call into the runtime does. */
+const SHORT_TEXT = 32;
+
+const decoder = new TextDecoder();
 
 /** Holds any real header. */
 const FIRST_INPUT_SIZE = 4096;
@@ -39,9 +45,11 @@ export const MAX_BUNDLE_BYTES_READ = maxBundleSize + 1;
  * @internal
  */
 export class Engine {
-  readonly #wasm = instantiateBare(module);
+  readonly #wasm = instantiate(module).exports;
   readonly #begin = this.#wasm.begin;
+  /** By step. A redirect's or a limit's verdict is among the templates, since each request gets its own copy. */
   #verdicts: (Verdict | undefined)[] = [];
+  #templates: (Verdict | undefined)[] = [];
   #inputStart = 0;
   #inputSize = 0;
   #input: View = this.#reserve(FIRST_INPUT_SIZE);
@@ -54,6 +62,7 @@ export class Engine {
     this.#input = this.#reserve(FIRST_INPUT_SIZE);
     if (fault) throw new Error(this.#output(fault));
     this.#verdicts = [];
+    this.#templates = [];
   }
 
   begin<Request>(reader: Reader<Request>, request: Request): Verdict | undefined {
@@ -107,7 +116,9 @@ export class Engine {
       if (step === NOTHING) return NO_CLAIM;
       if (step > NOTHING) return this.#verdicts[step] ?? this.#describe(step);
       if (step === CLIENT) step = this.#supplyClient(reader.client(request), reader.now(request));
-      else if (step === PATH) step = this.#wasm.supply_path(this.#write(reader.path(request)));
+      else if (step === TARGET) step = this.#supplyTarget(reader.host(request), reader.path(request));
+      else if (step === COUNT)
+        step = reader.counts ? this.#wasm.count_here(reader.now(request)) : this.#wasm.skip_count();
       else return step === DNS || step === LOOKUP ? undefined : NO_BUNDLE;
     }
   }
@@ -120,28 +131,39 @@ export class Engine {
   #supplyClient({ address, peer, connectingIpv6 }: Client, now: number): number {
     const [first, second] = [textOf(address), textOf(connectingIpv6 ?? peer)];
     const input = this.#inputFor(first.length + second.length);
-    const firstEnd = writeUtf8(input, first, 0);
-    const secondEnd = second === "" ? firstEnd : firstEnd + writeUtf8(input, second, firstEnd);
+    const firstEnd = writeText(input, first, 0);
+    const secondEnd = writeText(input, second, firstEnd);
     return connectingIpv6 === undefined
       ? this.#wasm.supply_client(firstEnd, secondEnd, now)
       : this.#wasm.supply_cloudflare_client(firstEnd, secondEnd, now);
   }
 
+  #supplyTarget(host: unknown, target: unknown): number {
+    const [first, second] = [textOf(host), textOf(target)];
+    const input = this.#inputFor(first.length + second.length);
+    const firstEnd = writeText(input, first, 0);
+    return this.#wasm.supply_target(firstEnd, writeText(input, second, firstEnd));
+  }
+
   #describe(step: number): Verdict {
-    const verdict = seal(JSON.parse(this.#output(this.#wasm.describe())));
-    this.#verdicts[step] = verdict;
-    return verdict;
+    const verdict = this.#templates[step] ?? seal(JSON.parse(this.#output(this.#wasm.describe())));
+    const length = verdict.action === "reject" ? this.#wasm.own_header() : 0;
+    (length ? this.#templates : this.#verdicts)[step] = verdict;
+    if (!length) return verdict;
+    const header = this.#output(length);
+    const colon = header.indexOf(":");
+    return withHeader(verdict, header.slice(0, colon), header.slice(colon + 1));
   }
 
   #output(length: number): string {
     const start = this.#wasm.output();
-    return new TextDecoder().decode(new Uint8Array(this.#wasm.memory.buffer, start, length));
+    return decoder.decode(new Uint8Array(this.#wasm.memory.buffer, start, length));
   }
 
   /** Puts a text into the input buffer, and returns where it ends. */
   #write(value: unknown): number {
     const text = textOf(value);
-    return writeUtf8(this.#inputFor(text.length), text, 0);
+    return writeText(this.#inputFor(text.length), text, 0);
   }
 
   /** The input buffer, with room for that much text. A view is empty once the memory has grown, so one test does. */
@@ -162,4 +184,15 @@ export class Engine {
   #view(): View {
     return viewOf(this.#wasm.memory.buffer, this.#inputStart, this.#inputSize);
   }
+}
+
+/** Writes a text as UTF-8, and returns where it ends. */
+function writeText(input: View, text: string, start: number): number {
+  if (text.length > SHORT_TEXT) return start + writeUtf8(input, text, start);
+  for (let at = 0; at < text.length; at++) {
+    const code = text.charCodeAt(at);
+    if (code > 0x7f) return start + writeUtf8(input, text, start);
+    input[start + at] = code;
+  }
+  return start + text.length;
 }

@@ -1,6 +1,7 @@
 // `sailcheck/hono`: middleware for Hono on Node, Deno, Bun and Cloudflare Workers.
 
 import type { Context, MiddlewareHandler } from "hono";
+import type { ContentfulStatusCode } from "hono/utils/http-status";
 import { cloudflareClient, messageOf, pastTheCache, stripped } from "./adapters/fetch.ts";
 import { type Incoming, labelIncoming } from "./adapters/incoming.ts";
 import { type Adapter, Gate, type GateOptions } from "./gate/gate.ts";
@@ -42,6 +43,7 @@ function socketAddress(context: Context): string | undefined {
 const adapter: Adapter<Context, [Context], [Request, Context]> = {
   userAgent: ({ req }) => req.raw.headers.get("user-agent"),
   message: ({ req }) => messageOf(req.raw),
+  host: () => undefined,
   // Hono's own `path` is decoded.
   path: ({ req }) => req.url,
   peer: (context) => cloudflareClient(context.req.raw) ?? { address: socketAddress(context) },
@@ -75,7 +77,7 @@ export function guard(options: GuardOptions): MiddlewareHandler {
     gate.report(context, verdict);
 
     const rejected = rejection(verdict);
-    if (rejected) return context.body(rejected.body, rejected.status, rejected.headers);
+    if (rejected) return context.body(rejected.body, rejected.status as ContentfulStatusCode, rejected.headers);
     const privacy = privacyOf(verdict);
     if (!privacy) return next();
     context.req.raw = pastTheCache(context.req.raw);

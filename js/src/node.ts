@@ -1,7 +1,7 @@
 // `sailcheck/node`: middleware for Node's `http`, Express and Next.js.
 
 import type { IncomingMessage, ServerResponse } from "node:http";
-import { signatureInputHeader } from "../dist/wasm/constants.js";
+import { signatureAgentHeader, signatureInputHeader } from "../dist/wasm/constants.js";
 import { labelIncoming } from "./adapters/incoming.ts";
 import { keepPrivate } from "./adapters/outgoing.ts";
 import { type Adapter, Gate, type GateOptions } from "./gate/gate.ts";
@@ -32,15 +32,18 @@ interface ExpressRequest extends IncomingMessage {
 
 const targetOf = (request: ExpressRequest) => request.originalUrl ?? request.url;
 
+const hostOf = ({ headers }: IncomingMessage) => headers[":authority"] ?? headers.host;
+
 const adapter = <Request extends ExpressRequest>(): Adapter<Request, [Request], [Request]> => ({
   // `headers` keeps only the first of several.
   userAgent: (request) => request.headersDistinct?.["user-agent"] ?? request.headers["user-agent"],
   message(request) {
     const { method, headers, rawHeaders, socket } = request;
-    if (headers[signatureInputHeader] === undefined) return undefined;
-    const [scheme, authority] = ["encrypted" in socket ? "https" : "http", headers[":authority"] ?? headers.host];
-    return { method, scheme, authority, target: targetOf(request), headers: rawHeaders };
+    if (headers[signatureInputHeader] === undefined && headers[signatureAgentHeader] === undefined) return undefined;
+    const scheme = "encrypted" in socket ? "https" : "http";
+    return { method, scheme, authority: hostOf(request), target: targetOf(request), headers: rawHeaders };
   },
+  host: hostOf,
   path: targetOf,
   peer: (request) => ({ address: request.socket.remoteAddress }),
   client(request) {

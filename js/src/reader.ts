@@ -7,10 +7,14 @@
  */
 export interface Reader<Request> {
   readonly hasResolver: boolean;
+  /** Whether a limit counts the request. */
+  readonly counts: boolean;
   userAgent(request: Request): unknown;
-  /** What a signature can cover, or nothing if the request lacks `Signature-Input`. */
+  /** What a signature can cover, or nothing if the request has neither `Signature-Input` nor `Signature-Agent`. */
   message(request: Request): Message | undefined;
   client(request: Request): Client;
+  /** The host that the server routes by. Nothing, where `path` gives the whole URL. */
+  host(request: Request): unknown;
   /** The target as sent, or the whole URL. */
   path(request: Request): unknown;
   /** In milliseconds since the epoch. */

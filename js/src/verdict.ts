@@ -18,7 +18,7 @@ export type Reason =
   | "no-dns"
   | "name-only";
 
-/** The verdict on a request. It is frozen, and requests with the same verdict share it. */
+/** The verdict on a request. It is frozen, and requests with the same verdict may share it. */
 export interface Verdict {
   readonly outcome: Outcome;
   /** The origin that speaks for the service. Policy belongs on the pair of both. */
@@ -39,11 +39,16 @@ export interface Verdict {
   readonly signature: "verified" | "invalid" | "unverified" | null;
   /** The origin of a verified signer. It need not be the claimed service's. */
   readonly signer: string | null;
+  /** The HTTP status of a rejection. A redirect and a 429 are rejections too. */
+  readonly status: number | null;
+  /** The first matching rule that has `mode = "observe"` of its own. */
+  readonly observed: string | null;
 }
 
 /** One claim, judged alone. */
 export interface Claim {
-  readonly origin: string;
+  /** `null` for a script or an unknown crawler. */
+  readonly origin: string | null;
   readonly service: string;
   readonly outcome: Outcome;
   readonly reasons: readonly Reason[];
@@ -84,7 +89,7 @@ export interface Privacy {
 interface Description {
   verdict: Verdict;
   header: string;
-  response: { kind: "pass" } | Privacy | { kind: "reject"; status: 403; headers: [string, string][]; body: string };
+  response: { kind: "pass" } | Privacy | { kind: "reject"; status: number; headers: [string, string][]; body: string };
 }
 
 const descriptions = new WeakMap<Verdict, Description>();
@@ -113,6 +118,21 @@ function descriptionOf(verdict: Verdict): Description {
   return found;
 }
 
+/**
+ * A copy of a rejection's verdict for one request, whose response has one more header.
+ *
+ * @internal
+ */
+export function withHeader(template: Verdict, name: string, value: string): Verdict {
+  const { header, response } = descriptionOf(template);
+  if (response.kind !== "reject") return template;
+  return seal({
+    verdict: { ...template },
+    header,
+    response: { ...response, headers: [...response.headers, [name, value]] },
+  });
+}
+
 /** The value of `Sailcheck-Verdict` for a verdict from `verify`. */
 export function verdictHeader(verdict: Verdict): string {
   return descriptionOf(verdict).header;
@@ -120,9 +140,9 @@ export function verdictHeader(verdict: Verdict): string {
 
 /** The answer to a rejected request, in parts that suit any server. It also serves as a `ResponseInit`. */
 export interface Rejection {
-  status: 403;
+  status: number;
   headers: Record<string, string>;
-  /** One line of plain text that gives the reason. */
+  /** The rule's `message`, or else one line of plain text that gives the reason. */
   body: string;
 }
 

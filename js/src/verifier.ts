@@ -1,4 +1,5 @@
-import { signatureInputHeader } from "../dist/wasm/constants.js";
+import { signatureAgentHeader, signatureInputHeader } from "../dist/wasm/constants.js";
+import { isSigned } from "./adapters/fetch.ts";
 import { asBytes, type Bytes } from "./bytes.ts";
 import { Engine } from "./engine.ts";
 import type { Reader } from "./reader.ts";
@@ -15,11 +16,11 @@ export type HeaderFields =
 export interface VerifyOptions {
   /** The time in milliseconds since the epoch. By default, the clock's. */
   now?: number | undefined;
-  /** The request's path, with or without its query, for rules and exempt paths. By default, that of `url`. */
+  /** The request's path and query, for rules and exempt paths. By default, that of `url`. */
   path?: string | null | undefined;
   /** For signatures: the method. By default, `GET`. */
   method?: string | undefined;
-  /** For signatures: the whole URL, as the client asked for it. */
+  /** The whole URL, as the client asked for it. Rules take the host and the query from it, and a signature needs it. */
   url?: string | URL | undefined;
   /** For signatures: all headers. */
   headers?: HeaderFields | undefined;
@@ -41,7 +42,7 @@ export class Verifier {
   }
 
   /**
-   * Tests what a request claims against its address and its signatures, at once: DNS is not asked.
+   * Tests what a request claims against its address and its signatures, at once: DNS is not asked, and no limit counts it.
    * No argument makes it throw.
    *
    * @param address The peer's address from the platform, never from a header that the client can set.
@@ -65,15 +66,18 @@ interface Call {
 
 const calls: Reader<Call> = {
   hasResolver: false,
+  counts: false,
   userAgent: (call) => call.userAgent,
   message({ options }) {
     const headers = options?.headers;
-    if (!headers || (headers instanceof Headers && !headers.has(signatureInputHeader))) return undefined;
+    if (!headers || (headers instanceof Headers && !isSigned(headers))) return undefined;
     const lines = linesOf(headers);
-    if (!lines.some(([name]) => name.toLowerCase() === signatureInputHeader)) return undefined;
+    if (!lines.some(([name]) => [signatureInputHeader, signatureAgentHeader].includes(name.toLowerCase())))
+      return undefined;
     return { method: options.method ?? "GET", target: urlOf(options), headers: lines.flat() };
   },
   client: ({ address }) => ({ address }),
+  host: ({ options }) => (options?.path && options.url ? hostOf(urlOf(options)) : undefined),
   path: ({ options }) => options?.path ?? urlOf(options),
   now({ options }) {
     const given: unknown = options?.now;
@@ -83,6 +87,9 @@ const calls: Reader<Call> = {
 };
 
 const urlOf = (options: VerifyOptions | undefined) => (options?.url instanceof URL ? options.url.href : options?.url);
+
+/** The authority as it is spelt, since the core decides what an odd one means. */
+const hostOf = (url: unknown) => /^[a-z]+:\/\/([^/?#]*)/i.exec(textOf(url))?.[1];
 
 function linesOf(headers: HeaderFields): [name: string, value: string][] {
   try {

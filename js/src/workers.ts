@@ -45,6 +45,7 @@ interface Visit<Env, Context> {
 const adapter = <Env, Context>(): Adapter<Visit<Env, Context>, Arguments<Env, Context>, Arguments<Env, Context>> => ({
   userAgent: ({ request }) => request.headers.get("user-agent"),
   message: ({ request }) => messageOf(request),
+  host: () => undefined,
   path: ({ request }) => request.url,
   peer: ({ request }) => cloudflareClient(request) ?? { address: undefined },
   addressArguments: ({ received, env, context }) => [received, env, context],

@@ -15,7 +15,6 @@ mod request;
 mod resolver;
 mod settings;
 mod shared;
-mod source;
 mod statistics;
 mod timer;
 mod worker;

@@ -11,15 +11,14 @@ use proxy_wasm::hostcalls;
 use proxy_wasm::traits::{Context, HttpContext};
 use proxy_wasm::types::{Action as Flow, MapType};
 use sailcheck_core::{
-    Bundle, Hosts, Inquiry, Message, Need, Response, SIGNATURE_INPUT_HEADER, Timestamp, VERDICT_HEADER, Verdict,
-    is_verdict_name,
+    Bundle, EnvoySource, Hosts, Inquiry, Message, Need, Response, SIGNATURE_HEADERS, Timestamp, VERDICT_HEADER,
+    Verdict, is_verdict_name,
 };
 
 use crate::headers::Headers;
 use crate::host;
 use crate::resolver::Waiter;
 use crate::settings::Options;
-use crate::source::Source;
 use crate::worker::{PrivateResponses, Treatment, Worker};
 
 /// Envoy stores it as `wasm.sailcheck_verdict`.
@@ -38,7 +37,13 @@ impl HttpContext for RequestFilter {
         let fields = sift(&headers, MapType::HttpRequestHeaders);
         let worker = &mut *self.worker.borrow_mut();
         let Some(bundle) = &worker.bundle else {
-            return treat(self.context, worker.tally.count(&Verdict::NO_BUNDLE), worker.options, &mut worker.private);
+            return treat(
+                self.context,
+                worker.tally.count(&Verdict::NO_BUNDLE),
+                None,
+                worker.options,
+                &mut worker.private,
+            );
         };
         let mut inquiry = Inquiry::new(bundle.clone(), fields.user_agent);
         if !fields.is_signed {
@@ -49,16 +54,16 @@ impl HttpContext for RequestFilter {
         loop {
             match inquiry.verdict() {
                 Ok(verdict) => {
-                    return treat(self.context, worker.tally.count(&verdict), worker.options, &mut worker.private);
+                    let treatment = worker.tally.count(&verdict);
+                    return treat(self.context, treatment, inquiry.own_header(), worker.options, &mut worker.private);
                 }
                 Err(Need::Message) => supply_message(&mut inquiry, &headers, now()),
-                // The path is at hand, and each further need would have the claims weighed again.
-                Err(Need::Client) => {
-                    inquiry.supply_client(client(fields.forwarded_for, worker), now());
-                    inquiry.supply_path(fields.target);
-                }
-                Err(Need::Path) => inquiry.supply_path(fields.target),
+                Err(Need::Client) => inquiry.supply_client(client(fields.forwarded_for, worker), now()),
+                Err(Need::Target) => inquiry.supply_target(fields.host, fields.target),
+                Err(Need::Count(counter)) => inquiry.supply_count(worker.counters.count(counter, now())),
                 Err(Need::Dns(address)) => {
+                    // The headers are not at hand after a wait.
+                    inquiry.supply_target(fields.host, fields.target);
                     let Worker { resolver, timer, .. } = worker;
                     let Some(hosts) = resolver.ask(address, inquiry.bundle(), now(), timer) else {
                         resolver.wait(self.context, Waiter { inquiry, address, since: now() }, timer);
@@ -100,10 +105,15 @@ pub fn resume(context: u32, mut waiter: Waiter, hosts: Hosts, worker: &mut Worke
         return;
     }
     waiter.inquiry.supply_hosts(hosts);
+    while let Err(Need::Count(counter)) = waiter.inquiry.verdict() {
+        waiter.inquiry.supply_count(worker.counters.count(counter, host::now()));
+    }
     // All else was supplied before the wait.
     let verdict = waiter.inquiry.verdict().unwrap_or(Verdict::NO_BUNDLE);
     count(&verdict);
-    if treat(context, &Treatment::of(&verdict), worker.options, &mut worker.private) == Flow::Continue {
+    if treat(context, &Treatment::of(&verdict), waiter.inquiry.own_header(), worker.options, &mut worker.private)
+        == Flow::Continue
+    {
         let _ = hostcalls::resume_http_request();
     }
 }
@@ -111,6 +121,7 @@ pub fn resume(context: u32, mut waiter: Waiter, hosts: Hosts, worker: &mut Worke
 /// The headers that a verdict needs, unless the request is signed.
 #[derive(Default)]
 struct Fields<'h> {
+    host: &'h [u8],
     target: &'h [u8],
     user_agent: &'h [u8],
     forwarded_for: &'h [u8],
@@ -119,14 +130,14 @@ struct Fields<'h> {
 
 /// Finds those, and removes from the proxy's map every line that could pass for our verdict.
 fn sift(headers: &Headers, map: MapType) -> Fields<'_> {
-    const SIGNATURE_INPUT: &[u8] = SIGNATURE_INPUT_HEADER.as_bytes();
     let mut fields = Fields::default();
     for (name, value) in headers.lines() {
         match name {
+            b":authority" => fields.host = value,
             b":path" => fields.target = value,
             b"user-agent" => fields.user_agent = value,
             b"x-forwarded-for" => fields.forwarded_for = value,
-            SIGNATURE_INPUT => fields.is_signed = true,
+            _ if SIGNATURE_HEADERS.iter().any(|signed| name == signed.as_bytes()) => fields.is_signed = true,
             _ if is_verdict_name(name) => {
                 let _ = hostcalls::remove_map_value(map, &String::from_utf8_lossy(name));
             }
@@ -146,7 +157,7 @@ fn supply_message(inquiry: &mut Inquiry<Rc<Bundle>>, headers: &Headers, now: Tim
 }
 
 fn client(forwarded_for: &[u8], worker: &mut Worker) -> Option<IpAddr> {
-    let source = Source::parse(&hostcalls::get_property(vec!["source", "address"]).ok()??)?;
+    let source = EnvoySource::parse(&hostcalls::get_property(vec!["source", "address"]).ok()??)?;
     if !worker.options.trust_forwarded_for && source.is_senders_word(forwarded_for) {
         worker.met_senders_word = true;
         return None;
@@ -154,7 +165,13 @@ fn client(forwarded_for: &[u8], worker: &mut Worker) -> Option<IpAddr> {
     Some(source.address)
 }
 
-fn treat(context: u32, treatment: &Treatment, options: Options, private: &mut PrivateResponses) -> Flow {
+fn treat(
+    context: u32,
+    treatment: &Treatment,
+    own_header: Option<(&str, String)>,
+    options: Options,
+    private: &mut PrivateResponses,
+) -> Flow {
     let Treatment { header, response } = treatment;
     // A rejected request needs it too, for the access log.
     let _ = hostcalls::set_map_value(MapType::HttpRequestHeaders, VERDICT_HEADER, Some(header));
@@ -170,7 +187,8 @@ fn treat(context: u32, treatment: &Treatment, options: Options, private: &mut Pr
             Flow::Continue
         }
         Response::Reject { status, headers, body } => {
-            let headers = headers.iter().map(|(name, value)| (*name, value.as_str())).collect();
+            let own = own_header.iter().map(|(name, value)| (*name, value.as_str()));
+            let headers = headers.iter().map(|(name, value)| (name.as_str(), value.as_str())).chain(own).collect();
             let _ = hostcalls::send_http_response((*status).into(), headers, Some(body.as_bytes()));
             Flow::Pause
         }

@@ -2,9 +2,8 @@
 
 use std::ops::RangeInclusive;
 
-use base64::Engine;
-use base64::engine::general_purpose::STANDARD;
-use serde_json::{Map, Value};
+use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Deserialize;
 
 /// For a period or a time limit. Less would keep the timers busy, and a source is refreshed daily.
 const SECONDS: RangeInclusive<f64> = 0.1..=86_400.0;
@@ -13,7 +12,6 @@ const DEFAULT_TIMEOUT_MILLIS: i64 = 10_000;
 
 const DEFAULT_AUTHORITY: &str = "sailcheck";
 
-const REMOTE_KEYS: [&str; 5] = ["cluster", "authority", "path", "poll_seconds", "timeout_seconds"];
 const EXAMPLE: &str = r#"{"bundle": {"cluster": "sailcheck"}}"#;
 
 #[derive(Debug, PartialEq)]
@@ -55,6 +53,38 @@ pub struct Remote {
     pub timeout_millis: i64,
 }
 
+/// The configuration as it is written.
+#[derive(Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+struct Written {
+    bundle: Option<WrittenBundle>,
+    #[serde(default)]
+    dns: WrittenDns,
+    #[serde(default)]
+    filter_state: bool,
+    #[serde(default)]
+    trust_forwarded_for: bool,
+}
+
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+struct WrittenBundle {
+    inline: Option<String>,
+    cluster: Option<String>,
+    authority: Option<String>,
+    path: Option<String>,
+    poll_seconds: Option<f64>,
+    timeout_seconds: Option<f64>,
+}
+
+#[derive(Default, PartialEq, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object")]
+struct WrittenDns {
+    cluster: Option<String>,
+    authority: Option<String>,
+    path: Option<String>,
+}
+
 impl Settings {
     pub fn parse(json: &[u8]) -> Result<Self, String> {
         let json = json.strip_prefix("\u{feff}".as_bytes()).unwrap_or(json);
@@ -62,114 +92,82 @@ impl Settings {
             return Err(format!("`bundle` is missing, since the configuration is empty; write {EXAMPLE}"));
         }
         // Envoy hands over any other type of message in protobuf's own encoding.
-        let value = serde_json::from_slice(json).map_err(|error| {
+        let value: serde_json::Value = serde_json::from_slice(json).map_err(|error| {
             format!("it is not JSON: {error}; in Envoy, give JSON as a google.protobuf.StringValue")
         })?;
-        let Value::Object(members) = &value else { return Err(format!("it must be an object, such as {EXAMPLE}")) };
-        let top = Object { prefix: "", members };
-        top.allow_only(&["bundle", "dns", "filter_state", "trust_forwarded_for"])?;
-        let members = top.get("bundle", "an object", Value::as_object)?;
-        let members = members.ok_or_else(|| format!("`bundle` is missing; write {EXAMPLE}"))?;
-        let supply = Supply::read(&Object { prefix: "bundle.", members })?;
-        let none = Map::new();
-        let members = top.get("dns", "an object", Value::as_object)?.unwrap_or(&none);
-        let flag = |key| top.get(key, "true or false", Value::as_bool).map(Option::unwrap_or_default);
-        Ok(Self {
-            dns: Endpoint::read(&Object { prefix: "dns.", members }, &supply)?,
-            options: Options { filter_state: flag("filter_state")?, trust_forwarded_for: flag("trust_forwarded_for")? },
-            supply,
-        })
+        if !value.is_object() {
+            return Err(format!("it must be an object, such as {EXAMPLE}"));
+        }
+        let written: Written = serde_path_to_error::deserialize(value).map_err(|error| {
+            format!("`{}` is wrong: {}", error.path(), error.inner()).replace(char::is_control, "?")
+        })?;
+        let Written { bundle, dns, filter_state, trust_forwarded_for } = written;
+        let supply = bundle.ok_or_else(|| format!("`bundle` is missing; write {EXAMPLE}"))?.into_supply()?;
+        Ok(Self { dns: dns.into_endpoint(&supply)?, options: Options { filter_state, trust_forwarded_for }, supply })
+    }
+}
+
+impl WrittenBundle {
+    fn into_supply(mut self) -> Result<Supply, String> {
+        match self.inline.take() {
+            Some(_) if self != Self::default() => Err("`bundle.inline` excludes the other keys of `bundle`".into()),
+            // White space is skipped, since the `base64` command and YAML both fold long lines.
+            Some(text) => match BASE64_STANDARD.decode(text.split_ascii_whitespace().collect::<String>()) {
+                Ok(bytes) => Ok(Supply::Inline(bytes)),
+                Err(_) => Err("`bundle.inline` must be a bundle in base64".into()),
+            },
+            None => self.into_remote().map(Supply::Remote),
+        }
+    }
+
+    fn into_remote(self) -> Result<Remote, String> {
+        let millis = |key, seconds: Option<f64>, default| match seconds {
+            Some(seconds) if SECONDS.contains(&seconds) => Ok((seconds * 1000.0) as i64),
+            Some(_) => Err(format!("`bundle.{key}` must be a number from 0.1 to 86400")),
+            None => Ok(default),
+        };
+        let Endpoint { cluster, authority, path } = Endpoint {
+            cluster: self.cluster.ok_or("`bundle.cluster` is missing; give it, or `bundle.inline`")?,
+            authority: self.authority.unwrap_or(DEFAULT_AUTHORITY.into()),
+            path: self.path.unwrap_or("/bundle".into()),
+        }
+        .checked("bundle")?;
+        let poll_millis = millis("poll_seconds", self.poll_seconds, DEFAULT_POLL_MILLIS)?;
+        let timeout_millis = millis("timeout_seconds", self.timeout_seconds, DEFAULT_TIMEOUT_MILLIS)?;
+        Ok(Remote { cluster, authority, path, poll_millis, timeout_millis })
+    }
+}
+
+impl WrittenDns {
+    fn into_endpoint(self, supply: &Supply) -> Result<Option<Endpoint>, String> {
+        let (cluster, authority) = match (&self.cluster, supply) {
+            (Some(cluster), _) => (cluster.clone(), DEFAULT_AUTHORITY),
+            (None, Supply::Remote(remote)) => (remote.cluster.clone(), &*remote.authority),
+            (None, Supply::Inline(_)) if self == Self::default() => return Ok(None),
+            (None, Supply::Inline(_)) => return Err("`dns.cluster` is missing, and an inline bundle has none".into()),
+        };
+        let (authority, path) = (self.authority.unwrap_or(authority.into()), self.path.unwrap_or("/dns".into()));
+        if path.contains(['?', '#']) {
+            return Err("`dns.path` must be a path without a query".into());
+        }
+        Endpoint { cluster, authority, path }.checked("dns").map(Some)
     }
 }
 
 impl Endpoint {
-    fn read(dns: &Object<'_>, supply: &Supply) -> Result<Option<Self>, String> {
-        dns.allow_only(&["cluster", "authority", "path"])?;
-        let (cluster, authority) = match (dns.cluster()?, supply) {
-            (Some(cluster), _) => (cluster, DEFAULT_AUTHORITY),
-            (None, Supply::Remote(remote)) => (&*remote.cluster, &*remote.authority),
-            (None, Supply::Inline(_)) if dns.members.is_empty() => return Ok(None),
-            (None, Supply::Inline(_)) => return Err("`dns.cluster` is missing, and an inline bundle has none".into()),
-        };
-        let path = dns.get("path", "a path that starts with / and has no spaces or query", |value| {
-            visible_ascii(value).filter(|path| path.starts_with('/') && !path.contains(['?', '#']))
-        })?;
-        let authority = dns.authority()?.unwrap_or(authority);
-        Ok(Some(Self { cluster: cluster.into(), authority: authority.into(), path: path.unwrap_or("/dns").into() }))
-    }
-}
-
-impl Supply {
-    fn read(bundle: &Object<'_>) -> Result<Self, String> {
-        bundle.allow_only(&[&REMOTE_KEYS[..], &["inline"]].concat())?;
-        let Some(bytes) = bundle.get("inline", "a bundle in base64", from_base64)? else {
-            return Remote::read(bundle).map(Self::Remote);
-        };
-        match REMOTE_KEYS.iter().find(|&&key| bundle.members.contains_key(key)) {
-            Some(key) => Err(format!("`bundle.inline` and `bundle.{key}` exclude each other")),
-            None => Ok(Self::Inline(bytes)),
+    /// `table` is the key that it stands under.
+    fn checked(self, table: &str) -> Result<Self, String> {
+        let is_visible = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic());
+        if self.cluster.is_empty() || self.cluster.contains(char::is_control) {
+            Err(format!("`{table}.cluster` must be the name of a cluster"))
+        } else if !is_visible(&self.authority) || self.authority.contains(['/', '?', '#', '@']) {
+            Err(format!("`{table}.authority` must be a host with an optional port"))
+        } else if !is_visible(&self.path) || !self.path.starts_with('/') {
+            Err(format!("`{table}.path` must be a path that starts with / and has no spaces"))
+        } else {
+            Ok(self)
         }
     }
-}
-
-impl Remote {
-    fn read(bundle: &Object<'_>) -> Result<Self, String> {
-        let (cluster, authority) = (bundle.cluster()?, bundle.authority()?);
-        let path = bundle.get("path", "a path that starts with / and has no spaces", |value| {
-            visible_ascii(value).filter(|path| path.starts_with('/'))
-        })?;
-        let millis = |key| {
-            bundle.get(key, "a number from 0.1 to 86400", |value| {
-                value.as_f64().filter(|seconds| SECONDS.contains(seconds)).map(|seconds| (seconds * 1000.0) as i64)
-            })
-        };
-        Ok(Self {
-            poll_millis: millis("poll_seconds")?.unwrap_or(DEFAULT_POLL_MILLIS),
-            timeout_millis: millis("timeout_seconds")?.unwrap_or(DEFAULT_TIMEOUT_MILLIS),
-            cluster: cluster.ok_or("`bundle.cluster` is missing; give it, or `bundle.inline`")?.into(),
-            authority: authority.unwrap_or(DEFAULT_AUTHORITY).into(),
-            path: path.unwrap_or("/bundle").into(),
-        })
-    }
-}
-
-/// A JSON object that knows its place in the configuration.
-struct Object<'v> {
-    prefix: &'static str,
-    members: &'v Map<String, Value>,
-}
-
-impl<'v> Object<'v> {
-    fn allow_only(&self, known: &[&str]) -> Result<(), String> {
-        let Some(key) = self.members.keys().find(|key| !known.contains(&key.as_str())) else { return Ok(()) };
-        Err(format!("`{}{}` is not a key; the keys here are {}", self.prefix, key.escape_default(), known.join(", ")))
-    }
-
-    fn cluster(&self) -> Result<Option<&'v str>, String> {
-        self.get("cluster", "the name of a cluster", |value| {
-            value.as_str().filter(|name| !name.is_empty() && !name.contains(char::is_control))
-        })
-    }
-
-    fn authority(&self) -> Result<Option<&'v str>, String> {
-        self.get("authority", "a host with an optional port", |value| {
-            visible_ascii(value).filter(|host| !host.contains(['/', '?', '#', '@']))
-        })
-    }
-
-    fn get<T>(&self, key: &str, wanted: &str, read: impl FnOnce(&'v Value) -> Option<T>) -> Result<Option<T>, String> {
-        let complaint = || format!("`{}{key}` must be {wanted}", self.prefix);
-        self.members.get(key).map(|value| read(value).ok_or_else(complaint)).transpose()
-    }
-}
-
-fn visible_ascii(value: &Value) -> Option<&str> {
-    value.as_str().filter(|text| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic()))
-}
-
-/// White space is skipped, since the `base64` command and YAML both fold long lines.
-fn from_base64(value: &Value) -> Option<Vec<u8>> {
-    STANDARD.decode(value.as_str()?.split_ascii_whitespace().collect::<String>()).ok()
 }
 
 #[cfg(test)]
@@ -196,7 +194,7 @@ mod tests {
             assert_eq!((read.poll_millis, read.timeout_millis), (millis, millis));
         }
         for key in ["poll_seconds", "timeout_seconds"] {
-            for seconds in ["0.099", "86400.001", "0", "-1", "\"60\"", "null"] {
+            for seconds in ["0.099", "86400.001", "0", "-1"] {
                 let complaint = format!("`bundle.{key}` must be a number from 0.1 to 86400");
                 assert_eq!(remote(&format!(r#", "{key}": {seconds}"#)), Err(complaint));
             }
@@ -236,22 +234,23 @@ mod tests {
             ("{}", "`bundle` is missing"),
             ("[]", "it must be an object"),
             ("{\n'bundle'", "it is not JSON: key must be a string at line 2 column 1"),
-            (r#"{"Bundle": {}}"#, "`Bundle` is not a key; the keys here are bundle, dns, filter_state"),
-            (r#"{"a\u001b": 1}"#, r"`a\u{1b}` is not a key"),
-            (r#"{"bundle": "sailcheck"}"#, "`bundle` must be an object"),
+            (r#"{"Bundle": {}}"#, "`Bundle` is wrong: unknown field `Bundle`, expected one of `bundle`, `dns`"),
+            (r#"{"a\u001b": 1}"#, "`a?` is wrong: unknown field `a?`"),
+            (r#"{"bundle": "sailcheck"}"#, "`bundle` is wrong: invalid type: string \"sailcheck\", expected an object"),
+            (r#"{"bundle": {"cluster": "c", "poll_seconds": "60"}}"#, "`bundle.poll_seconds` is wrong: invalid type"),
             (r#"{"bundle": {}}"#, "`bundle.cluster` is missing"),
             (r#"{"bundle": {"cluster": ""}}"#, "`bundle.cluster` must be"),
-            (r#"{"bundle": {"cluster": "c", "pollSeconds": 5}}"#, "`bundle.pollSeconds` is not a key"),
+            (r#"{"bundle": {"cluster": "c", "pollSeconds": 5}}"#, "`bundle.pollSeconds` is wrong: unknown field"),
             (r#"{"bundle": {"cluster": "c", "path": "bundle"}}"#, "`bundle.path` must be"),
             (r#"{"bundle": {"cluster": "c", "path": "/a\r\nb: c"}}"#, "`bundle.path` must be"),
             (r#"{"bundle": {"cluster": "c", "authority": "http://c"}}"#, "`bundle.authority` must be"),
-            (r#"{"bundle": {"cluster": "c"}, "filter_state": "yes"}"#, "`filter_state` must be"),
-            (r#"{"bundle": {"cluster": "c"}, "trust_forwarded_for": 1}"#, "`trust_forwarded_for` must be"),
-            (r#"{"bundle": {"cluster": "c"}, "dns": {"wait_ms": 5}}"#, "`dns.wait_ms` is not a key"),
+            (r#"{"bundle": {"cluster": "c"}, "filter_state": "yes"}"#, "`filter_state` is wrong"),
+            (r#"{"bundle": {"cluster": "c"}, "trust_forwarded_for": 1}"#, "`trust_forwarded_for` is wrong"),
+            (r#"{"bundle": {"cluster": "c"}, "dns": {"wait_ms": 5}}"#, "`dns.wait_ms` is wrong: unknown field"),
             (r#"{"bundle": {"cluster": "c"}, "dns": {"path": "/dns?a"}}"#, "`dns.path` must be"),
             (r#"{"bundle": {"inline": ""}, "dns": {"path": "/dns"}}"#, "`dns.cluster` is missing"),
             (r#"{"bundle": {"inline": "<base64>"}}"#, "`bundle.inline` must be"),
-            (r#"{"bundle": {"inline": "", "cluster": "c"}}"#, "`bundle.inline` and `bundle.cluster` exclude"),
+            (r#"{"bundle": {"inline": "", "cluster": "c"}}"#, "`bundle.inline` excludes"),
         ] {
             let complaint = Settings::parse(json.as_bytes()).unwrap_err();
             assert!(complaint.starts_with(start), "{json}: {complaint}");

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use proxy_wasm::hostcalls;
 use proxy_wasm::types::MetricType;
-use sailcheck_core::{Action, Bundle, DnsResult, Rule, Timestamp, Verdict};
+use sailcheck_core::{Action, Bundle, DnsResult, Timestamp, Verdict};
 
 pub struct Statistics {
     plugin: String,
@@ -26,7 +26,7 @@ impl Statistics {
             (".outcome.", Some(verdict.outcome().as_str())),
             (".service.", service.map(|service| service.name())),
             (".category.", service.and_then(|service| service.category())),
-            (".rule.", verdict.rule().map(Rule::name)),
+            (".rule.", verdict.rule().map(|rule| rule.name())),
         ];
         let labels: String = values.iter().filter_map(|&(name, value)| Some([name, &label(value?)].concat())).collect();
         self.add("requests", &labels, count);
@@ -58,8 +58,8 @@ impl Statistics {
         let next_expiry = bundle.and_then(|bundle| bundle.next_expiry(now));
         self.set("seconds_until_expiry", next_expiry.map_or(0, |expiry| expiry.seconds_since(now)));
 
-        let sources = bundle.map_or(&[][..], Bundle::sources);
-        let lapsed = sources.iter().filter(|source| source.expires().is_none_or(|expires| expires <= now));
+        let sources = bundle.into_iter().flat_map(Bundle::sources);
+        let lapsed = sources.filter(|source| !source.is_in_force(now));
         self.set("lapsed_sources", lapsed.count() as i64);
         self.set("bundle_loaded", bundle.is_some().into());
     }

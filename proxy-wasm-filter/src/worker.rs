@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
-use sailcheck_core::{Bundle, Response, Verdict, VerdictKey};
+use sailcheck_core::{Bundle, Counters, Response, Verdict, VerdictKey};
 
 use crate::resolver::Resolver;
 use crate::settings::Options;
@@ -17,6 +17,7 @@ pub struct Worker {
     pub bundle: Option<Rc<Bundle>>,
     pub tally: Tally,
     pub resolver: Resolver,
+    pub counters: Counters,
     pub timer: Timer,
     pub private: PrivateResponses,
     /// Whether a source was set aside as the sender's word.
@@ -34,7 +35,7 @@ pub struct Treatment {
 
 impl Treatment {
     pub fn of(verdict: &Verdict<'_>) -> Self {
-        Self { header: verdict.header(), response: verdict.response() }
+        Self { header: verdict.header(), response: verdict.common_response() }
     }
 }
 

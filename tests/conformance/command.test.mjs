@@ -9,11 +9,11 @@ import { describeClaim, documents, suites } from "./table.mjs";
 
 for (const suite of suites) {
   test(`check: ${suite.name}`, { skip: suite.skip }, () => {
-    const requests = suite.cases.map(({ ip, userAgent, path }) => ({ ip, userAgent, path }));
+    const requests = suite.cases.map(({ ip, userAgent, path, url }) => ({ ip, userAgent, path, url }));
     const { explanations, headers } = checkAll(compileSuite(suite), requests);
     assert.equal(explanations.length, suite.cases.length);
     for (const [index, expected] of suite.cases.entries()) {
-      const { claims, shared, ...verdict } = explanations[index];
+      const { claims, shared, limit, ...verdict } = explanations[index];
       assert.deepEqual({ name: expected.name, ...verdict }, { name: expected.name, ...expected.verdict });
       assert.equal(headers[index], expected.header, expected.name);
       if (expected.claims) assert.deepEqual(claims.map(describeClaim), expected.claims, expected.name);

@@ -1,5 +1,6 @@
 // Reads the conformance table for the front ends' tests. README.md describes its rows.
 
+import assert from "node:assert/strict";
 import { readdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { parse, stringify } from "smol-toml";
@@ -13,18 +14,30 @@ const parameters = (values) =>
     .map(([name, value]) => `${name}="${value}"`);
 
 /** The `Sailcheck-Verdict` of a verdict. */
-export const headerOf = ({ outcome, origin, service, category, reasons, mention, evidence, rule, signature, signer }) =>
+export const headerOf = ({
+  outcome,
+  origin,
+  service,
+  category,
+  reasons,
+  mention,
+  evidence,
+  rule,
+  signature,
+  signer,
+  observed,
+}) =>
   [
     outcome,
     ...parameters({ origin, service, category, reasons: reasons.join(" ") }),
     ...(mention ? ["mention"] : []),
-    ...parameters({ evidence: evidence !== "address" && evidence, rule, signature, signer }),
+    ...parameters({ evidence: evidence !== "address" && evidence, rule, signature, signer, observed }),
   ].join(";");
 
 function readCase(suite, row) {
   const verdict = {
     outcome: row.outcome,
-    origin: row.service ? (row.origin ?? suite.origin) : null,
+    origin: row.service ? (row.origin ?? suite.origin) || null : null,
     service: row.service ?? null,
     category: row.category ?? null,
     reasons: row.reasons ?? [],
@@ -34,10 +47,13 @@ function readCase(suite, row) {
     rule: row.matched ?? null,
     signature: null,
     signer: null,
+    status: row.action ? (row.status ?? 403) : null,
+    observed: row.observed ?? null,
   };
-  const { ip, user_agent: userAgent, path = "/", rule, claims, queries } = row;
-  const name = `${rule}: ${JSON.stringify(userAgent)} from ${JSON.stringify(ip)} for ${path}`;
-  return { name, ip, userAgent, path, verdict, header: headerOf(verdict), claims, queries };
+  const { ip, user_agent: userAgent, host, path = "/", rule, claims, queries, response } = row;
+  const name = `${rule}: ${JSON.stringify(userAgent)} from ${JSON.stringify(ip)} for ${host ?? ""}${path}`;
+  const url = host && `https://${host}${path}`;
+  return { name, ip, userAgent, host, path, url, verdict, header: headerOf(verdict), claims, queries, response };
 }
 
 /** A site with its cases, from what a file of `verdicts/` holds. */
@@ -96,6 +112,13 @@ export const documents = rows.map(({ rule, about, text, whole, example = false, 
   valid: !error,
   codes: [error, warning].filter(Boolean),
 }));
+
+/** Holds an answer over HTTP against the `response` of a case, if it has one. */
+export function assertResponse({ headers, body }, { name, response }) {
+  for (const [key, expected] of Object.entries(response ?? {})) {
+    assert.equal(key === "body" ? String(body) : headers[key], expected, `${name}: ${key}`);
+  }
+}
 
 /** A claim of an explanation, as a case's `claims` write it. */
 export const describeClaim = ({ service, outcome, governingPrefix, mention }) =>

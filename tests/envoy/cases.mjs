@@ -2,6 +2,7 @@
 
 import assert from "node:assert/strict";
 import { parse } from "smol-toml";
+import { assertResponse } from "../conformance/table.mjs";
 
 /** A balancer writes a bare address, and Envoy adds the brackets and the port. Malformed text is sent as it is. */
 const forwarded = (ip) => ip.replace(/:443$/, "").replace(/^\[(.*:.*)\]$/, "$1");
@@ -22,6 +23,7 @@ export async function assertAnswers(envoy, suite, { name, ip, userAgent, header,
   const treatment = verdict.action === "reject" ? "reject" : rule?.action === "grant" ? "grant" : "pass";
   assert.deepEqual(
     [name, answer.verdict, answer.status, answer.headers["cache-control"], answer.headers["cdn-cache-control"]],
-    [name, header, treatment === "reject" ? 403 : 200, ...CACHING[treatment]],
+    [name, header, verdict.status ?? 200, ...CACHING[treatment]],
   );
+  assertResponse(answer, { name, ...row });
 }

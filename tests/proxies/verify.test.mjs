@@ -11,7 +11,7 @@ import { test } from "node:test";
 import { until } from "../../tools/filter/envoy.ts";
 import { answered, assertDenialsFail, denied, stalled, startResolver } from "../conformance/dns/cases.mjs";
 import { signed } from "../conformance/signatures/cases.mjs";
-import { headerOf, suites } from "../conformance/table.mjs";
+import { assertResponse, headerOf, suites } from "../conformance/table.mjs";
 import { command, scratch } from "../support/environment.mjs";
 import { assistant, browser, impostor, news, search, trainer } from "./news.mjs";
 import { send, sendBytes, startServe } from "./servers.mjs";
@@ -24,8 +24,9 @@ function verify(serve, { ip, peer = ip, userAgent, method = "GET", host = "examp
 }
 
 async function assertCase(serve, row) {
-  const { status, headers } = await verify(serve, row);
-  const expected = [row.name, row.verdict.action === "reject" ? 403 : 200, row.header];
+  const { status, headers, body } = await verify(serve, row);
+  const expected = [row.name, row.verdict.status ?? 200, row.header];
+  assertResponse({ headers, body }, row);
   assert.deepEqual([row.name, status, headers["sailcheck-verdict"]], expected);
 }
 

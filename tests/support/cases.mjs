@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { once } from "node:events";
 import { request } from "node:http";
 import { text } from "node:stream/consumers";
+import { assertResponse } from "../conformance/table.mjs";
 
 /** Whether HTTP can carry a case. The others run through `Verifier`. */
 export const fitsHttp = ({ ip, userAgent, path }) =>
@@ -19,9 +20,10 @@ export async function sendCase(port, { ip, userAgent, method, host, path, header
   return { status: response.statusCode, headers: response.headers, body: await text(response) };
 }
 
-export function assertAnswer({ status, headers, body }, { name, verdict, header }) {
+export function assertAnswer({ status, headers, body }, { name, verdict, header, response }) {
   const isRejected = verdict.action === "reject";
   const found = [name, status, isRejected ? headers["sailcheck-verdict"] : body];
-  assert.deepEqual(found, [name, isRejected ? 403 : 200, header]);
+  assert.deepEqual(found, [name, verdict.status ?? 200, header]);
+  assertResponse({ headers, body }, { name, response });
   if (verdict.rule === "full-text") assert.equal(headers["cache-control"], "private, no-store", name);
 }

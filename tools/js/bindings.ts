@@ -14,9 +14,8 @@ writeFileSync(
   join(folder, "bindings.d.ts"),
   `export type * from "./glue.js";
 export type Bindings = typeof import("./glue.js");
-export function instantiate(module: WebAssembly.Module): Bindings;
-/** The instance's own exports, for a build whose functions take and give only numbers. */
-export function instantiateBare(module: WebAssembly.Module): typeof import("./glue_bg.wasm.js");
+/** It also gives the instance's own exports, for functions that take and give only numbers. */
+export function instantiate(module: WebAssembly.Module): Bindings & { exports: typeof import("./glue_bg.wasm.js") };
 `,
 );
 
@@ -27,10 +26,7 @@ ${glue.code}
   const raw = new WebAssembly.Instance(module, { "./glue_bg.js": glue }).exports;
   glue.__wbg_set_wasm(raw);
   raw.__wbindgen_start?.();
-  return glue;
-}
-export function instantiateBare(module) {
-  return new WebAssembly.Instance(module, { "./glue_bg.js": { __wbindgen_init_externref_table() {} } }).exports;
+  return Object.create(glue, { exports: { value: raw } });
 }
 `,
 );

@@ -3,7 +3,7 @@
 use alloc::string::String;
 
 use sailcheck_core::{
-    LOOKUP_TIME_LIMIT_MS, MAX_BUNDLE_SIZE, SIGNATURE_INPUT_HEADER, VERDICT_HEADER, VERDICT_NAME_PATTERN, Verdict,
+    LOOKUP_TIME_LIMIT_MS, MAX_BUNDLE_SIZE, SIGNATURE_HEADERS, VERDICT_HEADER, VERDICT_NAME_PATTERN, Verdict,
 };
 use serde::Serialize;
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -18,6 +18,7 @@ struct Constants {
     verdict_header: &'static str,
     verdict_name_pattern: &'static str,
     signature_input_header: &'static str,
+    signature_agent_header: &'static str,
     max_bundle_size: usize,
     lookup_time_limit_ms: u32,
 }
@@ -30,7 +31,8 @@ pub fn constants() -> String {
         no_claim: Verdict::NO_CLAIM.into(),
         verdict_header: VERDICT_HEADER,
         verdict_name_pattern: VERDICT_NAME_PATTERN,
-        signature_input_header: SIGNATURE_INPUT_HEADER,
+        signature_input_header: SIGNATURE_HEADERS[0],
+        signature_agent_header: SIGNATURE_HEADERS[1],
         max_bundle_size: MAX_BUNDLE_SIZE,
         lookup_time_limit_ms: LOOKUP_TIME_LIMIT_MS,
     };

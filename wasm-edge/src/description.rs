@@ -14,6 +14,6 @@ pub(crate) struct Description<'b> {
 
 impl<'b> From<Verdict<'b>> for Description<'b> {
     fn from(verdict: Verdict<'b>) -> Self {
-        Self { verdict, header: verdict.header(), response: verdict.response() }
+        Self { verdict, header: verdict.header(), response: verdict.common_response() }
     }
 }

@@ -75,7 +75,8 @@ fn why_open(
     asks_dns: bool,
 ) -> Option<&'static str> {
     let skipped_dns = !asks_dns && !decision.is_logged;
-    let dns_would_decide = service.is_some_and(|service| service.has_complete_tests() && !service.hosts().is_empty());
+    let dns_would_decide =
+        service.is_some_and(|service| service.has_complete_evidence() && !service.hosts().is_empty());
     Some(match (decision.outcome, caveat) {
         (Outcome::Confirmed | Outcome::Refuted | Outcome::NoClaim, _) => return None,
         (_, Some(Caveat::TooOld)) => "the request is too old to tell by today's lists and DNS",
@@ -133,7 +134,7 @@ pub fn rules<'t>(
         ..rule
     };
     let (without_rule, _) = by_rule.remove(&None).unwrap_or_default();
-    let configured = bundle.rules().iter().map(|rule| {
+    let configured = bundle.rules().map(|rule| {
         let sums = by_rule.remove(&Some(rule.name())).unwrap_or_default();
         RuleReport { action: Some(rule.action()), ..named(rule.name(), sums) }
     });

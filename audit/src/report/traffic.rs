@@ -110,7 +110,7 @@ pub fn busy_networks(visitors: Visitors, bundle: &Bundle, trust: &Trust) -> Vec<
     let networks = busy.filter_map(|(_, requests, visitor)| {
         let (leader, lead) = visitor.leader?;
         let is_one_client = lead * 2 > requests && !(trust.is_masked() && masked_length(leader).is_some());
-        let is_proxy = bundle.takes_for_proxy(leader, Timestamp::EARLIEST) || balancers.contains(&network_of(leader));
+        let is_proxy = bundle.takes_for_proxy(leader) || balancers.contains(&network_of(leader));
         (!is_proxy).then(|| BusyNetwork {
             network: network_of(leader),
             address: is_one_client.then_some(leader),

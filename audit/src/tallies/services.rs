@@ -54,6 +54,6 @@ impl<'b> ServiceTally<'b> {
 }
 
 /// The time that a source speaks for. Its own date cannot vouch for an earlier one: operators leave that unchanged.
-pub fn source_date(source: &Source) -> Option<Timestamp> {
+pub fn source_date(source: Source<'_>) -> Option<Timestamp> {
     source.received().max(source.modified())
 }

@@ -65,10 +65,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             }
         };
         let done = if out == Path::new("/dev/null") {
-            format!("{} is sound: {}.", site.name(), counted(published.bundle.services().count(), "name"))
+            format!("{} is sound: {}.", site.name(), counted(site.config.names().count(), "name"))
         } else {
             format!("Wrote {}: {} bytes.", out.display(), published.bytes.len())
         };
+        site.config.rule_summaries().iter().for_each(output::note);
         output::note(done + &lacking);
     }
     Ok(())

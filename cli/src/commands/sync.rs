@@ -159,7 +159,7 @@ fn all_unreachable(statuses: &[SourceStatus], now: Timestamp) -> Option<String> 
 
 /// A sentence about the crawlers that lack a list, if any do. Each operator's first crawler is its best known, so those come first.
 fn unverifiable(bundle: &Bundle, now: Timestamp) -> String {
-    let is_lacking = |source: &Source| source.received().is_none() || source.expires().is_some_and(|end| end <= now);
+    let is_lacking = |source: Source<'_>| source.received().is_none() || source.expires().is_some_and(|end| end <= now);
     let mut operators = BTreeSet::new();
     let lacking = bundle.services().filter(|service| service.sources().any(is_lacking));
     let (first, others): (Vec<_>, Vec<_>) = lacking.partition(|service| operators.insert(service.origin()));

@@ -155,7 +155,7 @@ fn what_the_comments_of_init_suggest_is_valid() {
 fn init_has_signatures_checked_for_the_sites_that_it_is_given() {
     let folder = Folder::new();
     let run = folder.run("init --site Example.com --site *.example.com --out -");
-    assert!(run.stdout.contains(r#"authorities = ["example.com", "*.example.com"]"#), "{run:?}");
+    assert!(run.stdout.contains(r#"authorities = ["example.com", "*.example.com", "www.example.com"]"#), "{run:?}");
     assert_eq!(folder.run("init --site example.com/page").status, 2);
 }
 

@@ -85,6 +85,6 @@ fn a_signature_counts_for_the_host_that_it_covers() {
             args.extend(headers.lines().flat_map(|line| ["--header", line]));
             folder.run_with(&args, b"").json()["outcome"].take()
         });
-        assert_eq!(outcomes, ["confirmed", "confirmed", "no-claim"], "{bundle}");
+        assert_eq!(outcomes, ["confirmed", "confirmed", "unconfirmed"], "{bundle}");
     }
 }

@@ -1,38 +1,39 @@
-//! Joins resolved sources and the configuration into a bundle's tables.
+//! Joins the resolved sources and the configuration into the site that a bundle is written from.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
-use super::config::{Pin, Selection, TestsSpec};
-use super::resolved::{ResolvedSource, SetLists, WHOLE_LIST, plain_map};
-use crate::verify::bundle::tables::{Binding, Listing, PinnedService, Policy, Source, Tables, Tests};
+use super::config::{EvidenceSpec, Pin, Selection};
+use super::resolved::{ResolvedSource, SetLists, WHOLE_LIST, plain_ranges};
+use crate::pack::site::{SharedEvidence, Site, SitePolicy, SiteService, SiteSource};
+use crate::verify::bundle::records::Completeness;
 use crate::{Config, ListedService, NameIndex};
 
 /// `resolved` has one item for each of the configuration's sources.
-pub(super) fn assemble(config: &Config, resolved: &[ResolvedSource]) -> Tables {
+pub(super) fn assemble(config: &Config, resolved: &[ResolvedSource]) -> Site {
     let mut assembler = Assembler::default();
     resolved.iter().for_each(|source| assembler.add_source(source));
     let services = config.pins.list.iter().map(|pin| assembler.service(pin)).collect();
     let settings = &config.policy;
     let cdns = settings.cdns.iter().flat_map(|cdn| &cdn.prefixes);
-    let policy = Policy {
+    let policy = SitePolicy {
         space: config.space,
         exempt_paths: settings.exempt_paths.clone(),
         exempt_tokens: settings.exempt_tokens.clone(),
-        proxies: plain_map(BTreeSet::from_iter(settings.proxies.iter().copied()), 0),
-        cdns: plain_map(BTreeSet::from_iter(cdns.copied()), 0),
-        proxy_lists: settings.proxy_lists.iter().map(|&list| assembler.place(list)).collect(),
+        proxies: plain_ranges(BTreeSet::from_iter(settings.proxies.iter().copied()), 0),
+        cdns: plain_ranges(BTreeSet::from_iter(cdns.copied()), 0),
+        proxy_lists: settings.proxy_lists.iter().map(|&list| assembler.index(list)).collect(),
         authorities: settings.authorities.clone(),
         asks_dns: config.dns.enabled,
         dns_wait_ms: config.dns.wait_ms,
     };
-    Tables {
+    Site {
         policy,
         set_lists: assembler.set_lists.lists,
         sources: assembler.sources,
-        terms: config.pins.terms.clone(),
+        profiles: config.pins.profiles.clone(),
+        evidence: assembler.evidence,
         services,
-        tests: assembler.tests,
         rules: config.rules.clone(),
     }
 }
@@ -40,20 +41,20 @@ pub(super) fn assemble(config: &Config, resolved: &[ResolvedSource]) -> Tables {
 #[derive(Default)]
 struct Assembler<'c> {
     set_lists: SetLists,
-    sources: Vec<Source>,
+    sources: Vec<SiteSource>,
     /// For each source of the configuration: where its selections start in `sources`, and the
-    /// services that it lists with their places by name.
+    /// services that it lists with their indexes by name.
     specs: Vec<(usize, &'c [ListedService], NameIndex<'c>)>,
-    tests: Vec<Tests>,
-    /// Places in `tests`, by the evidence of a name without its document or lists.
-    tests_places: BTreeMap<TestsSpec, u32>,
+    evidence: Vec<SharedEvidence>,
+    /// Indexes of `evidence`, by the evidence of a name without its document or lists.
+    evidence_indexes: BTreeMap<EvidenceSpec, u32>,
 }
 
 impl<'c> Assembler<'c> {
     fn add_source(&mut self, resolved: &'c ResolvedSource) {
         let listed = resolved.listed.as_deref().unwrap_or_default();
-        let places = listed.iter().map(|service| service.name.value.as_str()).collect();
-        self.specs.push((self.sources.len(), listed, places));
+        let indexes = listed.iter().map(|service| service.name.value.as_str()).collect();
+        self.specs.push((self.sources.len(), listed, indexes));
         let numbers: Vec<u32> = resolved.set_lists.iter().map(|sets| self.set_lists.number(sets)).collect();
         for mut source in resolved.selections.iter().cloned() {
             source.addresses.renumber_sets(|own| numbers.get(own as usize).copied().unwrap_or_default());
@@ -61,61 +62,58 @@ impl<'c> Assembler<'c> {
         }
     }
 
-    /// The place in `sources`.
-    fn place(&self, selection: Selection) -> u32 {
+    /// The index in `sources`.
+    fn index(&self, selection: Selection) -> u32 {
         self.specs.get(selection.source).map_or(0, |(first, ..)| first + selection.labels) as u32
     }
 
-    fn service(&mut self, Pin { name, terms, tests, .. }: &Pin) -> PinnedService {
-        let mut listing =
-            if tests.lists_exhaustive == Some(true) { Listing::AssumedExhaustive } else { Listing::Partial };
+    fn service(&mut self, Pin { name, profile, evidence, .. }: &Pin) -> SiteService {
+        let mut completeness = match (evidence.lists_exhaustive, evidence.complete) {
+            (Some(true), _) => Completeness::Lists,
+            (_, true) => Completeness::ListsAndDns,
+            (_, false) => Completeness::Partial,
+        };
         let mut bindings = Vec::new();
-        for &list in &tests.lists {
-            bindings.push(Binding { source: self.place(list), sets: self.set_lists.number(WHOLE_LIST) });
+        for &list in &evidence.lists {
+            bindings.push((self.index(list), self.set_lists.number(WHOLE_LIST)));
         }
-        for &list in &tests.kindred_lists {
-            bindings.push(Binding { source: self.place(list), sets: self.set_lists.number(&[]) });
+        for &list in &evidence.operator_lists {
+            bindings.push((self.index(list), self.set_lists.number(&[])));
         }
-        if let Some(document) = tests.document {
-            let service = self
-                .specs
-                .get(document.source)
-                .and_then(|(_, listed, places)| listed.get(places.get(&name.value)? as usize));
-            listing = service.map_or(Listing::Unlisted, ListedService::listing);
-            let sets = self.set_lists.number(service.map_or(&[], |service| &service.sets));
-            bindings.push(Binding { source: self.place(document), sets });
+        if let Some(document) = evidence.document {
+            let spec = self.specs.get(document.source);
+            let service = spec.and_then(|(_, listed, indexes)| listed.get(indexes.get(&name.value)? as usize));
+            completeness = match service.map(|service| service.exhaustive) {
+                Some(true) => Completeness::Document,
+                Some(false) => Completeness::Partial,
+                None => Completeness::NotInDocument,
+            };
+            bindings.push((self.index(document), self.set_lists.number(service.map_or(&[], |service| &service.sets))));
         }
-        let tests = self.tests(tests);
-        PinnedService {
-            name: name.value.as_str().into(),
-            terms: *terms as u32,
-            listing,
-            bindings: bindings.into(),
-            tests,
-        }
+        let (name, family, profile) = (name.value.as_str().into(), evidence.family, *profile as u32);
+        SiteService { name, family, profile, evidence: self.shared_evidence(evidence), completeness, bindings }
     }
 
-    fn tests(&mut self, tests: &TestsSpec) -> u32 {
-        let (lists, kindred_lists) = Default::default();
-        let shared_part = TestsSpec { document: None, lists, kindred_lists, lists_exhaustive: None, ..tests.clone() };
-        let next = self.tests.len() as u32;
-        let place = *self.tests_places.entry(shared_part).or_insert(next);
-        if place == next {
-            self.tests.push(Tests {
-                prefixes: plain_map(tests.prefixes.iter().copied(), 0),
-                hosts: tests.hosts.iter().cloned().collect(),
-                kindred_hosts: tests.kindred_hosts.iter().cloned().collect(),
-                key_directories: tests.key_directories.iter().map(|&directory| self.place(directory)).collect(),
-                complete: tests.complete,
-                shared: tests.shared,
+    fn shared_evidence(&mut self, evidence: &EvidenceSpec) -> u32 {
+        let (lists, operator_lists) = Default::default();
+        let key = EvidenceSpec { document: None, lists, operator_lists, lists_exhaustive: None, ..evidence.clone() };
+        let next = self.evidence.len() as u32;
+        let index = *self.evidence_indexes.entry(key).or_insert(next);
+        if index == next {
+            let sources = evidence.key_directories.iter().map(|&directory| self.index(directory));
+            let checked =
+                sources.filter_map(|source| Some((self.sources.get(source as usize)?.url.clone(), Some(source))));
+            let unchecked = evidence.unchecked_signers.iter().map(|url| (url.as_str().into(), None));
+            let signers = checked.chain(unchecked).collect();
+            self.evidence.push(SharedEvidence {
+                prefixes: plain_ranges(evidence.prefixes.iter().copied(), 0),
+                hosts: evidence.hosts.iter().cloned().collect(),
+                operator_hosts: evidence.operator_hosts.iter().cloned().collect(),
+                signers,
+                shared: evidence.shared,
+                hosted_browser: evidence.hosted_browser,
             });
         }
-        place
-    }
-}
-
-impl ListedService {
-    pub(crate) fn listing(&self) -> Listing {
-        if self.exhaustive { Listing::Exhaustive } else { Listing::Partial }
+        index
     }
 }

@@ -13,9 +13,6 @@ pub const MAX_DIAGNOSTICS: usize = 100;
 /// Keeps a message on one line, however long the text that it quotes.
 const MAX_QUOTED_CHARACTERS: usize = 60;
 
-/// How many names or ranges a message spells out.
-const MAX_LISTED_ITEMS: usize = 3;
-
 const TOO_MANY: Code = Code::warning("too-many-diagnostics");
 
 /// The result of reading something, with all that was found to say about it.
@@ -275,30 +272,6 @@ impl fmt::Display for Quoted<'_> {
             }
         }
         f.write_str(if characters.next().is_some() { "…`" } else { "`" })
-    }
-}
-
-/// The first few of some items, for a message: `a`, `a and b`, `a, b and c` or `a, b, c and more`.
-pub struct Listed<T>(Vec<T>);
-
-impl<T> Listed<T> {
-    /// Takes no more items than it shows.
-    pub fn new(items: impl IntoIterator<Item = T>) -> Self {
-        Self(items.into_iter().take(MAX_LISTED_ITEMS + 1).collect())
-    }
-}
-
-impl<T: fmt::Display> fmt::Display for Listed<T> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        for (place, item) in self.0.iter().enumerate() {
-            match place {
-                0 => write!(f, "{item}")?,
-                MAX_LISTED_ITEMS => f.write_str(" and more")?,
-                _ if place + 1 == self.0.len() => write!(f, " and {item}")?,
-                _ => write!(f, ", {item}")?,
-            }
-        }
-        Ok(())
     }
 }
 

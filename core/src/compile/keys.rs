@@ -4,7 +4,7 @@ use alloc::collections::BTreeMap;
 use alloc::{format, string::String, vec::Vec};
 use core::ops::Range;
 
-use base64ct::{Base64UrlUnpadded, Encoding};
+use base64::prelude::{BASE64_URL_SAFE_NO_PAD, Engine};
 use ed25519_dalek::VerifyingKey;
 use serde_json::value::RawValue;
 use sha2::{Digest, Sha256};
@@ -143,13 +143,13 @@ fn read_key(entry: &RawValue, space: Space) -> Result<Key, (Code, &'static str)>
     if string("kty").as_deref() != Some("OKP") || string("crv").as_deref() != Some("Ed25519") {
         return Err((SKIPPED, "its `kty` must be \"OKP\" and its `crv` \"Ed25519\""));
     }
-    let x = string("x").and_then(|x| Base64UrlUnpadded::decode_vec(x.trim_end_matches('=')).ok());
+    let x = string("x").and_then(|x| BASE64_URL_SAFE_NO_PAD.decode(x.trim_end_matches('=')).ok());
     let public: [u8; 32] = x.and_then(|x| x.try_into().ok()).ok_or((SKIPPED, "`x` must be 32 bytes in base64url"))?;
     if VerifyingKey::from_bytes(&public).map_err(|_| (SKIPPED, "`x` is no point of the curve"))?.is_weak() {
         return Err((COMPROMISED, "`x` has a small order, so anyone can sign with it; replace the key"));
     }
-    let canonical = format!(r#"{{"crv":"Ed25519","kty":"OKP","x":"{}"}}"#, Base64UrlUnpadded::encode_string(&public));
-    let thumbprint = Base64UrlUnpadded::encode_string(&Sha256::digest(canonical));
+    let canonical = format!(r#"{{"crv":"Ed25519","kty":"OKP","x":"{}"}}"#, BASE64_URL_SAFE_NO_PAD.encode(public));
+    let thumbprint = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(canonical));
     if space != Space::Example && TEST_KEYS.contains(&thumbprint.as_str()) {
         return Err((COMPROMISED, "it is an RFC's test key, so anyone can sign with it; only example mode takes it"));
     }

@@ -21,7 +21,8 @@ use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::{string::String, vec::Vec};
 
 use crate::compile::diagnostic::{Checked, Code, Diagnostic, Report};
-use crate::verify::bundle::{tables::CopyState, write};
+use crate::pack;
+use crate::verify::bundle::records::CopyState;
 use crate::{Config, Document, LocalCopy, MAX_BUNDLE_SIZE, Origin, Receipt, SourceSpec, Space, Timestamp};
 pub use content::Content;
 use resolved::ResolvedSource;
@@ -162,10 +163,10 @@ impl<'c> Compiler<'c> {
     }
 
     fn finish(mut self) -> Checked<Vec<u8>> {
-        let mut bytes = write::write(&assemble::assemble(self.config, &self.resolved));
+        let mut bytes = pack::write(&assemble::assemble(self.config, &self.resolved));
         while bytes.len() > MAX_BUNDLE_SIZE && bytes.len() - MAX_BUNDLE_SIZE <= self.size {
             self.make_room(bytes.len() - MAX_BUNDLE_SIZE);
-            bytes = write::write(&assemble::assemble(self.config, &self.resolved));
+            bytes = pack::write(&assemble::assemble(self.config, &self.resolved));
         }
         if bytes.len() > MAX_BUNDLE_SIZE {
             let message = format_args!(
@@ -227,7 +228,7 @@ fn report_unmatched_names(config: &Config, resolved: &[ResolvedSource], report: 
             match config
                 .pins
                 .get(name)
-                .filter(|pin| pin.tests.document.is_some_and(|document| document.source == place))
+                .filter(|pin| pin.evidence.document.is_some_and(|document| document.source == place))
             {
                 Some(pin) => listed.extend([&pin.name.value]),
                 None => unpinned.push(name),
@@ -245,7 +246,7 @@ fn report_unmatched_names(config: &Config, resolved: &[ResolvedSource], report: 
         }
     }
     for pin in &config.pins.list {
-        if pin.tests.document.and_then(|document| listed_at(document.source)).is_some()
+        if pin.evidence.document.and_then(|document| listed_at(document.source)).is_some()
             && !listed.contains(&pin.name.value)
         {
             let message = format_args!(

@@ -3,7 +3,7 @@
 use core::fmt;
 use core::net::IpAddr;
 
-use crate::verify::address::space::{Block, Purpose};
+use crate::space::{Block, Purpose};
 use crate::{Prefix, Space};
 
 /// Reads CIDR notation or a bare address, and clears the host bits.

@@ -5,7 +5,8 @@ use core::{fmt, str::FromStr};
 
 use url::Url;
 
-use crate::verify::bundle::tables::{WELL_KNOWN_PATH, is_plain};
+use crate::pack::site::WELL_KNOWN_PATH;
+use crate::verify::bundle::is_plain;
 
 /// An `https` origin in serialized form: lower case, an ASCII host, no default port and no trailing slash.
 ///
@@ -41,7 +42,7 @@ impl FromStr for Origin {
             return Err(OriginError::MoreThanOrigin);
         }
         let origin = url.origin().ascii_serialization();
-        if !is_plain(&origin) || origin.contains('*') {
+        if !is_plain(origin.as_bytes()) || origin.contains('*') {
             return Err(OriginError::Malformed);
         }
         Ok(Self(origin))

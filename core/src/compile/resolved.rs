@@ -2,19 +2,19 @@
 
 use alloc::collections::BTreeMap;
 use alloc::{boxed::Box, vec::Vec};
-use core::net::IpAddr;
 
-use crate::verify::bundle::ranges::{AddressMap, Governing};
-use crate::verify::bundle::tables::{CopyState, Source};
-use crate::verify::bundle::write;
-use crate::{Content, ListedService, Prefix, SourceSpec, Timestamp, governed_pieces};
+use crate::pack::addresses::Ranges;
+use crate::pack::site::SiteSource;
+use crate::verify::bundle::ranges::Governing;
+use crate::verify::bundle::records::CopyState;
+use crate::{Content, ListedService, Prefix, SourceSpec, Timestamp};
 
 /// A list is one prefix set, and each service that uses it references that set.
 pub(super) const WHOLE_LIST: &[u32] = &[0];
 
 pub(super) struct ResolvedSource {
     /// One for each selection. Their prefixes point into `set_lists`.
-    pub(super) selections: Vec<Source>,
+    pub(super) selections: Vec<SiteSource>,
     pub(super) set_lists: Vec<Box<[u32]>>,
     /// The services of a document. `None` for any other source, and without a copy.
     pub(super) listed: Option<Vec<ListedService>>,
@@ -24,7 +24,7 @@ pub(super) struct ResolvedSource {
 
 impl ResolvedSource {
     pub(super) fn missing(spec: &SourceSpec) -> Self {
-        let selections = spec.selections.iter().map(|labels| Source {
+        let selections = spec.selections.iter().map(|labels| SiteSource {
             url: spec.url.as_str().into(),
             kind: spec.kind,
             selection: labels.join("\n").into(),
@@ -32,7 +32,7 @@ impl ResolvedSource {
             received: None,
             modified: None,
             expires: None,
-            addresses: AddressMap::default(),
+            addresses: Ranges::default(),
             keys: Vec::new(),
         });
         Self { selections: selections.collect(), set_lists: Vec::new(), listed: None, size: 0 }
@@ -47,17 +47,17 @@ impl ResolvedSource {
             source.expires = received.map(|received| content.effective_expiry(received));
             match &content {
                 Content::Document(document) => {
-                    source.addresses = address_map(document.resolve().iter().map(|resolved| {
+                    source.addresses = Ranges::of(document.resolve().iter().map(|resolved| {
                         let sets = set_lists.number(&resolved.sets);
-                        (resolved.prefix, Governing::new(resolved.prefix.length(), resolved.exclusive, sets))
+                        (resolved.prefix, Governing::new(resolved.prefix.length(), resolved.exclusive, sets).0)
                     }));
                 }
                 Content::List(list) => {
-                    source.addresses = plain_map(list.prefixes(labels), set_lists.number(WHOLE_LIST))
+                    source.addresses = plain_ranges(list.prefixes(labels), set_lists.number(WHOLE_LIST))
                 }
                 Content::Keys(directory) => source.keys = directory.keys().to_vec(),
             }
-            resolved.size += write::size_of(source, &set_lists.lists);
+            resolved.size += source.size(&set_lists.lists);
         }
         resolved.set_lists = set_lists.lists;
         if let Content::Document(document) = content {
@@ -95,24 +95,7 @@ impl SetLists {
     }
 }
 
-/// The map of prefixes that are all in the same sets, and none of them exclusive. They come distinct and in order.
-pub(super) fn plain_map(prefixes: impl IntoIterator<Item = Prefix>, sets: u32) -> AddressMap {
-    address_map(prefixes.into_iter().map(|prefix| (prefix, Governing::new(prefix.length(), false, sets))))
-}
-
-fn address_map(prefixes: impl Iterator<Item = (Prefix, Governing)>) -> AddressMap {
-    let mut map = AddressMap::default();
-    for (start, governing) in governed_pieces(prefixes) {
-        match start {
-            IpAddr::V4(start) => {
-                map.ipv4.starts.push(start.to_bits());
-                map.ipv4.prefixes.push(governing);
-            }
-            IpAddr::V6(start) => {
-                map.ipv6.starts.push(start.to_bits());
-                map.ipv6.prefixes.push(governing);
-            }
-        }
-    }
-    map
+/// The ranges of prefixes that are all in the same sets, and none of them exclusive. They come distinct and in order.
+pub(super) fn plain_ranges(prefixes: impl IntoIterator<Item = Prefix>, sets: u32) -> Ranges {
+    Ranges::of(prefixes.into_iter().map(|prefix| (prefix, Governing::new(prefix.length(), false, sets).0)))
 }

@@ -11,7 +11,9 @@ mod tables;
 
 use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 
-use crate::{Catalogue, Config, Outcome, Rule, RuleAction};
+use crate::pack::rule::RuleSpec as Rule;
+use crate::verify::bundle::records::RuleMode;
+use crate::{Catalogue, Config, Outcome, RuleAction};
 pub use file::{MAX_ROBOTS_SIZE, RobotsFile};
 pub use lookup::{Robots, RobotsCrawler, RobotsLine, RobotsRuling};
 
@@ -21,19 +23,27 @@ pub use lookup::{Robots, RobotsCrawler, RobotsLine, RobotsRuling};
 pub fn robots_txt(config: &Config) -> String {
     let catalogue = Catalogue::built_in();
     let places_of = |applies: &dyn Fn(&Rule) -> bool| -> Vec<usize> {
-        config.rules.iter().enumerate().filter(|(_, rule)| applies(rule)).map(|(place, _)| place).collect()
+        config
+            .rules
+            .iter()
+            .enumerate()
+            .filter(|(_, rule)| is_plain(rule) && applies(rule))
+            .map(|(place, _)| place)
+            .collect()
     };
     let mut names_by_rules: BTreeMap<Vec<usize>, Vec<&str>> = BTreeMap::new();
     for (service, pin) in (0..).zip(&config.pins.list) {
-        let category = config.pins.terms_of(pin).map_or("", |terms| &terms.category);
+        if config.pins.profile_of(pin).is_none_or(|profile| profile.origin.is_empty()) {
+            continue;
+        }
         // Only the genuine crawler reads its group, so a rule about impostors has no place in it.
-        let outcome = if pin.tests.len() > 0 { Outcome::Confirmed } else { Outcome::Unconfirmed };
-        let rules = places_of(&|rule| rule.takes(outcome) && rule.selects(service, category));
+        let outcome = if pin.evidence.len() > 0 { Outcome::Confirmed } else { Outcome::Unconfirmed };
+        let rules = places_of(&|rule| rule.outcomes.has(outcome) && config.covers(rule, service));
         names_by_rules.entry(rules).or_default().push(&pin.name.value);
     }
     for robots in catalogue.robots_names().iter().filter(|robots| config.pins.get(&robots.name).is_none()) {
-        let is_about = |rule: &Rule| rule.is_about_all() || rule.categories().any(|own| own == robots.category);
-        let rules = places_of(&|rule| rule.takes(Outcome::Confirmed) && is_about(rule));
+        let is_about = |rule: &Rule| rule.relation_to(u32::MAX, &robots.category).covers(rule.action, false, false);
+        let rules = places_of(&|rule| rule.outcomes.has(Outcome::Confirmed) && is_about(rule));
         names_by_rules.entry(rules).or_default().push(&robots.name);
     }
 
@@ -47,6 +57,11 @@ pub fn robots_txt(config: &Config) -> String {
         names.iter().map(|name| format!("User-agent: {name}\n")).chain([lines]).collect()
     });
     groups.collect::<Vec<String>>().join("\n")
+}
+
+fn is_plain(rule: &Rule) -> bool {
+    let has_conditions = !(rule.hosts.is_empty() && rule.query_keys.is_empty() && rule.networks.is_empty());
+    rule.action != RuleAction::Limit && rule.mode != RuleMode::Observe && !has_conditions
 }
 
 /// What one path of a rule asks of a crawler.
@@ -65,7 +80,7 @@ impl Directive<'_> {
     /// Rules ignore the query and robots.txt does not, so an exact path takes two lines.
     fn text(self) -> String {
         let key = if self.is_allowed { "Allow" } else { "Disallow" };
-        let path = self.stem.replace('$', "%24").replace('*', "%2A");
+        let path = self.stem.replace('$', "%24");
         if self.is_prefix { format!("{key}: {path}\n") } else { format!("{key}: {path}$\n{key}: {path}?\n") }
     }
 }
@@ -77,9 +92,9 @@ fn lines<'c>(exempt_paths: &'c [impl AsRef<str>], rules: impl Iterator<Item = &'
     let exempt = exempt_paths.iter().map(AsRef::as_ref).filter(|&path| path != "/robots.txt");
     let mut kept: Vec<_> = exempt.map(|stem| Directive { stem, is_prefix: false, is_allowed: true }).collect();
     for rule in rules {
-        let paths = rule.paths().iter().map(|path| (path.stem(), path.is_prefix()));
-        for (stem, is_prefix) in paths.chain(rule.paths().is_empty().then_some(("/", true))) {
-            let directive = Directive { stem, is_prefix, is_allowed: rule.action() != RuleAction::Reject };
+        let paths = rule.paths.iter().map(|path| (path.trim_end_matches('*'), path.ends_with('*')));
+        for (stem, is_prefix) in paths.chain(rule.paths.is_empty().then_some(("/", true))) {
+            let directive = Directive { stem, is_prefix, is_allowed: rule.action != RuleAction::Reject };
             if !kept.iter().any(|earlier| earlier.covers(directive)) {
                 kept.push(directive);
             }

@@ -1,150 +1,114 @@
-//! From a request's claims to its one verdict: each is weighed and ruled on, and one is chosen.
+//! From the findings on a request's claims to the one claim that gives the verdict.
 
-use tinyvec::TinyVec;
+use alloc::{collections::BTreeSet, vec::Vec};
 
-use super::claims::{Claim, Claims, INLINE_CLAIMS};
-use super::evidence::{Case, Client};
-use super::rules::{self, Path};
-use super::verdict::{Finding, VerdictKey};
-use crate::{Action, Bundle, Hosts, Need, Outcome, RuleAction, Service, SignatureReport, Timestamp, Verdict};
+use super::claims::{Claim, ClaimKind};
+use super::evidence::Evidence;
+use super::rules::Matches;
+use super::verdict::{Finding, Refusal};
+use crate::{Bundle, Outcome, RuleAction, Service};
 
-/// What is known of a request so far.
-pub(super) struct Facts<'b, 'r> {
-    pub(super) bundle: &'b Bundle,
-    pub(super) claims: &'r Claims,
-    pub(super) signatures: Option<&'r [SignatureReport]>,
-    pub(super) client: Option<&'r (Client, Timestamp)>,
-    pub(super) hosts: Option<&'r Hosts>,
-    pub(super) path: Option<Path<'r>>,
+/// All that is concluded about one claim alone.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Judgement {
+    pub(crate) evidence: Evidence,
+    pub(crate) finding: Finding,
+    pub(crate) rules: Matches,
+    pub(crate) refusal: Option<Refusal>,
 }
 
-/// The verdict on each claim alone: those of `User-Agent` in their order, then one for each further signer.
-pub(super) type Judged = TinyVec<[VerdictKey; INLINE_CLAIMS]>;
-
-impl<'b> Facts<'b, '_> {
-    pub(super) fn decide(&self) -> Result<Verdict<'b>, Need> {
-        match (&self.claims.list[..], self.signatures) {
-            // Nearly every crawler's request, and there is nothing to choose.
-            ([only], Some([])) => Ok(self.verdict(self.apply_rules(self.weigh(only, &[])?)?)),
-            _ => self.choose_among_all(),
-        }
-    }
-
-    #[inline(never)]
-    fn choose_among_all(&self) -> Result<Verdict<'b>, Need> {
-        Ok(self.choose(&self.judge()?))
-    }
-
-    pub(super) fn judge(&self) -> Result<Judged, Need> {
-        let signatures = self.signatures.ok_or(Need::Message)?;
-        let mut judged = Judged::new();
-        for claim in &self.claims.list {
-            judged.push(self.weigh(claim, signatures)?);
-        }
-        // A verified signature is a claim of its own, unless the header names a service of its signer.
-        for signer in signatures.iter().filter_map(|report| report.signer) {
-            if !self.claimed(&judged).any(|service| signs_for(signer, service)) {
-                judged.extend(self.first_service_of(signer).map(|service| VerdictKey::of(service, Finding::Signed)));
-            }
-        }
-        for key in &mut judged {
-            *key = self.apply_rules(*key)?;
-        }
-        Ok(judged)
-    }
-
-    fn weigh(&self, claim: &Claim, signatures: &[SignatureReport]) -> Result<VerdictKey, Need> {
-        let &(client, now) = self.client.ok_or(Need::Client)?;
-        let Some(service) = self.bundle.service(claim.service) else { return Ok(VerdictKey::default()) };
-        let has_plain_claim = || {
-            self.claims.list.iter().any(|claim| !claim.mention)
-                || signatures.iter().any(|report| report.signer.is_some())
-        };
-        let case = Case { service, client, now, signatures, hosts: self.hosts };
-        let finding = match case.weigh() {
-            // Such a mention never gives the verdict, so nobody waits for it.
-            Err(Need::Dns(_)) if claim.mention && has_plain_claim() => {
-                Case { hosts: Some(&Hosts::failed()), ..case }.weigh()?
-            }
-            weighed => weighed?,
-        };
-        Ok(VerdictKey { mention: claim.mention, ..VerdictKey::of(service, finding) })
-    }
-
-    fn apply_rules(&self, mut key: VerdictKey) -> Result<VerdictKey, Need> {
-        let Some(service) = self.verdict(key).service().filter(|_| !key.mention) else { return Ok(key) };
-        key.rule = rules::first_match(service, key.finding.outcome(), self.path.as_ref())?;
-        let is_refused = match self.verdict(key).rule() {
-            Some(rule) => rule.action() == RuleAction::Reject,
-            None => key.finding.outcome() == Outcome::Refuted && !self.claims.has_exempt_token,
-        };
-        if is_refused && service.is_enforced() {
-            let path = self.path.as_ref().ok_or(Need::Path)?;
-            if !self.bundle.tables.policy.exempt_paths.iter().any(|exempt| path.is_exactly(exempt)) {
-                key.action = Action::Reject;
-            }
-        }
-        Ok(key)
-    }
-
-    /// The verdict of the claim that ranks first, with what the signatures showed.
-    pub(super) fn choose(&self, judged: &[VerdictKey]) -> Verdict<'b> {
-        let best = judged.iter().enumerate().min_by_key(|&(place, key)| self.rank(place, key, judged));
-        let mut key = best.map(|(_, &key)| key).unwrap_or_default();
-        let signatures = self.signatures.unwrap_or_default();
-        key.signature = signatures.iter().map(|report| report.status).min();
-        let chosen = self.verdict(key).service();
-        let signers = signatures.iter().filter_map(|report| {
-            let signer = report.signer?;
-            chosen.filter(|&service| signs_for(signer, service)).or_else(|| self.first_service_of(signer))
-        });
-        let preferred = signers.min_by_key(|service| (Some(service.index) != key.service, service.is_shared()));
-        self.verdict(VerdictKey { signer: preferred.map(|service| service.index), ..key })
-    }
-
-    /// Lower ranks first, and then the earlier claim does.
-    fn rank(&self, place: usize, key: &VerdictKey, judged: &[VerdictKey]) -> impl Ord + use<> {
-        let verdict = self.verdict(*key);
-        let is_signer_only = place >= self.claims.list.len();
-        let is_rejected = key.action == Action::Reject;
-        // One operator's name must not carry another's past a refutation.
-        let is_vouched_for = || {
-            let confirmed =
-                judged.iter().take(self.claims.list.len()).filter(|other| other.finding.evidence().is_some());
-            let origin = verdict.service().map(|service| service.origin());
-            self.claimed(confirmed).any(|service| Some(service.origin()) == origin)
-        };
-        let is_impostor = verdict.outcome() == Outcome::Refuted && !key.mention && !is_vouched_for();
-        let is_ruled_out = verdict.rule().is_some_and(|rule| rule.action() == RuleAction::Reject);
-        (
-            !(is_rejected && is_ruled_out),
-            !(is_rejected && is_impostor),
-            // Observing shows the rule by which enforcing would reject.
-            !is_ruled_out,
-            key.mention,
-            // A hosted browser's signature says less than an operator's own.
-            is_signer_only.then(|| verdict.service().is_some_and(|service| service.is_shared())),
-            !is_impostor,
-            verdict.outcome(),
-            !is_rejected,
-        )
-    }
-
-    /// The services of the plain claims among these.
-    fn claimed<'k>(&self, keys: impl IntoIterator<Item = &'k VerdictKey>) -> impl Iterator<Item = Service<'b>> {
-        keys.into_iter().filter(|key| !key.mention).filter_map(|key| self.verdict(*key).service())
-    }
-
-    fn first_service_of(&self, signer: u32) -> Option<Service<'b>> {
-        self.bundle.services().find(|&service| signs_for(signer, service))
-    }
-
-    fn verdict(&self, key: VerdictKey) -> Verdict<'b> {
-        self.bundle.verdict_of(key)
+/// Why a claim is turned away, unless the path is exempt.
+#[inline]
+pub(super) fn refusal(service: Service<'_>, claim: &Claim, has_exempt_token: bool) -> Option<Refusal> {
+    match claim.judgement.rules.deciding.and_then(|rule| service.bundle.rule(rule)) {
+        Some(rule) => (rule.action() == RuleAction::Reject && rule.is_enforced_for(service)).then_some(Refusal::Rule),
+        None => (claim.is_refuted() && service.is_enforced() && !has_exempt_token).then_some(Refusal::Impostor),
     }
 }
 
-/// A signer is known by the place of its key directory among the sources.
-fn signs_for(signer: u32, service: Service<'_>) -> bool {
-    service.tests.key_directories.contains(&signer)
+impl Claim {
+    pub(super) fn outcome(&self) -> Outcome {
+        self.judgement.finding.outcome()
+    }
+
+    fn is_refuted(&self) -> bool {
+        self.kind != ClaimKind::Mention && self.outcome() == Outcome::Refuted
+    }
+}
+
+/// The indexes of two claims.
+#[derive(Clone, Copy, Debug, Default)]
+pub(super) struct Choice {
+    /// It gives the verdict.
+    pub(super) chosen: usize,
+    /// Its limits count the request. It is the chosen one if that has a limit, so a second name escapes none.
+    pub(super) counted: usize,
+}
+
+/// A claim among several, with what the choice depends on.
+struct Candidate<'c> {
+    index: usize,
+    claim: &'c Claim,
+    deciding_action: Option<RuleAction>,
+    /// It is refuted, and no other name of its operator is confirmed. One operator's name must not carry
+    /// another's past a refutation.
+    is_impostor: bool,
+}
+
+/// The first of these that holds for any claim narrows the choice to the claims for which it holds.
+const PRIORITIES: [fn(&Candidate<'_>) -> bool; 3] = [is_rejected_by_rule, is_rejected_impostor, has_reject_rule];
+
+fn is_rejected_by_rule(candidate: &Candidate<'_>) -> bool {
+    candidate.claim.judgement.refusal == Some(Refusal::Rule)
+}
+
+fn is_rejected_impostor(candidate: &Candidate<'_>) -> bool {
+    candidate.is_impostor && candidate.claim.judgement.refusal.is_some()
+}
+
+/// Observe mode then shows the rule by which enforce mode would reject.
+fn has_reject_rule(candidate: &Candidate<'_>) -> bool {
+    candidate.deciding_action == Some(RuleAction::Reject)
+}
+
+#[inline(never)]
+pub(super) fn choose(bundle: &Bundle, claims: &[Claim]) -> Choice {
+    let all = candidates(bundle, claims);
+    let priority = PRIORITIES.into_iter().find(|&holds| all.iter().any(holds));
+    let chosen = most_telling(all.iter().filter(|candidate| priority.is_none_or(|holds| holds(candidate))));
+    let limited = all.iter().filter(|candidate| candidate.claim.judgement.rules.limit.is_some());
+    let counted = limited.clone().find(|candidate| Some(candidate.index) == chosen).map(|candidate| candidate.index);
+    let chosen = chosen.unwrap_or_default();
+    Choice { chosen, counted: counted.or_else(|| most_telling(limited)).unwrap_or(chosen) }
+}
+
+/// The most direct claim. Among those an impostor, then the best outcome, then a rejected one, then the earliest.
+fn most_telling<'c>(candidates: impl Iterator<Item = &'c Candidate<'c>>) -> Option<usize> {
+    let best = candidates.min_by(|one, other| {
+        let is_rejected = |candidate: &Candidate<'_>| candidate.claim.judgement.refusal.is_some();
+        (one.claim.kind.cmp(&other.claim.kind))
+            .then(other.is_impostor.cmp(&one.is_impostor))
+            .then(one.claim.outcome().cmp(&other.claim.outcome()))
+            .then(is_rejected(other).cmp(&is_rejected(one)))
+    });
+    best.map(|candidate| candidate.index)
+}
+
+fn candidates<'c>(bundle: &Bundle, claims: &'c [Claim]) -> Vec<Candidate<'c>> {
+    let action_of = |claim: &Claim| Some(bundle.rule(claim.judgement.rules.deciding?)?.action());
+    let origin_of = |claim: &Claim| bundle.service(claim.service).map(|service| service.origin());
+    let confirmed = claims.iter().filter(|claim| claim.outcome() == Outcome::Confirmed);
+    let confirmed_origins: BTreeSet<_> =
+        confirmed.clone().filter(|claim| claim.kind == ClaimKind::Name).map(origin_of).collect();
+    // `PartnerBot/1.0 (Scrapy/2.11)` is the partner, if the site lets that partner in.
+    let is_admitted = confirmed.filter_map(action_of).any(RuleAction::is_a_pass);
+    let is_bare_name = |claim: &Claim| bundle.service(claim.service).is_some_and(|service| service.is_name_only());
+    let counting = claims.iter().enumerate().filter(|(_, claim)| !(is_admitted && is_bare_name(claim)));
+    let candidate = |(index, claim): (usize, &'c Claim)| Candidate {
+        index,
+        claim,
+        deciding_action: action_of(claim),
+        is_impostor: claim.is_refuted() && !confirmed_origins.contains(&origin_of(claim)),
+    };
+    counting.map(candidate).collect()
 }

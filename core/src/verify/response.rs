@@ -3,12 +3,14 @@
 //! Whatever the verdict, it removes every header and trailer for which [`is_verdict_name`] holds, and
 //! sets [`VERDICT_HEADER`]. Then it follows the [`Response`].
 
-use alloc::{format, string::String, vec, vec::Vec};
+use alloc::string::{String, ToString};
+use alloc::{format, vec::Vec};
 
 use serde::Serialize;
 
-use super::verdict::Finding;
-use crate::{Action, RuleAction, Verdict};
+use super::rules::{Target, redirect};
+use super::verdict::{Finding, Refusal};
+use crate::{Rule, RuleAction, Verdict};
 
 /// The header that carries a verdict to the application.
 pub const VERDICT_HEADER: &str = "sailcheck-verdict";
@@ -45,52 +47,83 @@ pub enum Response {
     Reject {
         /// The status.
         status: u16,
-        /// The headers, the verdict among them.
-        headers: Vec<(&'static str, String)>,
-        /// One line of plain text that gives the reason.
+        /// The headers, the verdict among them. Their names are in lower case.
+        headers: Vec<(String, String)>,
+        /// The rule's `message`, or else one line of plain text that gives the reason.
         body: String,
     },
 }
 
-const PRIVATE: Response = Response::Private {
-    set: &[("cache-control", "private, no-store")],
-    remove: &[
-        "cdn-cache-control",
-        "cloudflare-cdn-cache-control",
-        "netlify-cdn-cache-control",
-        "vercel-cdn-cache-control",
-        "akamai-cache-control",
-        "edge-control",
-        "surrogate-control",
-        "x-accel-expires",
-        "expires",
-    ],
-};
+/// Some caches obey these before `Cache-Control`.
+pub(crate) const CACHE_HEADERS: &[&str] = &[
+    "cdn-cache-control",
+    "cloudflare-cdn-cache-control",
+    "netlify-cdn-cache-control",
+    "vercel-cdn-cache-control",
+    "akamai-cache-control",
+    "edge-control",
+    "surrogate-control",
+    "x-accel-expires",
+    "expires",
+];
 
 impl Verdict<'_> {
-    /// What a front end does with the request.
-    pub fn response(&self) -> Response {
-        match self.action() {
-            Action::Reject => Response::Reject {
-                status: 403,
-                headers: vec![
-                    ("cache-control", "no-store".into()),
-                    ("content-type", "text/plain; charset=utf-8".into()),
-                    (VERDICT_HEADER, self.header()),
-                ],
-                body: self.refusal(),
-            },
-            Action::Allow if self.rule().is_some_and(|rule| rule.action() == RuleAction::Grant) => PRIVATE,
-            Action::Allow => Response::Pass,
+    /// The response to every request with this verdict, for a front end that keeps it.
+    ///
+    /// A redirect or a limit also needs [`Inquiry::own_header`](crate::Inquiry::own_header).
+    /// [`Inquiry::response`](crate::Inquiry::response) has both.
+    pub fn common_response(&self) -> Response {
+        match self.status() {
+            Some(status) => self.rejection(status),
+            None if self.rule().is_some_and(|rule| rule.action() == RuleAction::Grant) => {
+                Response::Private { set: &[("cache-control", "private, no-store")], remove: CACHE_HEADERS }
+            }
+            None => Response::Pass,
         }
     }
 
-    /// A rule refuses genuine crawlers too, so its text calls nobody false.
-    fn refusal(&self) -> String {
-        let (name, origin) = self.service().map_or(("", ""), |service| (service.name(), service.origin()));
-        if let Some(rule) = self.rule() {
-            return format!("Refused: this site does not admit {name} here, by its rule \"{}\".\n", rule.name());
+    #[inline(never)]
+    fn rejection(&self, status: u16) -> Response {
+        let rule = self.rejecting_rule();
+        let own: Vec<_> = rule.iter().flat_map(Rule::headers).collect();
+        let header = self.header();
+        let mut headers = Vec::from([("cache-control", "no-store")]);
+        if own.iter().all(|&(name, _)| name != "content-type") {
+            headers.push(("content-type", "text/plain; charset=utf-8"));
         }
+        headers.push((VERDICT_HEADER, &header));
+        let headers = headers.into_iter().chain(own).map(|(name, value)| (name.into(), value.into())).collect();
+        Response::Reject { status, headers, body: rule.map_or_else(|| self.refutation(), |rule| self.refusal(rule)) }
+    }
+
+    pub(super) fn own_header(&self, target: &Target, wait_ms: u64) -> Option<(&'static str, String)> {
+        match self.rejecting_rule()? {
+            rule if rule.action() == RuleAction::Limit => Some(("retry-after", wait_ms.div_ceil(1000).to_string())),
+            rule => Some(("location", redirect::location(rule.redirect()?, target))),
+        }
+    }
+
+    /// The rule by which the request is rejected. `None` too where it is rejected as an impostor's.
+    pub fn rejecting_rule(&self) -> Option<Rule<'_>> {
+        self.rule().filter(|_| self.key().refusal == Some(Refusal::Rule))
+    }
+
+    /// A rule refuses genuine crawlers too, so its text calls nobody false.
+    fn refusal(&self, rule: Rule<'_>) -> String {
+        let named = self.service().filter(|service| !service.is_generic());
+        let (name, rule_name) = (named.map_or("this client", |service| service.name()), rule.name());
+        match (rule.message(), rule.action(), rule.redirect()) {
+            (Some(message), ..) => format!("{}\n", message.trim_end_matches('\n')),
+            (_, RuleAction::Limit, _) => {
+                format!("Too many requests: this site limits {name}, by its rule \"{rule_name}\".\n")
+            }
+            (.., Some(_)) => format!("Redirected: this site sends {name} elsewhere, by its rule \"{rule_name}\".\n"),
+            _ => format!("Refused: this site does not admit {name} here, by its rule \"{rule_name}\".\n"),
+        }
+    }
+
+    fn refutation(&self) -> String {
+        let (name, origin) = self.service().map_or(("", ""), |service| (service.name(), service.origin()));
         let grounds = match self.key().finding {
             Finding::AssumedExhaustive => "does not list your address for it",
             Finding::FailedVerification => "does not vouch for your address, in a list or in reverse DNS",

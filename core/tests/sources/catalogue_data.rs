@@ -37,16 +37,13 @@ fn all_held() -> Bundle {
 
 /// The outcome where the address has this host in DNS, or none.
 fn outcome_with_dns(bundle: &Bundle, address: &str, host: Option<&str>, user_agent: &str) -> Outcome {
-    let request = Request { address: address.as_bytes(), user_agent: user_agent.as_bytes(), path: b"/", now: NOW };
-    let mut inquiry = Inquiry::new(bundle, request.user_agent);
+    let mut inquiry = Inquiry::new(bundle, user_agent.as_bytes());
     let name = host.map(|host| format!("resolves-back {host}\n")).unwrap_or_default();
     inquiry.supply_hosts(Hosts::from_text(format!("sailcheck-hosts/1 60 all\n{name}end\n").as_bytes()).unwrap());
-    loop {
-        match inquiry.verdict() {
-            Ok(verdict) => return verdict.outcome(),
-            Err(need) => inquiry.supply_from(&request, need),
-        }
-    }
+    inquiry.supply_unsigned();
+    inquiry.supply_client(address.parse().ok(), NOW);
+    inquiry.supply_target(b"", b"/");
+    inquiry.verdict().unwrap().outcome()
 }
 
 /// The names that a header claims plainly, or mentions if it claims none.

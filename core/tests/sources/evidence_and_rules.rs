@@ -46,7 +46,6 @@ fn a_slip_in_a_rule_is_an_error() {
         ("action = 'reject'\nservices = ['Bott']", "'Bott'", "did you mean `Bot`?"),
         ("action = 'reject'\ncategories = ['ai-training']", "'ai-training'", "`[catalogue]`"),
         ("action = 'reject'\nservices = []", "[]", "all or none"),
-        ("action = 'reject'\npaths = ['/a/*/b']", "'/a/*/b'", "only at the end"),
         ("action = 'reject'\npaths = ['api']", "'api'", "starts with `/`"),
         ("action = 'grant'\noutcomes = ['unconfirmed']", "'unconfirmed'", "only a `confirmed`"),
     ] {

@@ -11,6 +11,7 @@ mod list_meaning;
 mod list_rules;
 mod robots;
 mod robots_file;
+mod rules;
 
 use sailcheck_core::{AddressList, Bundle, Checked, Config, HeldCopy, Request, Space, Timestamp, Verdict, compile};
 use sailcheck_test_support::addresses_anywhere;

@@ -1,6 +1,6 @@
 //! Reading a robots.txt, and what it forbids to whom.
 
-use base64ct::{Base64, Encoding};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use sailcheck_core::{MAX_ROBOTS_SIZE, RobotsFile};
 use sailcheck_test_support::needs_shared;
 
@@ -42,7 +42,7 @@ fn googles_cases_hold_but_for_the_listed_differences() {
         let test: serde_json::Value = serde_json::from_str(line).unwrap();
         let text = |value: &serde_json::Value| value.as_str().unwrap().to_owned();
         let file = match test["robotsBase64"].as_str() {
-            Some(encoded) => Base64::decode_vec(encoded).unwrap(),
+            Some(encoded) => BASE64_STANDARD.decode(encoded).unwrap(),
             None => text(&test["robots"]).into(),
         };
         for case in test["cases"].as_array().unwrap() {

@@ -40,7 +40,7 @@ fn a_refusal_names_its_cause() {
     let with = |at: usize, byte| [&bytes[..at], &[byte], &bytes[at + 1..]].concat();
     for (damaged, words) in [
         (b"<!doctype html><title>502</title>".to_vec(), "not a sailcheck bundle"),
-        (with(8, 3), "format version 3"),
+        (with(8, 4), "format version 4"),
         (bytes[..100].to_vec(), "it has 100 bytes"),
         (with(HEADER, 0), "checksum"),
         (sealed(bytes[..100].to_vec()), "malformed"),
@@ -71,7 +71,7 @@ fn the_size_limit_is_exact() {
     assert_eq!(refusal(&of_size(MAX_BUNDLE_SIZE + 1)), Some(BundleError::TooLarge));
 }
 
-/// One service with one range, written by the layout of version 1 in `format.rs`.
+/// One service with one range, written by the layout of version 1.
 #[derive(Clone, Copy)]
 struct Handmade<'a> {
     sets: &'a [u32],
@@ -108,7 +108,7 @@ impl Handmade<'_> {
 }
 
 #[test]
-fn unsound_tables_are_refused_though_the_checksum_fits() {
+fn invalid_tables_of_version_1_are_refused_though_the_checksum_fits() {
     let sound = Handmade {
         sets: &[0],
         starts: &[0x0808_0808],
@@ -180,7 +180,7 @@ fn a_bundle_describes_its_services_and_sources() {
     ];
     assert_eq!(services.collect::<Vec<_>>(), expected);
 
-    let [document, list, missing] = bundle.sources() else { panic!("three sources") };
+    let [document, list, missing] = Vec::from_iter(bundle.sources())[..] else { panic!("three sources") };
     let (hour, week) = (NOW.plus_seconds(3600), NOW.plus_seconds(7 * 86_400 - 60));
     assert_eq!((document.is_held(), document.received(), document.expires()), (true, Some(NOW), Some(hour)));
     assert_eq!(document.modified().unwrap().to_string(), "2026-01-01T00:00:00Z");

@@ -1,9 +1,10 @@
 //! The table in `tests/conformance`, whose README describes its rows.
 
+use std::collections::BTreeMap;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use sailcheck_core::{Bundle, ExplainedClaim, HeldCopy, Request};
+use sailcheck_core::{Bundle, ExplainedClaim, HeldCopy, Inquiry, Request, Response, client_address};
 use sailcheck_test_support::{needs_shared, shared};
 use serde::Deserialize;
 use serde_json::json;
@@ -34,6 +35,7 @@ struct Case {
     rule: String,
     ip: String,
     user_agent: String,
+    host: Option<String>,
     path: Option<String>,
     outcome: String,
     origin: Option<String>,
@@ -43,7 +45,10 @@ struct Case {
     mention: bool,
     action: Option<String>,
     matched: Option<String>,
+    observed: Option<String>,
+    status: Option<u16>,
     claims: Option<Vec<String>>,
+    response: BTreeMap<String, String>,
 }
 
 fn table(name: &str) -> PathBuf {
@@ -93,11 +98,12 @@ fn bundle_of(suite: &Suite) -> Bundle {
 fn check(bundle: &Bundle, suite: &Suite, case: &Case) {
     assert!(!case.rule.is_empty(), "{case:?}");
     let user_agent: Vec<u8> = case.user_agent.chars().map(|character| character.try_into().unwrap()).collect();
-    let path = case.path.as_deref().unwrap_or("/").as_bytes();
+    let url = format!("https://{}{}", case.host.as_deref().unwrap_or("site.test"), case.path.as_deref().unwrap_or("/"));
+    let path = url.as_bytes();
     let request = Request { address: case.ip.as_bytes(), user_agent: &user_agent, path, now: NOW };
     let expected = json!({
         "outcome": case.outcome,
-        "origin": case.service.as_ref().map(|_| case.origin.as_ref().unwrap_or(&suite.origin)),
+        "origin": case.service.as_ref().map(|_| case.origin.as_ref().unwrap_or(&suite.origin)).filter(|it| !it.is_empty()),
         "service": case.service,
         "category": case.category,
         "reasons": case.reasons,
@@ -107,16 +113,30 @@ fn check(bundle: &Bundle, suite: &Suite, case: &Case) {
         "rule": case.matched,
         "signature": null,
         "signer": null,
+        "status": case.action.as_ref().map(|_| case.status.unwrap_or(403)),
+        "observed": case.observed,
     });
     let verdict = bundle.verify(&request);
     assert_eq!(serde_json::from_str::<serde_json::Value>(&verdict.to_json()).unwrap(), expected, "{case:?}");
-    assert_eq!(bundle.verdict_of(verdict.key()).to_json(), verdict.to_json(), "{case:?}");
 
     let explanation = bundle.explain(&request);
     assert_eq!(explanation.verdict.to_json(), verdict.to_json(), "{case:?}");
     if let Some(claims) = &case.claims {
         assert_eq!(&explanation.claims.iter().map(describe).collect::<Vec<_>>(), claims, "{case:?}");
     }
+    for (key, expected) in &case.response {
+        assert_eq!(part_of_response(bundle, &request, key).as_ref(), Some(expected), "{case:?}");
+    }
+}
+
+/// The body, or a header.
+fn part_of_response(bundle: &Bundle, request: &Request<'_>, key: &str) -> Option<String> {
+    let mut inquiry = Inquiry::new(bundle, request.user_agent);
+    inquiry.supply_unsigned();
+    inquiry.supply_client(client_address(request.address), request.now);
+    inquiry.supply_target(b"", request.path);
+    let Response::Reject { headers, body, .. } = inquiry.response() else { return None };
+    headers.into_iter().chain([("body".into(), body)]).find(|(name, _)| name == key).map(|(_, value)| value)
 }
 
 fn describe(claim: &ExplainedClaim<'_>) -> String {

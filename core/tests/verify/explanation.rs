@@ -77,7 +77,7 @@ fn an_explanation_holds_each_claim() {
     let expected = serde_json::json!({
         "outcome": "indeterminate", "origin": "https://example.org", "service": "LateBot", "category": null,
         "reasons": ["no-document"], "mention": false, "action": "allow",
-        "evidence": null, "rule": null, "signature": null, "signer": null,
+        "evidence": null, "rule": null, "signature": null, "signer": null, "status": null, "observed": null,
         "claims": [
             { "origin": "https://example.org", "service": "LateBot", "outcome": "indeterminate", "reasons": ["no-document"],
               "mention": false, "governingPrefix": null, "expires": null },
@@ -135,7 +135,7 @@ fn a_rejection_says_whose_assertion_it_rests_on() {
     let bundle = small_bundle().enforcing();
     let [listed, documented] = ["ListBot", "ExampleBot"].map(|name| bundle.verify(&request("8.8.8.8", name)));
     assert_eq!(listed.action(), Action::Reject);
-    let body = |verdict: Verdict<'_>| match verdict.response() {
+    let body = |verdict: Verdict<'_>| match verdict.common_response() {
         Response::Reject { status: 403, body, .. } => body,
         other => panic!("{other:?}"),
     };

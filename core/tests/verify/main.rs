@@ -2,13 +2,15 @@
 
 #![allow(clippy::unwrap_used, clippy::panic, reason = "a test fails by panicking")]
 
+mod addresses;
 mod bundle;
 mod conformance;
 mod dns;
 mod explanation;
-mod paths;
+mod limits;
 mod property;
 mod space;
+mod spellings;
 
 use sailcheck_core::{Bundle, Config, HeldCopy, Request, Timestamp, compile};
 

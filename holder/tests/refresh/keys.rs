@@ -40,7 +40,7 @@ fn a_directory_is_stored_again_only_where_that_changes_a_verdict_or_after_six_ho
         let writes = store.writes;
         store.run(&config, (time(at), 0), 0, |_| directory(x, at, life));
         assert_eq!(store.writes - writes, if is_stored { 4 } else { 2 }, "at {at}");
-        assert_eq!(store.load().sources()[0].received() == Some(time(at)), is_stored);
+        assert_eq!(store.load().sources().next().unwrap().received() == Some(time(at)), is_stored);
     }
 }
 
@@ -62,7 +62,7 @@ fn writes_of(config: &Config, hour_long: usize) -> u32 {
         if at > 6 * HOUR {
             assert!(!log.iter().any(|line| line.contains("must wait")), "at {at}: {log:?}");
             assert!(directories.iter().all(|&source| at - asked[source] < 2100), "at {at}");
-            assert!(store.load().sources().iter().all(|source| source.expires() > Some(time(at + 17 * HOUR))));
+            assert!(store.load().sources().all(|source| source.expires() > Some(time(at + 17 * HOUR))));
         }
         if (at + 300) % DAY == 0 {
             most = most.max(std::mem::take(&mut store.writes));

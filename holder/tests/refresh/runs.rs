@@ -134,7 +134,7 @@ fn a_new_configuration_is_never_held_up_and_loses_no_source_that_it_keeps() {
     run_healthy(&mut store, &config(0, 2), 0, 0);
     store.copies.clear();
     run_healthy(&mut store, &config(0, 1), 0, 300);
-    assert_eq!(store.load().sources().len(), 1);
+    assert_eq!(store.load().sources().count(), 1);
     assert!(confirms(&store.load(), "List0", time(300)));
 }
 
@@ -147,5 +147,5 @@ fn a_bundle_from_elsewhere_keeps_its_sources_until_the_runs_have_caught_up() {
     run_healthy(&mut store, &config, 0, 600);
     assert!((0..60).all(|n| confirms(&store.load(), &format!("List{n}"), time(600))));
     run_healthy(&mut store, &config, 0, 900);
-    assert!(store.load().sources().iter().all(|source| source.received() > Some(time(600))));
+    assert!(store.load().sources().all(|source| source.received() > Some(time(600))));
 }

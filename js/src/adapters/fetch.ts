@@ -1,6 +1,6 @@
 // Requests and responses of the Fetch API, for Workers and Hono.
 
-import { signatureInputHeader } from "../../dist/wasm/constants.js";
+import { signatureAgentHeader, signatureInputHeader } from "../../dist/wasm/constants.js";
 import type { Client, Message } from "../reader.ts";
 import { uncached } from "../uncached.ts";
 import { isVerdictName, VERDICT_HEADER } from "../verdict.ts";
@@ -16,8 +16,13 @@ export function cloudflareClient(request: Request): Client | undefined {
 }
 
 /** @internal */
+export function isSigned(headers: Headers): boolean {
+  return headers.has(signatureInputHeader) || headers.has(signatureAgentHeader);
+}
+
+/** @internal */
 export function messageOf(request: Request): Message | undefined {
-  if (!request.headers.has(signatureInputHeader)) return undefined;
+  if (!isSigned(request.headers)) return undefined;
   return { method: request.method, target: request.url, headers: [...request.headers].flat() };
 }
 

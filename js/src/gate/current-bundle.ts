@@ -99,7 +99,12 @@ export class CurrentBundle<Visit> {
     if (!bytes) throw new TypeError("it is not bytes");
     if (this.#loaded && areEqual(this.#loaded.bytes, bytes)) return;
     const engine = this.engine ?? new Engine();
-    engine.load(bytes, Date.now());
+    try {
+      engine.load(bytes, Date.now());
+    } catch (error) {
+      this.#store.forget?.();
+      throw error;
+    }
     this.#loaded = { engine, bytes: bytes.slice() };
     this.#urgent = undefined;
   }

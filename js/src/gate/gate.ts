@@ -31,7 +31,7 @@ export interface GateOptions<AddressArguments extends unknown[], ReportArguments
  * @internal
  */
 export interface Adapter<Visit, AddressArguments, ReportArguments>
-  extends Omit<Reader<Visit>, "hasResolver" | "client" | "now"> {
+  extends Omit<Reader<Visit>, "hasResolver" | "counts" | "client" | "now"> {
   /** The other end of the connection, as far as the platform tells. */
   peer(visit: Visit): Client;
   /** The client, where the framework itself knows of proxies. Throws to say why it cannot be trusted. */
@@ -65,11 +65,20 @@ export class Gate<Visit, AddressArguments extends unknown[], ReportArguments ext
       }
     }
     const resolver = resolverOf(options.resolver);
-    const { userAgent, message, path, keepAlive } = adapter;
+    const { userAgent, message, host, path, keepAlive } = adapter;
     this.#adapter = adapter;
     this.#options = { ...options };
     const client = (visit: Visit) => this.#client(visit);
-    this.#reader = { hasResolver: resolver !== undefined, userAgent, message, path, client, now: () => Date.now() };
+    this.#reader = {
+      hasResolver: resolver !== undefined,
+      counts: true,
+      userAgent,
+      message,
+      host,
+      path,
+      client,
+      now: () => Date.now(),
+    };
     this.#current = new CurrentBundle(store(), keepAlive);
     this.#lookups = resolver && new Lookups(resolver, this.#warnings);
   }

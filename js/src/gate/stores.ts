@@ -1,7 +1,7 @@
 // Where a guard's bundle comes from: a file, a URL or the site's own function.
 
 import type { Bytes } from "../bytes.ts";
-import { Engine, MAX_BUNDLE_BYTES_READ } from "../engine.ts";
+import { MAX_BUNDLE_BYTES_READ } from "../engine.ts";
 
 /** How long a bundle's server may take for its whole answer. No request waits for most of it. */
 const FETCH_TIMEOUT_MS = 10_000;
@@ -17,6 +17,8 @@ export interface Store<Context> {
   /** What a warning calls it. */
   name: string;
   read(context: Context): StoredBundle | Promise<StoredBundle>;
+  /** Is told that the bytes it gave are damaged. */
+  forget?(): void;
 }
 
 /** @internal */
@@ -67,11 +69,13 @@ function httpStore(url: URL): Store<unknown> {
         throw new Error(`status ${response.status}`);
       }
       const bytes = await collect(response.body);
-      // This throws on a copy that was damaged on the way, whose tag would keep the sound one from ever being sent.
-      new Engine().load(bytes, Date.now());
       const etag = response.headers.get("etag");
       held = etag ? { etag, bytes } : undefined;
       return bytes;
+    },
+    // The tag of a copy that was damaged on the way would keep the intact one from ever being sent.
+    forget() {
+      held = undefined;
     },
   };
 }

@@ -4,7 +4,9 @@ use alloc::vec::Vec;
 use core::fmt;
 use core::net::IpAddr;
 
-use sailcheck_core::{Prefix, bits, governed_pieces, step};
+use sailcheck_core::{Prefix, governed_pieces};
+
+use crate::addresses::{bits, step};
 use serde::{Serialize, Serializer};
 
 use crate::senders::Statement;

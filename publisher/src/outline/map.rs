@@ -7,7 +7,8 @@
 use alloc::{vec, vec::Vec};
 use core::net::IpAddr;
 
-use sailcheck_core::{Prefix, Resolved, bits, parse_prefix};
+use crate::addresses::bits;
+use sailcheck_core::{Prefix, Resolved, parse_prefix};
 use serde::Serialize;
 
 use super::{Names, Outline, Place};

@@ -24,7 +24,7 @@ pub struct Reasoning {
     pub(super) outcome: &'static str,
     reasons: Vec<&'static str>,
     sentence: String,
-    consequence: &'static str,
+    consequence: String,
     header: String,
     /// In the order of the header.
     pub(super) claims: Vec<ReasonedClaim>,

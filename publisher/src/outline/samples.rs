@@ -2,7 +2,8 @@
 
 use alloc::{format, string::String, string::ToString, vec::Vec};
 
-use sailcheck_core::{Bundle, Outcome, Reason, Request, Timestamp, step};
+use crate::addresses::step;
+use sailcheck_core::{Bundle, Outcome, Reason, Request, Timestamp};
 use serde::Serialize;
 
 use super::Outline;

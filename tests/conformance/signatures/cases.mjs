@@ -16,11 +16,21 @@ const covering = (...covers) => by(agent, { covers });
 const other = (change, sign) => (request) => sign({ ...request, ...change });
 const both = (first, second) => (request) => [first, second].flatMap((sign) => sign(request));
 
+const naming = (value) => () => [["signature-agent", value]];
+/** The last letter of a signature has four bits to spare, and the next in the alphabet sets one of them. */
+const withPaddingBit = (sign) => (request) =>
+  sign(request).map(([name, value]) => [
+    name,
+    value.replace(/.(?===:$)/, (last) => String.fromCharCode(last.charCodeAt(0) + 1)),
+  ]);
+
 const signedBy = (service) => ({ signature: "verified", signer: services[service].origin });
 const signedAs = (service) => ({ outcome: "confirmed", service, evidence: "signature", ...signedBy(service) });
 const AGENT = signedAs("Example-Agent");
+const NAMED_AGENT = { outcome: "unconfirmed", service: "Example-Agent" };
 const INVALID = { signature: "invalid" };
 const UNVERIFIED = { signature: "unverified" };
+const SCRAPER_REJECTED = { outcome: "unconfirmed", service: "Scrapey", rule: "no-training", action: "reject" };
 const LISTED = { outcome: "confirmed", service: "ListedBot", evidence: "address" };
 const UNLISTED = { outcome: "refuted", service: "ListedBot", reasons: ["assumed-exhaustive"], action: "reject" };
 
@@ -78,6 +88,12 @@ const rows = [
   ["a good one after a bad one", both(by(stranger), by(agent, { label: "b" })), AGENT],
   ["the claimed service's among two", both(by(agent), by(listed, { label: "b" })), signedAs("ListedBot"), listedBot],
 
+  ["only its name in Signature-Agent", naming(`"${agent.agent}"`), NAMED_AGENT, article],
+  ["a malformed Signature-Agent", naming(`a=1, B=("${scraper.agent.toUpperCase()}:443/";x`), SCRAPER_REJECTED],
+  ["a rejected agent beside a confirmed name", naming(scraper.agent), SCRAPER_REJECTED, { ...listedBot, ip: IN }],
+  ["a named agent leaves a confirmation", naming(agent.agent), LISTED, { ...listedBot, ip: IN }],
+  ["padding bits in the signature", withPaddingBit(by(agent)), AGENT],
+
   ["a rule grants", byPackage(agent), { ...AGENT, rule: "full-text" }, article],
   [
     "a rule rejects a path",
@@ -88,7 +104,7 @@ const rows = [
   ["a rule rejects a category", by(scraper), { ...signedAs("Scrapey"), rule: "no-training", action: "reject" }],
 ];
 
-/** Each of these earns nothing where a rule grants, and rejects nothing where a rule rejects. */
+/** None of these earns a grant. Those that name the agent are still its claims, so a rule that rejects it holds. */
 const elsewhere = { url: "https://other.example/" };
 const worthless = [
   ["another site's, under its Host", by(agent), UNVERIFIED, { host: "other.example" }],
@@ -112,7 +128,11 @@ const worthless = [
   ["for another purpose", by(agent, { tag: "payment" }), {}],
   ["unparsable", () => [["signature-input", 'sig1=(;tag="web-bot-auth"']], INVALID],
 ].flatMap(([name, sign, verdict, request]) =>
-  [article.path, "/checkout"].map((path) => [`${name}, for ${path}`, sign, verdict, { ...request, path }]),
+  [article.path, "/checkout"].map((path) => {
+    const rejection = path === "/checkout" && { rule: "no-checkout", action: "reject" };
+    const claim = !["an unknown signer", "unparsable"].includes(name) && { ...NAMED_AGENT, ...rejection };
+    return [`${name}, for ${path}`, sign, { ...claim, ...verdict }, { ...request, path }];
+  }),
 );
 
 const NO_CLAIM = {
@@ -127,12 +147,13 @@ const NO_CLAIM = {
   rule: null,
   signature: null,
   signer: null,
+  observed: null,
 };
 
 async function makeCase([name, sign, expected, request = {}]) {
   const { ip = OUT, userAgent = BROWSER, method = "GET", host = "example.com", path = "/", headers = [] } = request;
   const url = `https://${host}${path}`;
-  const verdict = { ...NO_CLAIM, ...services[expected.service], ...expected };
+  const verdict = { ...NO_CLAIM, ...services[expected.service], ...expected, status: expected.action ? 403 : null };
   return {
     name,
     ip,

@@ -33,7 +33,7 @@ test("check: a signer's developer sees the step that failed, and the base", () =
   const check = (...options) => run(["check", "--bundle", bundle, "--method", method, ...lines, ...options]);
   assert.match(check("--url", url), /^confirmed: .* is verified\. Its base:\n {4}"@authority": example\.com\n/s);
   const moved = check("--url", "https://www.example.com/");
-  assert.match(moved, /^no-claim\n.* is invalid, at the step `signature`: the key .* did not sign this base/s);
+  assert.match(moved, /^unconfirmed: .* is invalid, at the step `signature`: the key .* did not sign this base/s);
   assert.match(moved, /\n {4}"@authority": www\.example\.com\n.*\n {4}"@signature-params": \(/s);
   assert.match(check("--url", "https://other.example/"), /unverified, at the step `site`: .*`other\.example`/);
   assert.match(check("--url", url, "--now", "2100-01-01T00:00:00Z"), /invalid, at the step `time`: it expired/);

@@ -24,7 +24,7 @@ fn judge(url: &[u8], headers: &[(&[u8], &[u8])]) -> Vec<SignatureReport> {
     let mut inquiry = Inquiry::new(&*BUNDLE, b"");
     inquiry.supply_message(&Message::from_url(b"GET", url, headers), NOW);
     inquiry.supply_client(None, NOW);
-    inquiry.supply_path(b"/");
+    inquiry.supply_target(b"", b"/");
     inquiry.explanation().unwrap().signatures
 }
 

@@ -4,7 +4,7 @@
 use alloc::{sync::Arc, vec::Vec};
 use core::mem;
 
-use sailcheck_core::{Bundle, Hosts, Inquiry, Message, Verdict, VerdictKey, client_address, cloudflare_address};
+use sailcheck_core::{Bundle, Count, Hosts, Inquiry, Message, Verdict, VerdictKey, client_address, cloudflare_address};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use super::{State, state, text};
@@ -20,8 +20,10 @@ pub enum Need {
     Client,
     /// `supply_hosts` or `supply_no_hosts`.
     Dns,
-    /// [`supply_path`].
-    Path,
+    /// [`supply_target`].
+    Target,
+    /// [`count_here`] or [`skip_count`].
+    Count,
     /// The end of a lookup.
     Lookup,
     /// A bundle.
@@ -58,7 +60,8 @@ impl State {
             Some(Err(sailcheck_core::Need::Message)) => Need::Message,
             Some(Err(sailcheck_core::Need::Client)) => Need::Client,
             Some(Err(sailcheck_core::Need::Dns(_))) => Need::Dns,
-            Some(Err(sailcheck_core::Need::Path)) => Need::Path,
+            Some(Err(sailcheck_core::Need::Target)) => Need::Target,
+            Some(Err(sailcheck_core::Need::Count(_))) => Need::Count,
             None => Need::Bundle,
         };
         need as u32
@@ -125,7 +128,7 @@ pub fn supply_client(address_end: usize, peer_end: usize, now: f64) -> u32 {
         let address = client_address(text(input, 0, address_end));
         let client = match text(input, address_end, peer_end) {
             [] => address,
-            peer => inquiry.bundle().forwarded_client(address, client_address(peer), now),
+            peer => inquiry.bundle().forwarded_client(address, client_address(peer)),
         };
         inquiry.supply_client(client, now);
     })
@@ -140,8 +143,26 @@ pub fn supply_cloudflare_client(ip_end: usize, ipv6_end: usize, now: f64) -> u32
     })
 }
 
-/// The input holds the path.
+/// The input holds the host and the target.
 #[wasm_bindgen]
-pub fn supply_path(end: usize) -> u32 {
-    state().supply(|inquiry, input| inquiry.supply_path(text(input, 0, end)))
+pub fn supply_target(host_end: usize, target_end: usize) -> u32 {
+    state().supply(|inquiry, input| inquiry.supply_target(text(input, 0, host_end), text(input, host_end, target_end)))
+}
+
+/// Counts the request in this instance's memory.
+#[wasm_bindgen]
+pub fn count_here(now: f64) -> u32 {
+    let state = &mut *state();
+    if let Some(inquiry) = &mut state.inquiry
+        && let Err(sailcheck_core::Need::Count(counter)) = inquiry.verdict()
+    {
+        inquiry.supply_count(state.counters.get_or_insert_default().count(counter, timestamp(now)));
+    }
+    state.step()
+}
+
+/// Goes on as if the request were within its limit.
+#[wasm_bindgen]
+pub fn skip_count() -> u32 {
+    state().supply(|inquiry, _| inquiry.supply_count(Count::Within))
 }

@@ -1,4 +1,4 @@
-//! The request path. An instance has one bundle at a time, and one cache of DNS.
+//! The request path. An instance has one bundle at a time, one cache of DNS, and the counters of limits.
 //!
 //! Only numbers cross the boundary. JavaScript writes its texts into the input buffer, one after the other, and
 //! passes the offsets at which they end. A function that answers with text leaves it at [`output`] and returns its
@@ -12,7 +12,7 @@ use alloc::string::{String, ToString};
 use alloc::{sync::Arc, vec, vec::Vec};
 use core::mem;
 
-use sailcheck_core::{Bundle, Inquiry};
+use sailcheck_core::{Bundle, Counters, Inquiry};
 use spin::mutex::{SpinMutex, SpinMutexGuard};
 use wasm_bindgen::prelude::wasm_bindgen;
 
@@ -27,6 +27,7 @@ static STATE: SpinMutex<State> = SpinMutex::new(State {
     parts: Vec::new(),
     verdicts: Verdicts::NONE,
     dns: None,
+    counters: None,
 });
 
 struct State {
@@ -39,6 +40,7 @@ struct State {
     parts: Vec<Vec<u8>>,
     verdicts: Verdicts,
     dns: Option<dns::Dns>,
+    counters: Option<Counters>,
 }
 
 /// There is one thread, so only a call that trapped leaves the lock taken. Later calls then trap too, and do not spin.
@@ -76,7 +78,7 @@ pub fn output() -> *const u8 {
 #[wasm_bindgen]
 pub fn load(now: f64) -> usize {
     let state = &mut *state();
-    match Bundle::successor(state.bundle.as_deref(), &mem::take(&mut state.input), timestamp(now)) {
+    match Bundle::successor(state.bundle.as_deref(), mem::take(&mut state.input), timestamp(now)) {
         Ok(next) => {
             state.bundle = Some(Arc::new(next));
             state.inquiry = None;

@@ -22,6 +22,14 @@ pub fn describe() -> usize {
     state.answer(text)
 }
 
+/// Answers the one header of the response that is this request's own, as `name:value`. Most responses have none.
+#[wasm_bindgen]
+pub fn own_header() -> usize {
+    let mut state = state();
+    let header = state.inquiry.as_ref().and_then(|inquiry| inquiry.own_header());
+    state.answer(header.map(|(name, value)| [name, ":", &value].concat()).unwrap_or_default())
+}
+
 /// Answers its explanation.
 #[wasm_bindgen]
 pub fn explain() -> usize {

@@ -279,7 +279,7 @@ fn sync(settings: &Settings) -> Advice {
 /// Of the sources behind the claimed services, or of all where none is claimed.
 fn source_dates(context: &Context<'_>) -> impl Iterator<Item = Timestamp> {
     let used: BTreeSet<_> = context.report.sources.iter().map(|source| &*source.url).collect();
-    let sources = context.bundle.sources().iter().filter(move |source| used.is_empty() || used.contains(source.url()));
+    let sources = context.bundle.sources().filter(move |source| used.is_empty() || used.contains(source.url()));
     sources.filter_map(source_date)
 }
 

@@ -1,6 +1,6 @@
 //! An explanation for programs, with what DNS and the signatures showed.
 
-use sailcheck_core::{Explanation, Hosts, SignatureReport};
+use sailcheck_core::{Explanation, Hosts, Rule, SignatureReport};
 use serde::Serialize;
 
 /// A key that has nothing to say is left out.
@@ -10,6 +10,9 @@ pub struct Report<'a> {
     explanation: &'a Explanation<'a>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     shared: bool,
+    /// The rule that would count the request.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    limit: Option<&'a str>,
     #[serde(skip_serializing_if = "Option::is_none")]
     dns: Option<Dns<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -42,6 +45,7 @@ impl<'a> Report<'a> {
         Self {
             explanation,
             shared: explanation.verdict.service().is_some_and(|service| service.is_shared()),
+            limit: explanation.limits.first().map(Rule::name),
             dns: explanation.hosts.as_ref().filter(|_| asks_dns).map(Dns::from),
             signatures: explanation.signatures.iter().map(Signature::from).collect(),
         }

@@ -1,9 +1,10 @@
 //! Meets the needs of an inquiry as a front end does, with the same wait and the same budget for DNS.
+//! It counts no request against a limit.
 
 use std::net::IpAddr;
 
 use anyhow::Context;
-use sailcheck_core::{Bundle, Explanation, Hosts, Inquiry, Need, Timestamp, client_address};
+use sailcheck_core::{Bundle, Count, Explanation, Hosts, Inquiry, Need, Timestamp, client_address};
 use tokio::runtime::{Builder, Handle};
 
 use super::request::Request;
@@ -40,7 +41,8 @@ impl<'b> Judge<'b> {
                 Err(Need::Message) => request.with_message(|message| inquiry.supply_message(message, self.now)),
                 Err(Need::Client) => inquiry.supply_client(client_address(&request.address), self.now),
                 Err(Need::Dns(address)) => inquiry.supply_hosts(self.hosts(address)?),
-                Err(Need::Path) => inquiry.supply_path(&request.target),
+                Err(Need::Target) => inquiry.supply_target(&request.host, &request.target),
+                Err(Need::Count(_)) => inquiry.supply_count(Count::Within),
             }
         }
     }

@@ -53,10 +53,10 @@ pub struct Args {
     /// Its User-Agent header
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     user_agent: Option<OsString>,
-    /// Its path, for the rules [default: that of --url]
+    /// Its path and query, for the rules [default: that of --url]
     #[arg(long)]
     path: Option<OsString>,
-    /// Its whole URL, which a signed request needs
+    /// Its whole URL, for rules with `hosts` and for a signed request
     #[arg(long)]
     url: Option<OsString>,
     /// Its method [default: GET]

@@ -1,8 +1,9 @@
 //! A request as the user describes it, by options or in a line of a batch.
 
-use sailcheck_core::{Message, SIGNATURE_INPUT_HEADER};
+use sailcheck_core::{Message, SIGNATURE_HEADERS};
 
 const USER_AGENT: &str = "user-agent";
+const SIGNATURE_INPUT_HEADER: &str = SIGNATURE_HEADERS[0];
 
 /// A header's name and value.
 pub type Header = (Vec<u8>, Vec<u8>);
@@ -21,7 +22,8 @@ pub struct Described {
 pub struct Request {
     pub address: Vec<u8>,
     pub user_agent: Vec<u8>,
-    /// Empty if it is unknown.
+    /// Each is empty if it is unknown.
+    pub host: Vec<u8>,
     pub target: Vec<u8>,
     url: Vec<u8>,
     method: Vec<u8>,
@@ -45,6 +47,7 @@ impl TryFrom<Described> for Request {
             [] | [b'?', ..] if url.is_some() => [b"/", located.target].concat(),
             target => target.into(),
         });
+        let host = if url.is_some() { located.authority.into() } else { field(&headers, "host").unwrap_or_default() };
         let user_agent = match (user_agent, field(&headers, USER_AGENT)) {
             (Some(given), Some(sent)) if given != sent => return Err("the User-Agent is given twice, and differently"),
             (Some(given), None) => {
@@ -55,7 +58,7 @@ impl TryFrom<Described> for Request {
             (_, sent) => sent.unwrap_or_default(),
         };
         let (address, url) = (address.unwrap_or_default(), url.unwrap_or_default());
-        Ok(Self { address, user_agent, target, url, method: method.unwrap_or_else(|| b"GET".into()), headers })
+        Ok(Self { address, user_agent, host, target, url, method: method.unwrap_or_else(|| b"GET".into()), headers })
     }
 }
 

@@ -2,7 +2,9 @@
 
 use std::io::{self, Write};
 
-use sailcheck_core::{Explanation, HostStatus, Hosts, Listed, Outcome, Rule, Service, SignatureReport};
+use sailcheck_core::{
+    Bundle, Explanation, HostStatus, Hosts, Listed, Outcome, Rule, RuleAction, Service, SignatureReport,
+};
 
 use super::judge::Judge;
 use super::request::Request;
@@ -18,14 +20,17 @@ pub fn write(
     let style = output::outcome_style(verdict.outcome());
     write!(out, "{style}{}{style:#}", verdict.outcome().as_str())?;
     if let Some(service) = verdict.service() {
-        write!(out, ": {} of {}", service.name(), service.origin())?;
+        write!(out, ": {}", service.name())?;
+        if !service.is_generic() {
+            write!(out, " of {}", service.origin())?;
+        }
     }
     writeln!(out)?;
     for claim in &explanation.claims {
         writeln!(out, "  {}{}", if claim.mention { "Only a mention. " } else { "" }, claim.sentence())?;
         if claim.service.is_shared() && claim.outcome() == Outcome::Confirmed {
             let name = claim.service.name();
-            writeln!(out, "  {name} is shared: its operator's customers can send such requests too.")?;
+            writeln!(out, "  {name} is shared: anyone can have its operator send such a request.")?;
         }
     }
     match &explanation.hosts {
@@ -41,22 +46,25 @@ pub fn write(
         };
         writeln!(out, "  No signature was checked: {why}.")?;
     }
-    if let Some(sentence) = verdict.rule_sentence() {
+    for sentence in explanation.rule_sentences() {
         writeln!(out, "  {sentence}")?;
     }
-    if request.target.is_empty() && passes_over_a_rule(explanation, judge.bundle.rules()) {
+    if request.target.is_empty() && passes_over_a_rule(explanation, judge.bundle, Rule::needs_path) {
         writeln!(out, "  Rules with paths were passed over; --path or --url tries them.")?;
+    }
+    if request.host.is_empty() && passes_over_a_rule(explanation, judge.bundle, Rule::needs_host) {
+        writeln!(out, "  Rules with hosts were passed over, because the host is not known; --url tries them.")?;
     }
     writeln!(out, "  {}", explanation.consequence())?;
     writeln!(out, "  Sailcheck-Verdict: {}", verdict.header())
 }
 
-/// Whether a path could have made an earlier rule match.
-fn passes_over_a_rule(explanation: &Explanation<'_>, rules: &[Rule]) -> bool {
-    explanation.claims.iter().filter(|claim| !claim.mention).any(|claim| {
-        let first = rules.iter().find(|rule| rule.is_about(claim.service) && rule.takes(claim.outcome()));
-        first.is_some_and(|rule| !rule.paths().is_empty())
-    })
+/// Whether a rule that needs a missing part of the request stands before the one that decided.
+fn passes_over_a_rule<'b>(explanation: &Explanation<'_>, bundle: &'b Bundle, needs_it: fn(&Rule<'b>) -> bool) -> bool {
+    let deciding = explanation.verdict.rule().filter(|rule| rule.action() != RuleAction::Limit);
+    let earlier = bundle.rules().take(deciding.map_or(usize::MAX, |rule| rule.index())).filter(needs_it);
+    let mut claims = explanation.claims.iter().filter(|claim| !claim.mention);
+    claims.any(|claim| earlier.clone().any(|rule| rule.is_about(claim.service) && rule.takes(claim.outcome())))
 }
 
 fn write_hosts(out: &mut impl Write, hosts: &Hosts, explanation: &Explanation<'_>, wait_ms: u32) -> io::Result<()> {

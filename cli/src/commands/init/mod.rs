@@ -15,7 +15,7 @@ const STARTER: &str = include_str!("starter.toml");
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sailcheck init --site example.com")]
 pub struct Args {
-    /// A host of this site, such as example.com or *.example.com, for which signatures are checked. May be repeated
+    /// A host of this site, such as example.com or *.example.com, for which signatures are checked. Its `www.` is included. May be repeated
     #[arg(long, value_name = "HOST", value_delimiter = ',')]
     site: Vec<Authority>,
     /// Where to write it
@@ -27,7 +27,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let hosts: Vec<String> = args.site.iter().map(|host| format!("\"{}\"", host.as_str())).collect();
+    // A site that answers at example.com nearly always answers at www.example.com too.
+    let www = args.site.iter().filter_map(Authority::with_www).filter(|www| !args.site.contains(www));
+    let hosts: Vec<_> = args.site.iter().cloned().chain(www).map(|host| format!("\"{}\"", host.as_str())).collect();
     let configuration = STARTER.replace("authorities = []", &format!("authorities = [{}]", hosts.join(", ")));
     if files::is_standard(&args.out) {
         return files::replace(&args.out, configuration.as_bytes());

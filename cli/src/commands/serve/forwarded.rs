@@ -5,7 +5,7 @@ use std::net::IpAddr;
 
 use hyper::header::{HOST, HeaderName, HeaderValue, USER_AGENT};
 use hyper::{HeaderMap, Request};
-use sailcheck_core::{Message, SIGNATURE_INPUT_HEADER, client_address};
+use sailcheck_core::{Message, SIGNATURE_HEADERS, client_address, forwarded_entry};
 
 use super::heads::unescape;
 use super::routes::parameter;
@@ -15,7 +15,8 @@ const METHOD: HeaderName = HeaderName::from_static("x-forwarded-method");
 const PROTO: HeaderName = HeaderName::from_static("x-forwarded-proto");
 const AUTHORITY: HeaderName = HeaderName::from_static("x-forwarded-host");
 const URI: HeaderName = HeaderName::from_static("x-forwarded-uri");
-const SIGNATURE_INPUT: HeaderName = HeaderName::from_static(SIGNATURE_INPUT_HEADER);
+const SIGNATURE_NAMES: [HeaderName; 2] =
+    [HeaderName::from_static(SIGNATURE_HEADERS[0]), HeaderName::from_static(SIGNATURE_HEADERS[1])];
 
 /// A proxy writes after its client, so every header is read from the right.
 pub struct Forwarded<'r> {
@@ -108,9 +109,8 @@ impl<'r> Forwarded<'r> {
         })
     }
 
-    /// `None` where there are too few entries: the leftmost would be the client's own word.
     pub fn client(&self) -> Option<IpAddr> {
-        client_address(&unescape(entries_from_the_right(self.headers, FOR).nth(self.hops?)?))
+        client_address(&unescape(forwarded_entry(lines(self.headers, FOR), self.hops?)?))
     }
 
     /// Empty if unknown.
@@ -129,7 +129,7 @@ impl<'r> Forwarded<'r> {
     }
 
     pub fn is_signed(&self) -> bool {
-        self.headers.contains_key(SIGNATURE_INPUT)
+        SIGNATURE_NAMES.iter().any(|name| self.headers.contains_key(name))
     }
 
     /// Gives `check` what a signature can cover.
@@ -160,10 +160,6 @@ fn last_line(headers: &HeaderMap, name: HeaderName) -> &[u8] {
     lines(headers, name).next_back().unwrap_or_default()
 }
 
-fn entries_from_the_right(headers: &HeaderMap, name: HeaderName) -> impl Iterator<Item = &[u8]> {
-    lines(headers, name).rev().flat_map(|line| line.rsplit(|&byte| byte == b',')).map(<[u8]>::trim_ascii)
-}
-
 fn last_entry(headers: &HeaderMap, name: HeaderName) -> &[u8] {
-    entries_from_the_right(headers, name).next().unwrap_or_default()
+    forwarded_entry(lines(headers, name), 0).unwrap_or_default()
 }

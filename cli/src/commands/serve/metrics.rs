@@ -63,7 +63,7 @@ fn of_sources(Published { served, health }: &Published, now: Timestamp) -> Vec<M
     // What the bundle holds counts, and a list that stands in it twice counts once.
     let mut expiries = BTreeMap::new();
     expiries.extend(records().map(|(url, record)| (url, record.held().map(|held| held.expires))));
-    expiries.extend(served.bundle.sources().iter().map(|source| (source.url(), source.expires())));
+    expiries.extend(served.bundle.sources().map(|source| (source.url(), source.expires())));
     fn by_url<'a>(name: &str, help: &str, samples: impl Iterator<Item = (&'a str, i64)>) -> MetricFamily {
         gauge(name, help, samples.map(|(url, value)| (vec![("url", url)], value)))
     }

@@ -12,6 +12,7 @@ mod forwarded;
 mod heads;
 mod http;
 mod inputs;
+mod limits;
 mod metrics;
 mod published;
 mod rejection;
@@ -84,6 +85,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         resolver: args.dns.resolver(),
         clock: args.clock,
         counts: Counts::default(),
+        limits: limits::Limits::default(),
         log,
     });
     // Each side stops when the other has ended, for whatever reason.

@@ -13,6 +13,7 @@ use hyper::{Request, Response, StatusCode};
 use super::counts::Counts;
 use super::decision_log::DecisionLog;
 use super::heads::unescape;
+use super::limits::Limits;
 use super::published::{Published, Served};
 use crate::options::Clock;
 use crate::resolver::Resolver;
@@ -27,6 +28,7 @@ pub struct Routes {
     pub resolver: Option<Resolver>,
     pub clock: Clock,
     pub counts: Counts,
+    pub limits: Limits,
     pub log: Option<DecisionLog>,
 }
 

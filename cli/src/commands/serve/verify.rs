@@ -22,7 +22,7 @@ pub async fn answer(routes: &Routes, request: &Forwarded<'_>) -> Answer {
     let mut inquiry = Inquiry::new(bundle, &request.user_agent());
     loop {
         let need = match inquiry.verdict() {
-            Ok(verdict) => return respond(routes, request, &verdict),
+            Ok(verdict) => return respond(routes, request, &verdict, inquiry.response()),
             Err(need) => need,
         };
         match (need, &routes.resolver) {
@@ -31,7 +31,8 @@ pub async fn answer(routes: &Routes, request: &Forwarded<'_>) -> Answer {
             }
             (Need::Message, _) => inquiry.supply_unsigned(),
             (Need::Client, _) => inquiry.supply_client(request.client(), routes.clock.now()),
-            (Need::Path, _) => inquiry.supply_path(&request.target()),
+            (Need::Target, _) => inquiry.supply_target(&request.host(), &request.target()),
+            (Need::Count(counter), _) => inquiry.supply_count(routes.limits.count(counter, routes.clock.now())),
             (Need::Dns(_), None) => inquiry.supply_hosts(Hosts::failed()),
             (Need::Dns(address), Some(resolver)) => {
                 // Boxed, so that the many requests without a lookup do not carry its state.
@@ -43,9 +44,9 @@ pub async fn answer(routes: &Routes, request: &Forwarded<'_>) -> Answer {
     }
 }
 
-fn respond(routes: &Routes, request: &Forwarded<'_>, verdict: &Verdict<'_>) -> Answer {
+fn respond(routes: &Routes, request: &Forwarded<'_>, verdict: &Verdict<'_>, response: Response) -> Answer {
     let mut answer = hyper::Response::builder();
-    match verdict.response() {
+    match response {
         Response::Pass => answer = answer.header(CACHE_CONTROL, const { HeaderValue::from_static("no-store") }),
         Response::Private { set, .. } => {
             answer = answer.header(GRANT, verdict.rule().map_or("", |rule| rule.name()));

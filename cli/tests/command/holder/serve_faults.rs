@@ -27,7 +27,7 @@ impl Serving {
     }
 
     fn file_expires(&self) -> Option<Timestamp> {
-        self.bundle().sources().iter().find(|source| source.url() == "a.txt")?.expires()
+        self.bundle().sources().find(|source| source.url() == "a.txt")?.expires()
     }
 }
 

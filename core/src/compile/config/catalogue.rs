@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use super::settings::checked_string;
 use super::sources::{local_path, receipt};
-use super::{Config, Entry, LocalCopy, Mode, Selection, TestsSpec, Wanted, codes, refuse_unknown_keys};
+use super::{Config, Entry, EvidenceSpec, LocalCopy, Mode, Pin, Pins, Selection, Wanted, codes, refuse_unknown_keys};
 use crate::compile::catalogue::{CATEGORIES, Catalogue, CatalogueEntry};
 use crate::compile::diagnostic::{Located, Quoted, Report};
 use crate::compile::toml_reader::suggest::close_match;
@@ -19,9 +19,9 @@ const KEYS: &[&str] = &["categories", "names", "exclude", "exhaustive", "mode", 
 const ALL: &str = "all";
 
 /// What a key says of the catalogue's names, categories or URLs. Only those get in, so it stays short.
-struct Said<T>(Vec<(String, T)>);
+struct ByWord<T>(Vec<(String, T)>);
 
-impl<T> Said<T> {
+impl<T> ByWord<T> {
     fn get(&self, word: &str) -> Option<&T> {
         self.0.iter().find(|(known, _)| known.eq_ignore_ascii_case(word)).map(|(_, value)| value)
     }
@@ -35,7 +35,7 @@ impl<T> Said<T> {
 }
 
 /// Words with the place where each first stands.
-type Words = Said<Range<usize>>;
+type Words = ByWord<Range<usize>>;
 
 /// Pins the entries that the table selects. The site's own entries must be pinned first: they replace these.
 pub(super) fn read(table: &Table<'_>, catalogue: &Catalogue, config: &mut Config, report: &mut Report<'_>) {
@@ -55,64 +55,79 @@ pub(super) fn read(table: &Table<'_>, catalogue: &Catalogue, config: &mut Config
                 report.add(code, span, format_args!("`{name}` {why}, so this has no effect"));
             }
         };
+        let own = config.pins.get(name);
         if let Some(reason) = &entry.retired {
             pass_over(codes::RETIRED_NAME, format_args!("is retired: {reason}"));
         } else if excluded.get(name).is_some() {
             pass_over(codes::NO_EFFECT, format_args!("stands under `exclude` too"));
-        } else if config.pins.get(name).is_some() {
+        } else if own.is_some_and(|own| !only_relabels(own, entry, &config.pins)) {
             if exhaustive.get(name).is_some() {
                 pass_over(codes::NO_EFFECT, format_args!("has an entry of its own, which replaces the catalogue's"));
             }
         } else {
+            let has_own_category =
+                own.and_then(|own| config.pins.profile_of(own)).is_some_and(|own| !own.category.is_empty());
+            let category = (!has_own_category).then_some(&*entry.category);
+            let mode = own.and_then(|own| own.mode).or(mode);
             let exhaustive = exhaustive.get(name).is_some() && may_be_exhaustive(entry, span, report);
-            let mut tests = Taker { span, copies: &copies, config, report }.tests(entry, exhaustive);
-            if tests.complete {
-                let kin = catalogue.entries().iter().filter(|other| other.origin == entry.origin);
-                tests.kindred_hosts = kin.flat_map(patterns).filter(|pattern| !tests.hosts.contains(pattern)).collect();
+            let mut evidence = EntrySources { span, copies: &copies, config, report }.evidence(entry, exhaustive);
+            if evidence.complete {
+                let same_origin = catalogue.entries().iter().filter(|other| other.origin == entry.origin);
+                evidence.operator_hosts =
+                    same_origin.flat_map(patterns).filter(|pattern| !evidence.hosts.contains(pattern)).collect();
             }
-            let entry = Entry { origin: entry.origin.as_str(), category: Some(&entry.category), mode, tests };
+            let entry = Entry { origin: entry.origin.as_str(), category, mode, evidence };
             config.pins.pin([Located { value: name, span: span.clone() }], &entry, config.policy.mode, report);
         }
     }
 }
 
+/// Whether the site's own entry is one under `[[names]]` with the catalogue's origin. Such an entry changes the name's
+/// category and mode, and keeps its evidence. Any other replaces the catalogue's.
+fn only_relabels(own: &Pin, entry: &CatalogueEntry, pins: &Pins) -> bool {
+    own.evidence == EvidenceSpec::default()
+        && pins.profile_of(own).is_some_and(|own| *own.origin == *entry.origin.as_str())
+}
+
 /// Takes an entry's sources into the configuration.
-struct Taker<'a, 'r> {
+struct EntrySources<'a, 'r> {
     /// Where the entry is selected.
     span: &'a Range<usize>,
-    copies: &'a Said<LocalCopy>,
+    copies: &'a ByWord<LocalCopy>,
     config: &'a mut Config,
     report: &'a mut Report<'r>,
 }
 
-impl Taker<'_, '_> {
-    fn tests(&mut self, entry: &CatalogueEntry, exhaustive: bool) -> TestsSpec {
-        let mut tests = TestsSpec {
+impl EntrySources<'_, '_> {
+    fn evidence(&mut self, entry: &CatalogueEntry, exhaustive: bool) -> EvidenceSpec {
+        let mut evidence = EvidenceSpec {
             prefixes: entry.prefixes.iter().copied().collect(),
             hosts: patterns(entry).collect(),
             complete: exhaustive || entry.complete,
             shared: entry.shared.is_some(),
-            ..TestsSpec::default()
+            family: entry.family,
+            hosted_browser: entry.hosted_browser,
+            ..EvidenceSpec::default()
         };
         let wanted = || Wanted { format: entry.format, ..Wanted::of(entry.kind()) };
-        tests.kindred_lists = entry.strays_to.iter().filter_map(|url| self.source(url, wanted())).collect();
+        evidence.operator_lists = entry.strays_to.iter().filter_map(|url| self.source(url, wanted())).collect();
         for url in &entry.urls {
             match (entry.kind(), self.source(url, Wanted { select: &entry.select, ..wanted() })) {
-                (SourceKind::Document, document) => tests.document = document,
-                (_, list) => tests.lists.extend(list),
+                (SourceKind::Document, document) => evidence.document = document,
+                (_, list) => evidence.lists.extend(list),
             }
         }
         // Built-in prefixes grow old, so alone they refute nothing.
-        tests.lists_exhaustive = (!tests.lists.is_empty()).then_some(exhaustive);
-        let directory =
-            entry.signer.as_deref().and_then(directory_url).filter(|_| !self.config.policy.authorities.is_empty());
+        evidence.lists_exhaustive = (!evidence.lists.is_empty()).then_some(exhaustive);
+        let mut directory = entry.signer.as_deref().and_then(directory_url);
+        evidence.unchecked_signers.extend(directory.take_if(|_| self.config.policy.authorities.is_empty()));
         let directory = directory.and_then(|url| self.source(&url, Wanted::of(SourceKind::Keys)));
         // The site may have pinned this signer to an origin of its own choice.
         let is_ours = |&directory: &Selection| {
             self.config.pins.signer_origin(directory).is_none_or(|origin| origin == entry.origin.as_str())
         };
-        tests.key_directories.extend(directory.filter(is_ours));
-        tests
+        evidence.key_directories.extend(directory.filter(is_ours));
+        evidence
     }
 
     /// Where an entry of the site's own takes this source from a file or in another format, that serves both.
@@ -153,7 +168,7 @@ fn categories(table: &Table<'_>, report: &mut Report<'_>) -> Words {
         Some(alone) if alone.as_str().is_some() => [alone].into(),
         _ => table.items("categories", report).collect(),
     };
-    let mut words = Said(Vec::new());
+    let mut words = ByWord(Vec::new());
     for item in items {
         if let Some(category) = checked_string(item, report, category) {
             words.insert(category, item.span());
@@ -167,6 +182,9 @@ fn category(text: &str) -> Result<String, String> {
     if category == ALL || CATEGORIES.contains(&category.as_str()) {
         return Ok(category);
     }
+    if ["tool", "unknown"].contains(&category.as_str()) {
+        return Err("name this category in a rule's `categories`, which is all that it takes".into());
+    }
     Err(match close_match(text, CATEGORIES.iter().copied()) {
         Some(meant) => ["did you mean `", meant, "`?"].concat(),
         None => ["write `", &CATEGORIES.join("`, `"), "` or `", ALL, "`"].concat(),
@@ -174,7 +192,7 @@ fn category(text: &str) -> Result<String, String> {
 }
 
 fn names(table: &Table<'_>, key: &'static str, catalogue: &Catalogue, report: &mut Report<'_>) -> Words {
-    let mut words = Said(Vec::new());
+    let mut words = ByWord(Vec::new());
     for item in table.items(key, report) {
         let Some(Located { value: name, span }) = item.string(report) else { continue };
         let omission = catalogue.omission(name);
@@ -195,12 +213,12 @@ fn names(table: &Table<'_>, key: &'static str, catalogue: &Catalogue, report: &m
 }
 
 /// The files that stand in for fetching, by URL.
-fn copies(table: &Table<'_>, catalogue: &Catalogue, report: &mut Report<'_>) -> Said<LocalCopy> {
+fn copies(table: &Table<'_>, catalogue: &Catalogue, report: &mut Report<'_>) -> ByWord<LocalCopy> {
     let known_url = |url: &str| {
         let mut urls = catalogue.entries().iter().flat_map(CatalogueEntry::fetched_urls);
         urls.find(|known| known == url).ok_or("write a URL as `sailcheck catalogue --urls` prints it")
     };
-    let mut copies = Said(Vec::new());
+    let mut copies = ByWord(Vec::new());
     for item in table.items("copies", report) {
         let Some(copy) = item.table(report) else { continue };
         refuse_unknown_keys(&copy, &["url", "file", "received"], report);

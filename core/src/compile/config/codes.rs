@@ -26,5 +26,6 @@ pub(super) const UNKNOWN_NAME: Code = Code::error("config-unknown-name");
 
 pub(super) const RETIRED_NAME: Code = Code::warning("config-retired-name");
 pub(super) const NO_EFFECT: Code = Code::warning("config-no-effect");
+pub(super) const LIMITS_SEARCH: Code = Code::warning("config-limits-search");
 pub(super) const NOT_FETCHABLE: Code = Code::warning("config-not-fetchable");
 pub(super) const NOT_EXHAUSTIVE: Code = Code::warning("config-not-exhaustive");

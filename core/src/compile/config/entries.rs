@@ -5,14 +5,14 @@ use alloc::{format, vec::Vec};
 
 use super::settings::{checked_string, checked_strings};
 use super::sources::{list_url, local_path, receipt};
-use super::{Config, Entry, LocalCopy, Mode, TestsSpec, Wanted, codes, refuse_unknown_keys};
+use super::{Config, Entry, EvidenceSpec, LocalCopy, Mode, Wanted, codes, refuse_unknown_keys};
 use crate::compile::diagnostic::{Located, Report};
 use crate::compile::toml_reader::{Table, Value};
-use crate::verify::bundle::tables::is_category;
+use crate::pack::site::is_category;
 use crate::{HostPattern, Origin, Prefix, SourceKind, Space, check_site_pattern, directory_url, parse_prefix};
 
 /// Reads the evidence in an entry's own keys.
-type Reader = fn(&Table<'_>, Option<&Located<Origin>>, &mut Config, &mut Report<'_>) -> TestsSpec;
+type Reader = fn(&Table<'_>, Option<&Located<Origin>>, &mut Config, &mut Report<'_>) -> EvidenceSpec;
 
 const COMMON_KEYS: &[&str] = &["origin", "services", "category", "mode"];
 
@@ -21,7 +21,7 @@ const TABLES: [(&str, &[&str], Reader); 5] = [
     ("lists", &["urls", "files", "received", "prefixes", "select", "format", "exhaustive"], lists),
     ("hosts", &["patterns", "exhaustive"], hosts),
     ("signers", &["agent", "file", "received"], signer),
-    ("names", &[], |_, _, _, _| TestsSpec::default()),
+    ("names", &[], |_, _, _, _| EvidenceSpec::default()),
 ];
 
 /// The labels in one `select`. Each is compared with every label of the list.
@@ -29,7 +29,7 @@ const MAX_LABELS: usize = 16;
 
 /// Pins the names of every entry.
 pub(super) fn read(root: &Table<'_>, config: &mut Config, report: &mut Report<'_>) {
-    for (key, own_keys, read_tests) in TABLES {
+    for (key, own_keys, read_evidence) in TABLES {
         for item in root.items(key, report) {
             let Some(table) = item.table(report) else { continue };
             refuse_unknown_keys(&table, &[COMMON_KEYS, own_keys].concat(), report);
@@ -37,11 +37,12 @@ pub(super) fn read(root: &Table<'_>, config: &mut Config, report: &mut Report<'_
                 Some(Located { value: checked_string(value, report, str::parse::<Origin>)?, span: value.span() })
             });
             let names = service_names(&table, report);
+            names.iter().for_each(|name| super::names::check(name, report));
             let category = table.get("category").and_then(|value| checked_string(value, report, category));
             let mode = Mode::read(&table, report);
-            let tests = read_tests(&table, origin.as_ref(), config, report);
+            let evidence = read_evidence(&table, origin.as_ref(), config, report);
             if let Some(origin) = origin {
-                let entry = Entry { origin: origin.value.as_str(), category: category.as_deref(), mode, tests };
+                let entry = Entry { origin: origin.value.as_str(), category: category.as_deref(), mode, evidence };
                 config.pins.pin(names, &entry, config.policy.mode, report);
             }
         }
@@ -73,10 +74,10 @@ fn document(
     origin: Option<&Located<Origin>>,
     config: &mut Config,
     report: &mut Report<'_>,
-) -> TestsSpec {
+) -> EvidenceSpec {
     let wanted = Wanted { local: local_copy(table, report), ..Wanted::of(SourceKind::Document) };
     let url = origin.map(|origin| origin.clone().map(|origin| origin.document_url()));
-    TestsSpec { document: url.and_then(|url| config.sources.add(url, wanted, report)), ..TestsSpec::default() }
+    EvidenceSpec { document: url.and_then(|url| config.sources.add(url, wanted, report)), ..EvidenceSpec::default() }
 }
 
 fn local_copy(table: &Table<'_>, report: &mut Report<'_>) -> Option<LocalCopy> {
@@ -85,7 +86,7 @@ fn local_copy(table: &Table<'_>, report: &mut Report<'_>) -> Option<LocalCopy> {
     path.zip(received).map(|(path, received)| LocalCopy { path, received })
 }
 
-fn lists(table: &Table<'_>, _: Option<&Located<Origin>>, config: &mut Config, report: &mut Report<'_>) -> TestsSpec {
+fn lists(table: &Table<'_>, _: Option<&Located<Origin>>, config: &mut Config, report: &mut Report<'_>) -> EvidenceSpec {
     if ["urls", "files", "prefixes"].into_iter().all(|key| table.get(key).is_none_or(|value| value.is_empty_array())) {
         let message =
             "this entry names no list; add `urls = [\"https://…\"]`, `files = [\"…\"]` or `prefixes = [\"…\"]`";
@@ -96,20 +97,21 @@ fn lists(table: &Table<'_>, _: Option<&Located<Origin>>, config: &mut Config, re
     let wanted = |local| Wanted { kind: SourceKind::List, local, select: &select, format };
     let received = receipt(table, "files", report);
     let exhaustive = table.flag("exhaustive", report);
-    let mut tests = TestsSpec { lists_exhaustive: Some(exhaustive), complete: exhaustive, ..TestsSpec::default() };
+    let mut evidence =
+        EvidenceSpec { lists_exhaustive: Some(exhaustive), complete: exhaustive, ..EvidenceSpec::default() };
     for item in table.items("urls", report) {
         if let Some(url) = checked_string(item, report, list_url) {
-            tests.lists.extend(config.sources.add(Located { value: url, span: item.span() }, wanted(None), report));
+            evidence.lists.extend(config.sources.add(Located { value: url, span: item.span() }, wanted(None), report));
         }
     }
     for item in table.items("files", report) {
         if let Some((path, received)) = checked_string(item, report, local_path).zip(received) {
             let known_as = Located { value: path.clone(), span: item.span() };
-            tests.lists.extend(config.sources.add(known_as, wanted(Some(LocalCopy { path, received })), report));
+            evidence.lists.extend(config.sources.add(known_as, wanted(Some(LocalCopy { path, received })), report));
         }
     }
-    tests.prefixes.extend(checked_strings(table, "prefixes", report, |text| listed_prefix(text, config.space)));
-    tests
+    evidence.prefixes.extend(checked_strings(table, "prefixes", report, |text| listed_prefix(text, config.space)));
+    evidence
 }
 
 /// These are typed by hand, where `52.10.21.7/8` is a slip that would confirm millions of strangers.
@@ -128,7 +130,7 @@ fn listed_prefix(text: &str, space: Space) -> Result<Prefix, String> {
     }
 }
 
-fn hosts(table: &Table<'_>, _: Option<&Located<Origin>>, _: &mut Config, report: &mut Report<'_>) -> TestsSpec {
+fn hosts(table: &Table<'_>, _: Option<&Located<Origin>>, _: &mut Config, report: &mut Report<'_>) -> EvidenceSpec {
     let patterns = table.require("patterns", "[\".bots.example.com\"]", report);
     if let Some(patterns) = patterns.filter(|patterns| patterns.is_empty_array()) {
         report.add(
@@ -138,7 +140,7 @@ fn hosts(table: &Table<'_>, _: Option<&Located<Origin>>, _: &mut Config, report:
         );
     }
     let hosts = checked_strings(table, "patterns", report, host_pattern).into_iter().collect();
-    TestsSpec { hosts, complete: table.flag("exhaustive", report), ..TestsSpec::default() }
+    EvidenceSpec { hosts, complete: table.flag("exhaustive", report), ..EvidenceSpec::default() }
 }
 
 fn host_pattern(text: &str) -> Result<HostPattern, String> {
@@ -147,23 +149,29 @@ fn host_pattern(text: &str) -> Result<HostPattern, String> {
     Ok(pattern)
 }
 
-fn signer(table: &Table<'_>, _: Option<&Located<Origin>>, config: &mut Config, report: &mut Report<'_>) -> TestsSpec {
+fn signer(
+    table: &Table<'_>,
+    _: Option<&Located<Origin>>,
+    config: &mut Config,
+    report: &mut Report<'_>,
+) -> EvidenceSpec {
     let wanted = Wanted { local: local_copy(table, report), ..Wanted::of(SourceKind::Keys) };
     let url = table.require("agent", "\"https://agent.example\"", report).and_then(|agent| {
         let directory =
             |text: &str| directory_url(text).ok_or("write the `https` URL that its `Signature-Agent` gives");
         Some(Located { value: checked_string(agent, report, directory)?, span: agent.span() })
     });
-    let mut tests = TestsSpec::default();
+    let mut evidence = EvidenceSpec::default();
     match url {
         Some(url) if config.policy.authorities.is_empty() => {
             let message = "no signature is checked until `authorities` under `[policy]` names this site's own hosts";
             report.add(codes::NO_EFFECT, &url.span, message);
+            evidence.unchecked_signers.insert(url.value);
         }
-        Some(url) => tests.key_directories.extend(config.sources.add(url, wanted, report)),
+        Some(url) => evidence.key_directories.extend(config.sources.add(url, wanted, report)),
         None => {}
     }
-    tests
+    evidence
 }
 
 /// The labels in lower case, so that equal selections are stored once.

@@ -3,9 +3,9 @@
 mod catalogue;
 mod codes;
 mod entries;
+mod names;
 mod pins;
 mod policy;
-mod reach;
 mod rules;
 mod settings;
 mod sources;
@@ -17,9 +17,11 @@ use crate::compile::catalogue::Catalogue;
 use crate::compile::diagnostic::{Checked, Located, Quoted, Report};
 use crate::compile::toml_reader::suggest::close_match;
 use crate::compile::toml_reader::{self, Table};
-use crate::{Document, ListFormat, Origin, Rule, SourceKind, Space, Timestamp};
-pub(crate) use pins::{Entry, Pin, Pins, TestsSpec};
+use crate::pack::rule::RuleSpec;
+use crate::{Document, ListFormat, Origin, SourceKind, Space, Timestamp};
+pub(crate) use pins::{Entry, EvidenceSpec, Pin, Pins};
 pub(crate) use policy::{Mode, PolicySettings};
+pub use rules::GenericClients;
 pub(crate) use settings::DnsSettings;
 pub use settings::FetchSettings;
 pub(crate) use sources::{Selection, Sources, Wanted};
@@ -37,7 +39,7 @@ pub struct Config {
     pub(crate) dns: DnsSettings,
     pub(crate) pins: Pins,
     pub(crate) sources: Sources,
-    pub(crate) rules: Vec<Rule>,
+    pub(crate) rules: Vec<RuleSpec>,
     fetch: FetchSettings,
 }
 
@@ -94,7 +96,8 @@ impl Config {
 
     /// The names that it pins.
     pub fn names(&self) -> impl Iterator<Item = &str> {
-        self.pins.list.iter().map(|pin| pin.name.value.as_str())
+        let has_origin = |pin: &&Pin| self.pins.profile_of(pin).is_some_and(|profile| !profile.origin.is_empty());
+        self.pins.list.iter().filter(has_origin).map(|pin| pin.name.value.as_str())
     }
 
     /// Its `[fetch]` table.
@@ -114,7 +117,7 @@ impl Config {
 
     /// The origin that a name is pinned to, letter case aside.
     pub fn origin_of(&self, name: &str) -> Option<Origin> {
-        self.pins.terms_of(self.pins.get(name)?)?.origin.parse().ok()
+        self.pins.profile_of(self.pins.get(name)?)?.origin.parse().ok()
     }
 
     fn read(report: &mut Report<'_>, load_catalogue: fn() -> Catalogue) -> Option<Self> {
@@ -141,11 +144,7 @@ impl Config {
         if let Some(table) = catalogue {
             catalogue::read(&table, &load_catalogue(), &mut config, report);
         }
-        let rules = rules::read(&root, &config.pins, report);
-        if !report.has_errors() {
-            reach::warn_of_no_effect(&config, &rules, report);
-        }
-        config.rules = rules.into_iter().map(|rule| rule.value).collect();
+        rules::read(&root, &mut config, load_catalogue, report);
         Some(config)
     }
 
@@ -169,11 +168,11 @@ impl Config {
         // A valid document has no two names alike, so nothing is reported.
         let report = &mut Report::new(&[]);
         let url = Located { value: origin.document_url(), span: 0..0 };
-        let tests = TestsSpec {
+        let evidence = EvidenceSpec {
             document: config.sources.add(url, Wanted::of(SourceKind::Document), report),
-            ..TestsSpec::default()
+            ..EvidenceSpec::default()
         };
-        let entry = Entry { origin: origin.as_str(), category: None, mode: None, tests };
+        let entry = Entry { origin: origin.as_str(), category: None, mode: None, evidence };
         let names = document.service_names().map(|name| Located { value: name, span: 0..0 });
         config.pins.pin(names, &entry, config.policy.mode, report);
         config

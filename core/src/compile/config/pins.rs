@@ -5,7 +5,7 @@ use alloc::{string::String, vec::Vec};
 
 use super::{Mode, Selection, codes};
 use crate::compile::diagnostic::{Located, Quoted, Report};
-use crate::verify::bundle::tables::Terms;
+use crate::pack::site::Profile;
 use crate::{HostPattern, Prefix};
 
 /// The lists of one name. A request that claims the name searches each of them.
@@ -17,23 +17,23 @@ const MAX_PAIRS: usize = 500_000;
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Pins {
     pub(crate) list: Vec<Pin>,
-    pub(crate) terms: Vec<Terms>,
+    pub(crate) profiles: Vec<Profile>,
     pairs: usize,
-    /// Places in the two lists: by lower-case name, and by terms.
-    pin_places: BTreeMap<String, usize>,
-    terms_places: BTreeMap<Terms, usize>,
-    /// For each key directory, the terms that it was first pinned on.
+    /// Indexes of the two lists: by lower-case name, and by profile.
+    pin_indexes: BTreeMap<String, usize>,
+    profile_indexes: BTreeMap<Profile, usize>,
+    /// For each key directory, the profile that it was first pinned with.
     signers: BTreeMap<Selection, usize>,
 }
 
 #[derive(Clone, Debug)]
 pub(crate) struct Pin {
     pub(crate) name: Located<String>,
-    /// A place in `Pins::terms`.
-    pub(crate) terms: usize,
+    /// An index of `Pins::profiles`.
+    pub(crate) profile: usize,
     /// The mode that an entry gave it, if one did.
-    mode: Option<Mode>,
-    pub(crate) tests: TestsSpec,
+    pub(super) mode: Option<Mode>,
+    pub(crate) evidence: EvidenceSpec,
 }
 
 /// What an entry says of all its names.
@@ -41,27 +41,32 @@ pub(crate) struct Entry<'a> {
     pub(super) origin: &'a str,
     pub(super) category: Option<&'a str>,
     pub(super) mode: Option<Mode>,
-    pub(super) tests: TestsSpec,
+    pub(super) evidence: EvidenceSpec,
 }
 
 /// The evidence that a configuration gives for a name.
 #[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(crate) struct TestsSpec {
+pub(crate) struct EvidenceSpec {
     pub(crate) document: Option<Selection>,
     pub(crate) lists: BTreeSet<Selection>,
     /// Those of the operator's other crawlers. They confirm nothing, and no address on them is refuted.
-    pub(crate) kindred_lists: BTreeSet<Selection>,
+    pub(crate) operator_lists: BTreeSet<Selection>,
     /// Whether the site takes the lists and prefixes as complete. `None` without either.
     pub(crate) lists_exhaustive: Option<bool>,
     pub(crate) prefixes: BTreeSet<Prefix>,
     pub(crate) hosts: BTreeSet<HostPattern>,
-    pub(crate) kindred_hosts: BTreeSet<HostPattern>,
+    pub(crate) operator_hosts: BTreeSet<HostPattern>,
     pub(crate) key_directories: BTreeSet<Selection>,
+    /// The URLs of those directories, where the site checks no signatures. `Signature-Agent` can still name them.
+    pub(crate) unchecked_signers: BTreeSet<String>,
+    /// Whether the name also covers the tokens that start with it and a hyphen.
+    pub(crate) family: bool,
+    pub(crate) hosted_browser: bool,
     pub(crate) complete: bool,
     pub(crate) shared: bool,
 }
 
-impl TestsSpec {
+impl EvidenceSpec {
     /// How many things it holds. Without any, the name is only a name.
     pub(crate) fn len(&self) -> usize {
         usize::from(self.document.is_some())
@@ -75,11 +80,14 @@ impl TestsSpec {
     fn join(&mut self, other: &Self) -> Result<(), &'static str> {
         self.document = self.document.or(other.document);
         self.lists.extend(&other.lists);
-        self.kindred_lists.extend(&other.kindred_lists);
+        self.operator_lists.extend(&other.operator_lists);
         self.prefixes.extend(&other.prefixes);
         self.hosts.extend(other.hosts.iter().cloned());
-        self.kindred_hosts.extend(other.kindred_hosts.iter().cloned());
+        self.operator_hosts.extend(other.operator_hosts.iter().cloned());
         self.key_directories.extend(&other.key_directories);
+        self.unchecked_signers.extend(other.unchecked_signers.iter().cloned());
+        self.family |= other.family;
+        self.hosted_browser |= other.hosted_browser;
         self.complete |= other.complete;
         self.shared |= other.shared;
         self.lists_exhaustive = agreed(self.lists_exhaustive, other.lists_exhaustive)
@@ -100,22 +108,22 @@ fn agreed<T: PartialEq>(first: Option<T>, second: Option<T>) -> Option<Option<T>
 }
 
 impl Pins {
-    /// The place of a name, letter case aside.
-    pub(crate) fn place(&self, name: &str) -> Option<usize> {
-        self.pin_places.get(&name.to_ascii_lowercase()).copied()
+    /// The index of a name, letter case aside.
+    pub(crate) fn index(&self, name: &str) -> Option<usize> {
+        self.pin_indexes.get(&name.to_ascii_lowercase()).copied()
     }
 
     pub(crate) fn get(&self, name: &str) -> Option<&Pin> {
-        self.list.get(self.place(name)?)
+        self.list.get(self.index(name)?)
     }
 
-    pub(crate) fn terms_of(&self, pin: &Pin) -> Option<&Terms> {
-        self.terms.get(pin.terms)
+    pub(crate) fn profile_of(&self, pin: &Pin) -> Option<&Profile> {
+        self.profiles.get(pin.profile)
     }
 
     /// The origin that a key directory is pinned to.
     pub(super) fn signer_origin(&self, directory: Selection) -> Option<&str> {
-        Some(&self.terms.get(*self.signers.get(&directory)?)?.origin)
+        Some(&self.profiles.get(*self.signers.get(&directory)?)?.origin)
     }
 
     /// Pins an entry's names. One that is pinned already gains the entry's evidence.
@@ -126,35 +134,36 @@ impl Pins {
         default_mode: Mode,
         report: &mut Report<'_>,
     ) {
-        let terms = self.intern(entry.origin, entry.category, entry.mode.unwrap_or(default_mode));
+        let profile = self.intern(entry.origin, entry.category, entry.mode.unwrap_or(default_mode));
         for name in names {
-            self.pairs = self.pairs.saturating_add(entry.tests.len());
+            self.pairs = self.pairs.saturating_add(entry.evidence.len());
             if self.pairs > MAX_PAIRS {
                 let message = format_args!("names and their evidence make more than {MAX_PAIRS} pairs; pin fewer");
                 return report.add(codes::TOO_MANY, &name.span, message);
             }
-            let place = *self.pin_places.entry(name.value.to_ascii_lowercase()).or_insert_with(|| {
+            let index = *self.pin_indexes.entry(name.value.to_ascii_lowercase()).or_insert_with(|| {
                 self.list.push(Pin {
                     name: name.clone().map(String::from),
-                    terms,
+                    profile,
                     mode: entry.mode,
-                    tests: TestsSpec::default(),
+                    evidence: EvidenceSpec::default(),
                 });
                 self.list.len() - 1
             });
-            if let Err(fault) = self.join(place, entry, terms, default_mode) {
-                let origin = self.list.get(place).and_then(|pin| self.terms_of(pin)).map_or("", |terms| &terms.origin);
+            if let Err(fault) = self.join(index, entry, profile, default_mode) {
+                let origin =
+                    self.list.get(index).and_then(|pin| self.profile_of(pin)).map_or("", |profile| &profile.origin);
                 report.add(
                     codes::PINNED_TWICE,
                     &name.span,
                     format_args!("{} is pinned to {origin} already, {fault}", Quoted(name.value)),
                 );
-            } else if self.list.get(place).is_some_and(|pin| pin.tests.lists.len() > MAX_LISTS_PER_NAME) {
+            } else if self.list.get(index).is_some_and(|pin| pin.evidence.lists.len() > MAX_LISTS_PER_NAME) {
                 let message = format_args!("a name can have {MAX_LISTS_PER_NAME} lists; join some of them");
                 return report.add(codes::TOO_MANY, &name.span, message);
             }
-            for &directory in &entry.tests.key_directories {
-                self.signers.entry(directory).or_insert(terms);
+            for &directory in &entry.evidence.key_directories {
+                self.signers.entry(directory).or_insert(profile);
                 if let Some(origin) = self.signer_origin(directory).filter(|&origin| origin != entry.origin) {
                     let message = format_args!("this agent signs for {origin} already; a signer has one origin");
                     report.add(codes::PINNED_TWICE, &name.span, message);
@@ -163,31 +172,37 @@ impl Pins {
         }
     }
 
-    /// `terms` are the entry's own. A category or a mode that only one of a name's entries gives holds for the name.
-    fn join(&mut self, place: usize, entry: &Entry<'_>, terms: usize, default_mode: Mode) -> Result<(), &'static str> {
-        const OTHER_TERMS: &str = "on other terms; a name has one origin, one category and one mode";
-        let Some(pin) = self.list.get_mut(place) else { return Ok(()) };
-        pin.mode = agreed(pin.mode, entry.mode).ok_or(OTHER_TERMS)?;
-        let (mode, mut joined) = (pin.mode.unwrap_or(default_mode), pin.terms);
-        if let Some(before) = self.terms.get(joined).filter(|_| joined != terms).cloned() {
+    /// `profile` is the entry's own. A category or a mode that only one of a name's entries gives holds for the name.
+    fn join(
+        &mut self,
+        index: usize,
+        entry: &Entry<'_>,
+        profile: usize,
+        default_mode: Mode,
+    ) -> Result<(), &'static str> {
+        const OTHER_PROFILE: &str = "on other terms; a name has one origin, one category and one mode";
+        let Some(pin) = self.list.get_mut(index) else { return Ok(()) };
+        pin.mode = agreed(pin.mode, entry.mode).ok_or(OTHER_PROFILE)?;
+        let (mode, mut joined) = (pin.mode.unwrap_or(default_mode), pin.profile);
+        if let Some(before) = self.profiles.get(joined).filter(|_| joined != profile).cloned() {
             let category = agreed(Some(&*before.category).filter(|category| !category.is_empty()), entry.category);
-            let category = category.filter(|_| *before.origin == *entry.origin).ok_or(OTHER_TERMS)?;
+            let category = category.filter(|_| *before.origin == *entry.origin).ok_or(OTHER_PROFILE)?;
             joined = self.intern(entry.origin, category, mode);
         }
-        let Some(pin) = self.list.get_mut(place) else { return Ok(()) };
-        pin.terms = joined;
-        pin.tests.join(&entry.tests)
+        let Some(pin) = self.list.get_mut(index) else { return Ok(()) };
+        pin.profile = joined;
+        pin.evidence.join(&entry.evidence)
     }
 
     fn intern(&mut self, origin: &str, category: Option<&str>, mode: Mode) -> usize {
-        let terms = Terms {
+        let profile = Profile {
             origin: origin.into(),
             category: category.unwrap_or_default().into(),
             enforce: mode == Mode::Enforce,
         };
-        *self.terms_places.entry(terms).or_insert_with_key(|terms| {
-            self.terms.push(terms.clone());
-            self.terms.len() - 1
+        *self.profile_indexes.entry(profile).or_insert_with_key(|profile| {
+            self.profiles.push(profile.clone());
+            self.profiles.len() - 1
         })
     }
 }

@@ -114,7 +114,7 @@ fn exempt_path(path: &str) -> Result<Box<str>, &'static str> {
     } else if !path.bytes().all(|byte| byte.is_ascii_graphic()) {
         Err("write the path as requests have it, with `%20` for a space and the like")
     } else if path.ends_with('*') {
-        Err("a path is compared whole, so list each one in place of a wildcard")
+        Err("a path is compared whole, so list each one in index of a wildcard")
     } else {
         Ok(path.into())
     }

@@ -10,7 +10,7 @@ use super::settings::checked_string;
 use super::{LocalCopy, Receipt, SourceSpec, codes};
 use crate::compile::diagnostic::{Located, Quoted, Report};
 use crate::compile::toml_reader::Table;
-use crate::verify::bundle::tables::WELL_KNOWN_PATH;
+use crate::pack::site::WELL_KNOWN_PATH;
 use crate::{CheckedUrl, ListFormat, Refusal, Resource, SourceKind, Space};
 
 /// The different values of `select` for one list. Each is a table in the bundle.
@@ -21,7 +21,7 @@ pub(crate) struct Sources {
     pub(crate) list: Vec<SourceSpec>,
     space: Space,
     /// By URL.
-    places: BTreeMap<String, usize>,
+    indexes: BTreeMap<String, usize>,
 }
 
 /// What is taken from one source: a place in `Sources::list`, and one among that source's selections.
@@ -48,11 +48,11 @@ impl Wanted<'_> {
 
 impl Sources {
     pub(super) fn new(space: Space) -> Self {
-        Self { list: Vec::new(), space, places: BTreeMap::new() }
+        Self { list: Vec::new(), space, indexes: BTreeMap::new() }
     }
 
     pub(super) fn get(&self, url: &str) -> Option<&SourceSpec> {
-        self.list.get(*self.places.get(url)?)
+        self.list.get(*self.indexes.get(url)?)
     }
 
     /// Adds a source, or finds it if another entry uses it too.
@@ -63,12 +63,12 @@ impl Sources {
         report: &mut Report<'_>,
     ) -> Option<Selection> {
         let Wanted { kind, local, select, format } = wanted;
-        let place = *self.places.entry(url.value).or_insert_with_key(|key| {
+        let index = *self.indexes.entry(url.value).or_insert_with_key(|key| {
             let (space, span, local) = (self.space, url.span.clone(), local.clone());
             self.list.push(SourceSpec { url: key.clone(), kind, format, local, space, selections: Vec::new(), span });
             self.list.len() - 1
         });
-        let source = self.list.get_mut(place)?;
+        let source = self.list.get_mut(index)?;
         source.format = source.format.or(format);
         if source.kind != kind || source.local != local || format.is_some() && source.format != format {
             let message = format_args!(
@@ -86,7 +86,7 @@ impl Sources {
         if labels == source.selections.len() {
             source.selections.push(select.to_vec());
         }
-        Some(Selection { source: place, labels })
+        Some(Selection { source: index, labels })
     }
 
     /// Only a warning, since a caller of `compile` can still bring a copy.

@@ -9,7 +9,7 @@ mod slips;
 use alloc::{string::String, vec::Vec};
 
 use crate::compile::diagnostic::{Checked, Located, Report};
-use crate::verify::evidence::address::outside;
+use crate::verify::evidence::lists::exclusion;
 use crate::{Outcome, Prefix, Space, Timestamp};
 pub use codes::DOCUMENT_WARNINGS;
 pub use names::NameIndex;
@@ -96,6 +96,6 @@ impl Document {
 impl ListedService {
     /// The outcome of its claim from outside its prefixes, by whether the governing prefix is exclusive (Section 7).
     pub fn outcome_outside(&self, exclusive: bool) -> Outcome {
-        outside(self.listing(), exclusive).outcome()
+        exclusion(self.exhaustive, exclusive).map_or(Outcome::Unconfirmed, |finding| finding.outcome())
     }
 }

@@ -1,4 +1,4 @@
-//! Resolution (Section 4.4.3): from prefix sets to governing prefixes, and from those to disjoint ranges.
+//! Resolution (Section 4.4.3): from prefix sets to governing prefixes.
 
 use alloc::{vec, vec::Vec};
 use core::net::{IpAddr, Ipv4Addr, Ipv6Addr};
@@ -76,7 +76,11 @@ struct Occurrence {
 
 impl Occurrence {
     fn new(prefix: Prefix, set: u32, exclusive: bool) -> Self {
-        Self { first: bits(prefix.first()), length: prefix.length(), set, exclusive }
+        let first = match prefix.first() {
+            IpAddr::V4(address) => address.to_bits().into(),
+            IpAddr::V6(address) => address.to_bits(),
+        };
+        Self { first, length: prefix.length(), set, exclusive }
     }
 
     fn prefix(self) -> Prefix {
@@ -85,46 +89,5 @@ impl Occurrence {
             Err(_) => Ipv6Addr::from_bits(self.first).into(),
         };
         Prefix::around(first, self.length)
-    }
-}
-
-/// An address as a number.
-pub fn bits(address: IpAddr) -> u128 {
-    match address {
-        IpAddr::V4(address) => address.to_bits().into(),
-        IpAddr::V6(address) => address.to_bits(),
-    }
-}
-
-/// Cuts nested prefixes into the pieces that each governs, and returns the first address of each piece.
-///
-/// The prefixes must be distinct and in order. A piece ends before the next, or with its prefix.
-pub fn governed_pieces<T: Copy>(prefixes: impl IntoIterator<Item = (Prefix, T)>) -> Vec<(IpAddr, T)> {
-    let prefixes = prefixes.into_iter();
-    let mut pieces: Vec<(IpAddr, T)> = Vec::with_capacity(prefixes.size_hint().0);
-    let mut begin = |start: IpAddr, value: T| {
-        pieces.pop_if(|(last, _)| *last == start);
-        pieces.push((start, value));
-    };
-    let mut enclosing: Vec<(IpAddr, T)> = Vec::new();
-    for next in prefixes.map(Some).chain([None]) {
-        while let Some((end, _)) = enclosing.pop_if(|(end, _)| next.is_none_or(|(prefix, _)| *end < prefix.first())) {
-            if let Some(&(_, outer)) = enclosing.last().filter(|(outer_end, _)| end < *outer_end) {
-                begin(step(end, 1), outer);
-            }
-        }
-        if let Some((prefix, value)) = next {
-            begin(prefix.first(), value);
-            enclosing.push((prefix.last(), value));
-        }
-    }
-    pieces
-}
-
-/// A neighbour of an address. It wraps at the ends of a family, which the permitted space does not hold.
-pub fn step(address: IpAddr, by: i8) -> IpAddr {
-    match address {
-        IpAddr::V4(address) => Ipv4Addr::from_bits(address.to_bits().wrapping_add_signed(by.into())).into(),
-        IpAddr::V6(address) => Ipv6Addr::from_bits(address.to_bits().wrapping_add_signed(by.into())).into(),
     }
 }

@@ -96,6 +96,12 @@ impl<'a> Table<'a> {
         array.map_or(&[][..], |array| array.value).iter().map(move |value| Value { key, value, dialect })
     }
 
+    /// The entries of a table whose keys the user chooses. Messages call each value `key`.
+    pub(crate) fn entries(&self, key: &'static str) -> impl Iterator<Item = (Located<&'a str>, Value<'a>)> + use<'a> {
+        let dialect = self.dialect;
+        self.keys().zip(self.entries.values().map(move |value| Value { key, value, dialect }))
+    }
+
     pub(crate) fn keys(&self) -> impl Iterator<Item = Located<&'a str>> + use<'a> {
         self.entries.keys().map(|key| Located { value: key.get_ref().as_ref(), span: key.span() })
     }

@@ -8,7 +8,7 @@ use url::{Position, Url};
 
 use super::Resource;
 use super::address::test_address;
-use crate::verify::bundle::tables::WELL_KNOWN_PATH;
+use crate::pack::site::WELL_KNOWN_PATH;
 
 /// The longest URL, in bytes: what RFC 9110 (Section 4.1) asks every recipient to support.
 pub const MAX_URL_LENGTH: usize = 8000;

@@ -6,7 +6,7 @@ use url::Url;
 
 use crate::Origin;
 use crate::compile::url::{MAX_HOST_LENGTH, MAX_URL_LENGTH, is_host_name};
-use crate::verify::bundle::tables::WELL_KNOWN_PATH;
+use crate::pack::site::WELL_KNOWN_PATH;
 use crate::verify::claims::syntax::is_separator;
 
 /// The most hosts that are taken from one header. A real one names one or two.

@@ -1,50 +1,83 @@
-//! The bundle's bytes, format versions 1 and 2.
-//!
-//! Numbers are little-endian. `[T]` is a `u32` count and that many `T`, and `text` is `[u8]` in UTF-8.
-//! `time` is an `i64` of milliseconds since the epoch, whose least value means none.
+//! The frame around a bundle's tables. Numbers are little-endian.
 //!
 //! ```text
 //! header   "SAILBNDL", version u32, length u32 (of the whole), XXH64 u64 (of all after the header, seed 0)
-//! section  tag (4 bytes), flags u32 (bit 0: a reader that does not know the tag skips it), [u8]
-//!
-//! PLCY     example u8, exempt paths [text], exempt tokens [text], proxies map,
-//!          + CDNs map, proxy lists [source u32], authorities [text], DNS on u8, DNS wait u32
-//! SETS     [[set u32]], each list ascending
-//! SRCS     [url text, copy state u8, received time, modified time, expires time, map,
-//!          + kind u8, selection text, keys [public 32 bytes, thumbprint text, kid text, nbf time, exp time]]
-//! PROF     terms [origin text, category text, enforce u8]
-//! SRVC     [name text, terms u32, listing u8, [source u32, set list u32], + tests u32]
-//! TEST   + [prefixes map, hosts [text], kindred hosts [text], key directories [source u32], complete u8, shared u8]
-//! RULE   + [name text, action u8, outcomes u8, services [u32], categories [text], paths [text]]
-//!
-//! map      IPv4 starts [u32], prefixes [u32], IPv6 starts [u128], prefixes [u32]
+//! section  tag (4 bytes), flags u32 (bit 0: a reader that does not know the tag skips it), length u32, bytes
 //! ```
 //!
-//! Version 1 lacks what follows a `+`. Each section stands once, in that order, and none may be
-//! skipped: a reader that does not know rules must refuse them. The types in `tables`, `ranges` and
-//! `rules` give the meaning of each number.
+//! In version 3 each section is one of the tables in [`records`](super::records), in that order.
 
 use core::fmt;
+
+use zerocopy::little_endian::{U32, U64};
+use zerocopy::{FromBytes, Immutable, IntoBytes, KnownLayout};
 
 /// The most that a bundle may hold, in bytes: 8 MiB. Each thread of a proxy keeps its own copy.
 pub const MAX_BUNDLE_SIZE: usize = 8 << 20;
 
-pub(super) const MAGIC: [u8; 8] = *b"SAILBNDL";
-pub(super) const VERSION: u32 = 2;
-pub(super) const OPTIONAL: u32 = 1;
-pub(super) const NO_TIME: i64 = i64::MIN;
+pub(crate) const MAGIC: [u8; 8] = *b"SAILBNDL";
+pub(crate) const VERSION: u32 = 3;
+const OPTIONAL: u32 = 1;
 
-pub(super) type Tag = [u8; 4];
-pub(super) const POLICY: Tag = *b"PLCY";
-pub(super) const SET_LISTS: Tag = *b"SETS";
-pub(super) const SOURCES: Tag = *b"SRCS";
-pub(super) const TERMS: Tag = *b"PROF";
-pub(super) const SERVICES: Tag = *b"SRVC";
-pub(super) const TESTS: Tag = *b"TEST";
-pub(super) const RULES: Tag = *b"RULE";
+pub(crate) type Tag = [u8; 4];
 
-pub(super) fn checksum(sections: &[u8]) -> u64 {
-    xxhash_rust::xxh64::xxh64(sections, 0)
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub(crate) struct Header {
+    pub(crate) magic: [u8; 8],
+    pub(crate) version: U32,
+    pub(crate) length: U32,
+    pub(crate) checksum: U64,
+}
+
+#[derive(FromBytes, IntoBytes, Immutable, KnownLayout)]
+#[repr(C)]
+pub(crate) struct SectionHeader {
+    pub(crate) tag: Tag,
+    pub(crate) flags: U32,
+    pub(crate) length: U32,
+}
+
+pub(crate) fn checksum(body: &[u8]) -> u64 {
+    xxhash_rust::xxh64::xxh64(body, 0)
+}
+
+/// Checks the header against the rest, and returns the version.
+pub(crate) fn check(bytes: &[u8]) -> Result<u32, BundleError> {
+    if bytes.len() > MAX_BUNDLE_SIZE {
+        return Err(BundleError::TooLarge);
+    } else if !bytes.starts_with(&MAGIC) {
+        return Err(BundleError::NotABundle);
+    }
+    let (header, body) = Header::ref_from_prefix(bytes).map_err(|_| BundleError::Malformed)?;
+    let (version, length) = (header.version.get(), header.length.get() as usize);
+    if !(1..=VERSION).contains(&version) {
+        Err(BundleError::UnknownVersion(version))
+    } else if length != bytes.len() {
+        Err(BundleError::WrongLength { expected: length, actual: bytes.len() })
+    } else if header.checksum.get() != checksum(body) {
+        Err(BundleError::WrongChecksum)
+    } else {
+        Ok(version)
+    }
+}
+
+/// The sections with these tags. Each must stand once, and in this order.
+pub(crate) fn sections<const N: usize>(bytes: &[u8], tags: [Tag; N]) -> Result<[&[u8]; N], BundleError> {
+    let mut rest = bytes.get(size_of::<Header>()..).unwrap_or_default();
+    let (mut sections, mut count) = ([&[][..]; N], 0);
+    while !rest.is_empty() {
+        let (header, after) = SectionHeader::ref_from_prefix(rest).map_err(|_| BundleError::Malformed)?;
+        let (section, after) = after.split_at_checked(header.length.get() as usize).ok_or(BundleError::Malformed)?;
+        rest = after;
+        match tags.iter().position(|&tag| tag == header.tag) {
+            Some(index) if index == count => (sections[index], count) = (section, count + 1),
+            Some(_) => return Err(BundleError::Malformed),
+            None if header.flags.get() & OPTIONAL == 0 => return Err(BundleError::UnknownSection),
+            None => {}
+        }
+    }
+    if count == N { Ok(sections) } else { Err(BundleError::Malformed) }
 }
 
 /// Why a bundle was refused.
@@ -68,7 +101,7 @@ pub enum BundleError {
     WrongChecksum,
     /// It has a section that this release does not know and may not skip.
     UnknownSection,
-    /// Its sections do not hold sound tables.
+    /// Its sections do not hold valid tables.
     Malformed,
 }
 

@@ -1,122 +1,142 @@
-//! The bundle: pre-resolved tables, the policy and each source's expiry. It is all that a request meets.
+//! The bundle: the names, their evidence and the rules, as tables. It is all that a request meets.
 
-mod cursor;
-mod format;
-mod operators;
+pub(crate) mod format;
 pub(crate) mod ranges;
-mod read;
+pub(crate) mod records;
 mod service;
-mod succession;
-pub(crate) mod tables;
-pub(crate) mod write;
+mod source;
 
 use alloc::{boxed::Box, vec::Vec};
 
 use once_cell::race::OnceBox;
 
-use crate::verify::claims::Names;
-use crate::{HostPattern, Rule, Timestamp};
+use super::signature::Keyring;
+use crate::{HostPattern, Rule, Timestamp, pack};
 pub use format::{BundleError, MAX_BUNDLE_SIZE};
-use operators::Operators;
+use records::{Span, Tables};
 pub use service::Service;
-pub use succession::Succession;
-use tables::Tables;
-pub use tables::{Source, SourceKind};
+pub(crate) use source::optional_time;
+pub use source::{Source, SourceKind};
+
+self_cell::self_cell!(
+    struct Loaded {
+        owner: Vec<u8>,
+        #[covariant]
+        dependent: Tables,
+    }
+);
 
 /// A loaded bundle, ready to give verdicts.
-#[derive(Debug)]
 pub struct Bundle {
-    pub(crate) tables: Tables,
-    pub(crate) names: Names,
-    // Most requests need neither of these, so a first verdict does not wait for them.
-    operators: OnceBox<Operators>,
+    loaded: Loaded,
+    pub(crate) enforces_all: bool,
+    // Only an answer from DNS needs the first of these, and only a signature needs the second.
     host_patterns: OnceBox<Vec<HostPattern>>,
-    checks_signatures: bool,
+    keyring: OnceBox<Keyring>,
 }
 
 impl Bundle {
-    /// Checks a bundle whole and loads it.
+    /// Checks a bundle and loads a copy of it.
     ///
     /// The checksum guards against damage, not forgery: whoever can write the bytes is trusted.
     pub fn load(bytes: &[u8]) -> Result<Self, BundleError> {
-        read::read(bytes).map(Self::of)
+        Self::from_bytes(bytes.into())
     }
 
-    fn of(tables: Tables) -> Self {
-        Self {
-            names: Names::new(&tables),
-            operators: OnceBox::new(),
-            host_patterns: OnceBox::new(),
-            checks_signatures: tables.tests.iter().any(|tests| !tests.key_directories.is_empty()),
-            tables,
-        }
+    /// The same without a copy.
+    pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, BundleError> {
+        let bytes = match format::check(&bytes)? {
+            format::VERSION => bytes,
+            earlier => pack::migration::upgrade(&bytes, earlier)?,
+        };
+        Self::from_checked_bytes(bytes)
+    }
+
+    pub(crate) fn from_checked_bytes(bytes: Vec<u8>) -> Result<Self, BundleError> {
+        let loaded = Loaded::try_new(bytes, |bytes| Tables::read(bytes))?;
+        let bundle = Self { loaded, enforces_all: false, host_patterns: OnceBox::new(), keyring: OnceBox::new() };
+        if bundle.has_plain_labels() { Ok(bundle) } else { Err(BundleError::Malformed) }
+    }
+
+    /// These go into a header as they are.
+    fn has_plain_labels(&self) -> bool {
+        let tables = self.tables();
+        let is_label = |span: Span| is_plain(span.of(tables.text.as_bytes()));
+        tables.services.iter().all(|service| [service.name, service.origin, service.category].into_iter().all(is_label))
+            && tables.rules.iter().all(|rule| is_label(rule.name))
+    }
+
+    #[inline]
+    pub(crate) fn tables(&self) -> &Tables<'_> {
+        self.loaded.borrow_dependent()
     }
 
     /// The same bundle with every service in enforce mode, to learn what that would reject.
+    /// A rule with `mode = "observe"` of its own stays as it is.
     #[must_use]
-    pub fn enforcing(mut self) -> Self {
-        for terms in &mut self.tables.terms {
-            terms.enforce = true;
-        }
-        self
+    pub fn enforcing(self) -> Self {
+        Self { enforces_all: true, ..self }
     }
 
-    /// The pinned services, in the order of the configuration.
-    pub fn services(&self) -> impl Iterator<Item = Service<'_>> {
+    /// The configured services, in the order of the configuration. Scripts and unknown crawlers come last, if a
+    /// rule names them.
+    pub fn services(&self) -> impl Iterator<Item = Service<'_>> + Clone {
         (0..).map_while(|index| self.service(index))
     }
 
-    /// The pinned service of a name, letter case aside.
+    /// The configured service of a name, letter case aside.
     pub fn service_named(&self, name: &str) -> Option<Service<'_>> {
-        self.service(self.names.service(&self.tables, name.as_bytes())?)
+        self.service(self.tables().service_named(name.as_bytes())?)
     }
 
     /// The documents, lists and key directories. A list stands once for each way in which it is selected.
-    pub fn sources(&self) -> &[Source] {
-        &self.tables.sources
+    pub fn sources(&self) -> impl Iterator<Item = Source<'_>> + Clone {
+        (0..).map_while(|index| self.source(index))
     }
 
     /// The site's rules, in their order.
-    pub fn rules(&self) -> &[Rule] {
-        &self.tables.rules
+    pub fn rules(&self) -> impl Iterator<Item = Rule<'_>> + Clone {
+        (0..).map_while(|index| self.rule(index))
     }
 
     /// Every pattern that a name from reverse DNS is held against. There is none where DNS is turned off.
     pub fn host_patterns(&self) -> &[HostPattern] {
-        self.host_patterns.get_or_init(|| {
-            let mut patterns = Vec::new();
-            for tests in self.tables.tests.iter().filter(|_| self.tables.policy.asks_dns) {
-                for pattern in [&tests.hosts, &tests.kindred_hosts].into_iter().flatten() {
-                    add_once(&mut patterns, pattern.clone());
-                }
-            }
-            Box::new(patterns)
-        })
+        self.host_patterns_in(self.tables().policy.host_patterns)
     }
 
-    fn operators(&self) -> &Operators {
-        self.operators.get_or_init(|| Box::new(Operators::new(&self.tables)))
+    pub(crate) fn host_patterns_in(&self, list: Span) -> &[HostPattern] {
+        let tables = self.tables();
+        let all = || tables.host_patterns.iter().map(|&span| HostPattern::from_bundle(tables.text(span))).collect();
+        list.of(self.host_patterns.get_or_init(|| Box::new(all())))
+    }
+
+    pub(crate) fn keyring(&self) -> &Keyring {
+        self.keyring.get_or_init(|| Box::new(Keyring::new(self.tables())))
     }
 
     /// The longest that a request may wait for DNS, in milliseconds.
     pub fn dns_wait_ms(&self) -> u32 {
-        self.tables.policy.dns_wait_ms
+        self.tables().policy.dns_wait_ms.get()
     }
 
-    /// Whether a signer is pinned. If not, no inquiry ever has [`Need::Message`](crate::Need::Message).
+    /// Whether signatures are checked. That takes a signer, and the site's own hosts in `authorities`.
     pub fn checks_signatures(&self) -> bool {
-        self.checks_signatures
+        self.tables().signers.iter().any(|signer| signer.source != records::NONE)
     }
 
     /// When the next source that is in force at `now` expires.
     pub fn next_expiry(&self, now: Timestamp) -> Option<Timestamp> {
-        self.sources().iter().filter_map(Source::expires).filter(|&expires| now < expires).min()
+        self.sources().filter_map(|source| source.expires()).filter(|&expires| now < expires).min()
     }
 }
 
-/// Adds an item to an ascending list, unless it is there.
-fn add_once<T: Ord>(list: &mut Vec<T>, item: T) {
-    if let Err(place) = list.binary_search(&item) {
-        list.insert(place, item);
+impl core::fmt::Debug for Bundle {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        write!(f, "Bundle({} bytes)", self.loaded.borrow_owner().len())
     }
+}
+
+/// Whether the text needs no escape in a header or in JSON.
+pub(crate) fn is_plain(text: &[u8]) -> bool {
+    text.iter().all(|&byte| byte.is_ascii_graphic() && byte != b'"' && byte != b'\\')
 }

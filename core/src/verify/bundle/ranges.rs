@@ -1,53 +1,49 @@
 //! Address lookup: a binary search in sorted, disjoint ranges.
 
-use alloc::vec::Vec;
 use core::net::IpAddr;
 
-/// The ranges of both families.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct AddressMap {
-    pub(crate) ipv4: Ranges<u32>,
-    pub(crate) ipv6: Ranges<u128>,
-}
+use super::records::{AddressMap, Tables};
 
-impl AddressMap {
-    /// What the governing prefix of an address says (Section 4.4.3).
-    pub(crate) fn governing(&self, address: IpAddr) -> Option<Governing> {
-        match address {
-            IpAddr::V4(address) => self.ipv4.governing(address.to_bits()),
-            IpAddr::V6(address) => self.ipv6.governing(address.to_bits()),
-        }
-    }
-
-    pub(crate) fn holds(&self, address: IpAddr) -> bool {
-        self.governing(address).is_some()
-    }
-
-    /// Points each prefix at its set list in another bundle.
-    pub(crate) fn renumber_sets(&mut self, mut renumber: impl FnMut(u32) -> u32) {
-        for prefix in self.ipv4.prefixes.iter_mut().chain(&mut self.ipv6.prefixes) {
-            *prefix = Governing::new(prefix.length(), prefix.is_exclusive(), renumber(prefix.sets()));
-        }
-    }
-
-    pub(crate) fn is_empty(&self) -> bool {
-        self.ipv4.starts.is_empty() && self.ipv6.starts.is_empty()
-    }
-}
-
-/// Each range is a piece of one prefix. It ends where the next starts, or where its prefix ends.
-#[derive(Clone, Debug, Default)]
-pub(crate) struct Ranges<A> {
-    pub(crate) starts: Vec<A>,
-    pub(crate) prefixes: Vec<Governing>,
-}
-
-impl<A: Bits> Ranges<A> {
+impl Tables<'_> {
+    /// The value of the last range that starts at or before the address, and how many leading bits the address
+    /// shares with that start.
     #[inline]
-    fn governing(&self, address: A) -> Option<Governing> {
-        let index = self.starts.partition_point(|&start| start <= address).checked_sub(1)?;
-        let (&start, &prefix) = self.starts.get(index).zip(self.prefixes.get(index))?;
-        (address.common_length(start) >= u32::from(prefix.length())).then_some(prefix)
+    fn find(&self, map: &AddressMap, address: IpAddr) -> Option<(u32, u32)> {
+        match address {
+            IpAddr::V4(address) => {
+                let (starts, bits) = (map.ipv4.of(self.ipv4_starts), address.to_bits());
+                let index = starts.partition_point(|start| start.get() <= bits).checked_sub(1)?;
+                let value = map.ipv4.of(self.ipv4_values).get(index)?;
+                Some((value.get(), (starts.get(index)?.get() ^ bits).leading_zeros()))
+            }
+            IpAddr::V6(address) => {
+                let (starts, bits) = (map.ipv6.of(self.ipv6_starts), address.to_bits());
+                let index = starts.partition_point(|start| start.get() <= bits).checked_sub(1)?;
+                let value = map.ipv6.of(self.ipv6_values).get(index)?;
+                Some((value.get(), (starts.get(index)?.get() ^ bits).leading_zeros()))
+            }
+        }
+    }
+
+    /// Looks an address up in a map whose ranges each end where the next starts.
+    pub(crate) fn value_at(&self, map: &AddressMap, address: IpAddr) -> Option<u32> {
+        self.find(map, address).map(|(value, _)| value)
+    }
+
+    /// What the governing prefix of an address says (Section 4.4.3). In such a map each range is a piece of one
+    /// prefix, and also ends where that prefix ends.
+    pub(crate) fn governing(&self, map: &AddressMap, address: IpAddr) -> Option<Governing> {
+        let (value, shared_bits) = self.find(map, address)?;
+        Some(Governing(value)).filter(|prefix| shared_bits >= u32::from(prefix.length()))
+    }
+
+    /// Whether two set lists have a set in common.
+    #[inline]
+    pub(crate) fn share_a_set(&self, first: u32, second: u32) -> bool {
+        let list = |number: u32| self.set_lists.get(number as usize).copied().unwrap_or_default();
+        let (one, other) = (list(first), list(second));
+        let (shorter, longer) = if one.length <= other.length { (one, other) } else { (other, one) };
+        !shorter.is_empty() && (first == second || self.numbers(shorter).any(|set| self.list_holds(longer, set)))
     }
 }
 
@@ -57,8 +53,8 @@ impl<A: Bits> Ranges<A> {
 pub(crate) struct Governing(pub(crate) u32);
 
 impl Governing {
-    pub(crate) fn new(length: u8, exclusive: bool, sets: u32) -> Self {
-        Self(u32::from(length) | u32::from(exclusive) << 8 | sets << 9)
+    pub(crate) fn new(length: u8, exclusive: bool, set_list: u32) -> Self {
+        Self(u32::from(length) | u32::from(exclusive) << 8 | set_list << 9)
     }
 
     pub(crate) fn length(self) -> u8 {
@@ -69,25 +65,7 @@ impl Governing {
         self.0 & 1 << 8 != 0
     }
 
-    pub(crate) fn sets(self) -> u32 {
+    pub(crate) fn set_list(self) -> u32 {
         self.0 >> 9
-    }
-}
-
-/// An address of one family, as a number.
-pub(crate) trait Bits: Copy + Ord {
-    /// How many leading bits two addresses share.
-    fn common_length(self, other: Self) -> u32;
-}
-
-impl Bits for u32 {
-    fn common_length(self, other: Self) -> u32 {
-        (self ^ other).leading_zeros()
-    }
-}
-
-impl Bits for u128 {
-    fn common_length(self, other: Self) -> u32 {
-        (self ^ other).leading_zeros()
     }
 }

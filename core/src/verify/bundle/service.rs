@@ -1,114 +1,98 @@
-//! A pinned service, as a view into its bundle.
+//! A configured service, as a view into its bundle.
 
 use core::fmt;
-use core::net::IpAddr;
 
-use super::tables::{Listing, PinnedService, SourceKind, Terms, Tests};
-use crate::{Bundle, HostPattern, Source, Timestamp};
+use super::records::{Completeness, ServiceRecord};
+use crate::{Bundle, HostPattern, Source};
 
 /// A pinned pair of origin and service name (Section 6). Policy belongs on the pair.
 #[derive(Clone, Copy)]
 pub struct Service<'b> {
     pub(crate) index: u32,
-    pub(crate) pinned: &'b PinnedService,
-    pub(crate) terms: &'b Terms,
-    pub(crate) tests: &'b Tests,
+    pub(crate) record: &'b ServiceRecord,
     pub(crate) bundle: &'b Bundle,
 }
 
 impl Bundle {
     #[inline]
     pub(crate) fn service(&self, index: u32) -> Option<Service<'_>> {
-        let pinned = self.tables.services.get(index as usize)?;
-        let terms = self.tables.terms.get(pinned.terms as usize)?;
-        Some(Service { index, pinned, terms, tests: self.tables.tests.get(pinned.tests as usize)?, bundle: self })
+        Some(Service { index, record: self.tables().services.get(index as usize)?, bundle: self })
     }
 }
 
 impl<'b> Service<'b> {
-    /// Its place among [`Bundle::services`].
+    /// Its index among [`Bundle::services`].
     pub fn index(&self) -> usize {
         self.index as usize
     }
 
-    /// The origin that speaks for it, such as `https://example.com`.
+    /// The origin that speaks for it, such as `https://example.com`. Empty if it [is generic](Self::is_generic).
     pub fn origin(&self) -> &'b str {
-        &self.terms.origin
+        self.bundle.tables().text(self.record.origin)
     }
 
     /// Its name, as the configuration spells it.
     pub fn name(&self) -> &'b str {
-        &self.pinned.name
+        self.bundle.tables().text(self.record.name)
     }
 
     /// The category that the configuration gives it.
     pub fn category(&self) -> Option<&'b str> {
-        Some(&*self.terms.category).filter(|category| !category.is_empty())
+        Some(self.bundle.tables().text(self.record.category)).filter(|category| !category.is_empty())
+    }
+
+    /// Whether it stands for a script or an unknown crawler. Those have no operator.
+    pub fn is_generic(&self) -> bool {
+        self.record.origin.is_empty()
     }
 
     /// Whether it is in enforce mode.
     pub fn is_enforced(&self) -> bool {
-        self.terms.enforce
+        self.record.enforce || self.bundle.enforces_all
     }
 
     /// Whether its operator or the site asserts that it sends from its prefixes alone.
     pub fn is_exhaustive(&self) -> bool {
-        matches!(self.pinned.listing, Listing::Exhaustive | Listing::AssumedExhaustive)
+        matches!(self.record.completeness, Completeness::Document | Completeness::Lists)
     }
 
     /// Whether a claim that neither its lists nor reverse DNS confirm is refuted.
-    pub fn has_complete_tests(&self) -> bool {
-        self.tests.complete
+    pub fn has_complete_evidence(&self) -> bool {
+        matches!(self.record.completeness, Completeness::ListsAndDns | Completeness::Lists)
     }
 
     /// Whether the operator's customers can send from the same addresses or sign with the same keys.
     pub fn is_shared(&self) -> bool {
-        self.tests.shared
+        self.record.shared
     }
 
     /// Whether nothing can confirm or refute it.
     pub fn is_name_only(&self) -> bool {
-        !self.has_addresses() && self.tests.hosts.is_empty() && self.tests.key_directories.is_empty()
+        !self.has_addresses() && self.record.host_patterns.is_empty() && !self.record.has_keys
     }
 
     /// The patterns of its hosts in reverse DNS.
     pub fn hosts(&self) -> &'b [HostPattern] {
-        &self.tests.hosts
+        self.bundle.host_patterns_in(self.record.host_patterns)
     }
 
     /// Its document, or its lists.
-    pub fn sources(&self) -> impl Iterator<Item = &'b Source> + use<'b> {
-        let sources = self.bundle.sources();
-        self.pinned.bindings.iter().filter_map(|binding| sources.get(binding.source as usize))
+    pub fn sources(&self) -> impl Iterator<Item = Source<'b>> + use<'b> {
+        let bundle = self.bundle;
+        self.record
+            .bindings
+            .of(bundle.tables().bindings)
+            .iter()
+            .filter_map(|binding| bundle.source(binding.source.get()))
     }
 
     /// Whether it has a document, a list or prefixes.
     pub(crate) fn has_addresses(&self) -> bool {
-        !self.pinned.bindings.is_empty() || !self.tests.prefixes.is_empty()
+        !self.record.bindings.is_empty()
     }
 
-    pub(crate) fn has_document(&self) -> bool {
-        self.sources().next().is_some_and(|source| source.kind == SourceKind::Document)
-    }
-
-    /// Whether a list or the prefixes of any service of its origin hold the address.
-    pub(crate) fn operator_lists(&self, address: IpAddr, now: Timestamp) -> bool {
-        let places = self.bundle.operators().of(self.pinned.terms).into_iter().flat_map(|operator| &operator.lists);
-        let mut lists = places.filter_map(|&place| self.bundle.sources().get(place as usize));
-        lists.any(|list| list.is_in_force(now) && list.addresses.holds(address))
-            || self.operator_tests().any(|tests| tests.prefixes.holds(address))
-    }
-
-    /// The patterns of every service of its origin.
-    pub(crate) fn operator_hosts(&self) -> impl Iterator<Item = &'b [HostPattern]> + use<'b> {
-        let patterns = self.operator_tests().flat_map(|tests| [&tests.hosts[..], &tests.kindred_hosts[..]]);
-        patterns.filter(|patterns| !patterns.is_empty())
-    }
-
-    fn operator_tests(&self) -> impl Iterator<Item = &'b Tests> + use<'b> {
-        let bundle = self.bundle;
-        let places = bundle.operators().of(self.pinned.terms).into_iter().flat_map(|operator| &operator.tests);
-        places.filter_map(|&place| bundle.tables.tests.get(place as usize))
+    pub(crate) fn is_signed_for_by(&self, signer: u32) -> bool {
+        self.bundle.tables().numbers(self.record.signers).any(|own| own == signer)
     }
 }
 

@@ -8,9 +8,11 @@
 use alloc::{vec, vec::Vec};
 
 use wide::u8x16;
+use zerocopy::little_endian::U64;
 
 use super::chunks::{self, BLOCK, between, each};
 use super::{mix, syntax};
+use crate::verify::bundle::records::Tables;
 
 /// How many bytes of a run are looked up.
 const KEY: usize = 8;
@@ -18,66 +20,58 @@ const KEY: usize = 8;
 /// A mask covers 64 bytes. Masks overlap, so that the key of each run lies within one.
 const STEP: usize = 64 - KEY;
 
-#[derive(Debug)]
-pub(super) struct Sieve {
-    /// A word for each name. A run that is no anchor passes about once in 400.
-    words: Vec<u64>,
-    /// The length of the shortest anchor, up to `KEY`. Zero if a name is all punctuation.
-    shortest: usize,
-}
-
-impl Sieve {
-    pub(super) fn with_capacity(names: usize) -> Self {
-        Self { words: vec![0; names.max(1024).next_power_of_two()], shortest: KEY }
-    }
-
-    pub(super) fn insert(&mut self, name: &[u8]) {
-        let runs = name.split(|byte| !byte.is_ascii_alphanumeric());
+/// The filter for these names, and the length of their shortest anchor, up to [`KEY`]. That length is zero if a name
+/// is all punctuation. With a word for each name, a run that is no anchor passes about once in 400.
+pub(crate) fn build(names: &[&str]) -> (Vec<U64>, u8) {
+    let mut words = vec![U64::ZERO; names.len().max(1024).next_power_of_two()];
+    let mut shortest = KEY;
+    for name in names {
+        let runs = name.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
         let anchor = runs.max_by_key(|run| run.len()).unwrap_or_default();
-        self.shortest = self.shortest.min(anchor.len());
+        shortest = shortest.min(anchor.len());
         for scheme in [&b""[..], b"http", b"https"] {
             let key = chunks::word(anchor, 0) | chunks::word(scheme, 0).unbounded_shl(8 * anchor.len() as u32);
-            let (place, [first, second]) = self.place(key);
-            if let Some(word) = self.words.get_mut(place) {
-                *word |= 1 << first | 1 << second;
+            let (index, [first, second]) = bits_of(key, words.len());
+            words[index] |= 1 << first | 1 << second;
+        }
+    }
+    (words, shortest as u8)
+}
+
+/// Calls `visit`, from left to right, with an offset inside each token that may be a name.
+#[inline]
+pub(super) fn scan(tables: &Tables<'_>, header: &[u8], mut visit: impl FnMut(usize)) {
+    let (words, shortest) = (tables.sieve, usize::from(tables.policy.shortest_anchor));
+    if shortest == 0 {
+        let token_bytes = header.iter().enumerate().filter(|&(_, &byte)| syntax::is_token_byte(byte));
+        return token_bytes.for_each(|(at, _)| visit(at));
+    }
+    // Three doublings reach any length up to `KEY`.
+    let [one, two, four] = [1, 2, 4].map(|most| shortest.saturating_sub(most).min(most));
+    let (mut window, mut run_goes_on) = (0, 0);
+    while window < header.len() {
+        let mask = alphanumeric_mask(header, window);
+        let longer = |runs: u64, shift: usize| runs & runs >> shift;
+        let long_enough = longer(longer(longer(mask, one), two), four);
+        let mut starts = long_enough & !(mask << 1 | run_goes_on) & u64::MAX >> KEY;
+        while starts != 0 {
+            let offset = starts.trailing_zeros() as usize;
+            starts &= starts - 1;
+            let length = (!mask >> offset | 1 << KEY).trailing_zeros() as usize;
+            let (index, [first, second]) = bits_of(chunks::part(header, window + offset, length), words.len());
+            if words.get(index).is_some_and(|word| word.get() >> first & word.get() >> second & 1 != 0) {
+                visit(window + offset);
             }
         }
+        (window, run_goes_on) = (window + STEP, mask >> (STEP - 1) & 1);
     }
+}
 
-    /// Calls `visit`, from left to right, with a place inside each token that may be a name.
-    #[inline]
-    pub(super) fn scan(&self, header: &[u8], mut visit: impl FnMut(usize)) {
-        if self.shortest == 0 {
-            let token_bytes = header.iter().enumerate().filter(|&(_, &byte)| syntax::is_token_byte(byte));
-            return token_bytes.for_each(|(at, _)| visit(at));
-        }
-        // Three doublings reach any length up to `KEY`.
-        let [one, two, four] = [1, 2, 4].map(|most| self.shortest.saturating_sub(most).min(most));
-        let (mut window, mut run_goes_on) = (0, 0);
-        while window < header.len() {
-            let mask = alphanumeric_mask(header, window);
-            let longer = |runs: u64, shift: usize| runs & runs >> shift;
-            let long_enough = longer(longer(longer(mask, one), two), four);
-            let mut starts = long_enough & !(mask << 1 | run_goes_on) & u64::MAX >> KEY;
-            while starts != 0 {
-                let offset = starts.trailing_zeros() as usize;
-                starts &= starts - 1;
-                let length = (!mask >> offset | 1 << KEY).trailing_zeros() as usize;
-                let (place, [first, second]) = self.place(chunks::part(header, window + offset, length));
-                if self.words.get(place).is_some_and(|word| word >> first & word >> second & 1 != 0) {
-                    visit(window + offset);
-                }
-            }
-            (window, run_goes_on) = (window + STEP, mask >> (STEP - 1) & 1);
-        }
-    }
-
-    /// The word and the two bits in it that stand for a key, in any letter case.
-    #[inline(always)]
-    fn place(&self, key: u64) -> (usize, [u64; 2]) {
-        let hash = mix(key | each(0x20));
-        ((hash >> 32) as usize & (self.words.len() - 1), [hash >> 58, hash >> 52 & 63])
-    }
+/// The word and the two bits in it that stand for a key, in any letter case. The count of words is a power of two.
+#[inline(always)]
+fn bits_of(key: u64, word_count: usize) -> (usize, [u64; 2]) {
+    let hash = mix(key | each(0x20));
+    ((hash >> 32) as usize & word_count.wrapping_sub(1), [hash >> 58, hash >> 52 & 63])
 }
 
 /// Sets bit `n` where the byte at `window + n` is a letter or a digit.

@@ -53,7 +53,7 @@ fn widen(header: &[u8], mut span: Range<usize>, belongs: impl Fn(u8) -> bool) ->
     span
 }
 
-/// The longest run of token characters around a place.
+/// The longest run of token characters around an offset.
 pub(super) fn run_around(header: &[u8], at: usize) -> Range<usize> {
     widen(header, at..at, is_token_byte)
 }
@@ -80,8 +80,15 @@ impl Word {
     /// Whether a token stands before any URL or e-mail address in its word. Tokens come from left to right, and no
     /// word is read twice.
     pub(super) fn keeps(&mut self, header: &[u8], token: Range<usize>) -> bool {
+        let starts_word = header.get(token.start.wrapping_sub(1)).is_none_or(|&byte| is_separator(byte));
+        starts_word && header.get(token.end) != Some(&b'@') || token.end <= self.read(header, token)
+    }
+
+    /// Where the dropped part of the token's word starts.
+    #[inline(never)]
+    fn read(&mut self, header: &[u8], token: Range<usize>) -> usize {
         if token.start >= self.end {
-            let span = widen(header, token.clone(), |byte| !is_separator(byte));
+            let span = widen(header, token, |byte| !is_separator(byte));
             let dropped_from = span.clone().find_map(|at| match header.get(at) {
                 Some(b':') => url_start(header, at),
                 Some(b'@') => email_start(header, at),
@@ -89,7 +96,7 @@ impl Word {
             });
             *self = Self { end: span.end, dropped_from: dropped_from.unwrap_or(span.end) };
         }
-        token.end <= self.dropped_from
+        self.dropped_from
     }
 }
 

@@ -14,6 +14,11 @@ const MAX_LABEL: usize = 63;
 pub struct HostPattern(String);
 
 impl HostPattern {
+    /// A bundle holds each pattern as it was parsed.
+    pub(crate) fn from_bundle(text: &str) -> Self {
+        Self(text.into())
+    }
+
     /// The pattern in lower case, without a final dot.
     pub fn as_str(&self) -> &str {
         &self.0

@@ -1,43 +1,24 @@
-//! The evidence of forward-confirmed reverse DNS. Only a denial refutes, and a failure never does.
+//! The evidence of forward-confirmed reverse DNS.
 
-use super::Case;
-use crate::verify::verdict::Finding;
-use crate::{DnsResult, Hosts, Need, Outcome};
+use crate::verify::bundle::records::Span;
+use crate::{DnsResult, Hosts, Service};
 
-pub(super) fn weigh(case: &Case<'_>, earlier: Finding) -> Result<Finding, Need> {
-    let service = case.service;
-    let has_hosts = !service.hosts().is_empty();
-    let may_be_stray = || earlier == Finding::AssumedExhaustive && service.operator_hosts().next().is_some();
-    let Some(address) = case.client.address().filter(|_| (has_hosts || may_be_stray()) && !case.is_proxied()) else {
-        return Ok(earlier);
-    };
-    let failed = Hosts::failed();
-    let hosts = match case.hosts {
-        _ if !service.bundle.tables.policy.asks_dns => &failed,
-        Some(hosts) => hosts,
-        None => return Err(Need::Dns(address)),
-    };
+/// What DNS says of an address. Each is `None` where there are no host patterns, or DNS was not needed.
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Dns {
+    /// By the claimed service's patterns.
+    pub(super) service: Option<DnsResult>,
+    /// By those of all its operator's crawlers.
+    pub(super) operator: Option<DnsResult>,
+}
 
-    // What the lists say stands only where each of them is in force and undoubted.
-    let has_no_lists = !service.has_addresses();
-    let lists_deny = has_no_lists || matches!(earlier, Finding::Unlisted | Finding::AssumedExhaustive);
-    let finding = match hosts.test(service.hosts()) {
-        _ if !has_hosts => earlier,
-        DnsResult::Passes => Finding::Resolved,
-        DnsResult::Denies if lists_deny && service.has_complete_tests() => Finding::FailedVerification,
-        DnsResult::Denies if has_no_lists => Finding::Unresolved,
-        DnsResult::Fails if has_no_lists => Finding::NoDns,
-        DnsResult::Denies | DnsResult::Fails => earlier,
+/// `hosts` is `None` where DNS was not asked, which counts as a failure.
+#[inline]
+pub(crate) fn weigh(service: Service<'_>, hosts: Option<&Hosts>) -> Dns {
+    let test = |patterns: Span| match hosts.filter(|hosts| hosts.is_answered()) {
+        _ if patterns.is_empty() => None,
+        Some(hosts) => Some(hosts.test(service.bundle.host_patterns_in(patterns))),
+        None => Some(DnsResult::Fails),
     };
-    if finding.outcome() != Outcome::Refuted {
-        return Ok(finding);
-    }
-    let kindred = |result| service.operator_hosts().any(|patterns| hosts.test(patterns) == result);
-    Ok(if kindred(DnsResult::Passes) || service.operator_lists(address, case.now) {
-        Finding::Strayed
-    } else if finding == Finding::FailedVerification && kindred(DnsResult::Fails) {
-        if has_no_lists { Finding::NoDns } else { earlier }
-    } else {
-        finding
-    })
+    Dns { service: test(service.record.host_patterns), operator: test(service.record.operator_host_patterns) }
 }

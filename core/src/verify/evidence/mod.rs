@@ -1,59 +1,65 @@
-//! What the evidence says of one claim. Each kind is one module, and one row of [`KINDS`].
+//! What the evidence says of one claim. Each kind has its own result, and [`Evidence::finding`] alone combines them.
 
-pub(crate) mod address;
-mod dns;
-mod signature;
+pub(crate) mod dns;
+pub(crate) mod lists;
 
-use core::net::IpAddr;
-
+use super::address::{Client, ClientKind};
+use super::bundle::records::Completeness;
 use super::verdict::Finding;
-use crate::{Hosts, Need, Service, SignatureReport, Timestamp};
+use crate::DnsResult::{Denies, Fails, Passes};
+use crate::{Outcome, Service};
+use dns::Dns;
+use lists::Lists;
 
-/// A kind of evidence: given what the earlier kinds found, it finds anew, or says what it must know first.
-type Kind = fn(&Case<'_>, Finding) -> Result<Finding, Need>;
-
-/// The cheapest first, so that only a claim which nothing else confirms waits for DNS.
-const KINDS: [Kind; 3] = [address::weigh, signature::weigh, dns::weigh];
-
-/// One claim, with all that is known of its request.
-pub(crate) struct Case<'a> {
-    pub(crate) service: Service<'a>,
-    pub(crate) client: Client,
-    pub(crate) now: Timestamp,
-    pub(crate) signatures: &'a [SignatureReport],
-    /// `None` until DNS has been asked.
-    pub(crate) hosts: Option<&'a Hosts>,
+#[derive(Clone, Copy, Debug, Default)]
+pub(crate) struct Evidence {
+    pub(crate) lists: Lists,
+    /// Whether one of the service's signers has signed the request. A bad or missing signature counts against
+    /// nobody, because proxies break them.
+    pub(crate) is_signed: bool,
+    pub(crate) dns: Dns,
 }
 
-/// What a request's address tells of who sent it.
-#[derive(Clone, Copy, Debug)]
-pub(crate) enum Client {
-    /// It is the sender's own.
-    At(IpAddr),
-    /// It may be a proxy's. A list can confirm it, and nothing may refute who is behind it.
-    Doubtful(IpAddr),
-    /// It is missing, not public, or one of the site's proxies.
-    Unknown,
-}
-
-impl Client {
-    pub(crate) fn address(self) -> Option<IpAddr> {
-        match self {
-            Self::At(address) | Self::Doubtful(address) => Some(address),
-            Self::Unknown => None,
-        }
+impl Evidence {
+    /// Whether DNS could change the finding. Only then does a request wait for it.
+    #[inline]
+    pub(crate) fn needs_dns(&self, service: Service<'_>, client: &Client) -> bool {
+        let record = service.record;
+        let could_spare = self.lists == Lists::Omit
+            && record.completeness == Completeness::Lists
+            && !record.operator_host_patterns.is_empty();
+        let is_confirmed = self.lists == Lists::Hold || self.is_signed;
+        !is_confirmed && client.kind == ClientKind::Public && (!record.host_patterns.is_empty() || could_spare)
     }
-}
 
-impl Case<'_> {
-    pub(crate) fn weigh(&self) -> Result<Finding, Need> {
-        let mut finding = Finding::NameOnly;
-        for weigh in KINDS {
-            finding = weigh(self, finding)?;
-            if finding.evidence().is_some() {
-                return Ok(finding);
-            }
-        }
-        Ok(address::spare_proxies(self, finding))
+    /// The table of `docs/verdicts.md`, row by row. The first row that holds decides.
+    #[inline]
+    pub(crate) fn finding(&self, service: Service<'_>, client: &Client) -> Finding {
+        let is_proxied = client.kind != ClientKind::Public;
+        let is_complete = service.has_complete_evidence();
+        let is_operators =
+            || self.dns.operator == Some(Passes) || is_complete && lists::operator_holds(service, client);
+        let finding = match (self.lists, self.dns.service) {
+            (Lists::Hold, _) => Finding::Listed,
+            // Section 7 lets nothing outweigh a document's refutation.
+            (Lists::Exclude(grounds), _) if !is_proxied && !client.is_in_doubt => grounds,
+            _ if self.is_signed => Finding::Signed,
+            (_, Some(Passes)) => Finding::Resolved,
+            (Lists::Unavailable(why), _) => why,
+            (Lists::Exclude(_), _) => Finding::NoAddress,
+            _ if is_proxied => Finding::NoAddress,
+            (Lists::Doubted, _) => Finding::Doubted,
+            (Lists::Absent, Some(Fails)) => Finding::NoDns,
+            // An operator's crawlers stray between its pools of addresses.
+            _ if is_operators() => Finding::Strayed,
+            (_, Some(Denies)) if is_complete && self.dns.operator != Some(Fails) => Finding::FailedVerification,
+            (Lists::Omit, _) if service.record.completeness == Completeness::Lists => Finding::AssumedExhaustive,
+            (Lists::Omit, _) => Finding::Unlisted,
+            (Lists::Absent, Some(Denies)) if is_complete => Finding::NoDns,
+            (Lists::Absent, Some(Denies)) => Finding::Unresolved,
+            (Lists::Absent, None) if service.record.has_keys => Finding::Unsigned,
+            (Lists::Absent, None) => Finding::NameOnly,
+        };
+        if client.is_in_doubt && finding.outcome() == Outcome::Refuted { Finding::NoAddress } else { finding }
     }
 }

@@ -5,7 +5,7 @@ use alloc::string::String;
 use super::authority::{Scheme, normal};
 use super::fields::{self, Item};
 use super::message::{Message, split_before, split_url};
-use super::report::{Fault, SignatureFailure};
+use super::report::Fault;
 
 const FIELD: &str = "signature-agent";
 const WELL_KNOWN_PATH: &str = "/.well-known/http-message-signatures-directory";
@@ -24,16 +24,18 @@ pub fn directory_url(agent: &str) -> Option<String> {
     Some(["https://", &authority, path].concat())
 }
 
+/// The directory of each agent that `Signature-Agent` names, however malformed the field is.
+pub(super) fn named_directories(message: &Message<'_>) -> impl Iterator<Item = String> {
+    let words = message.lines(FIELD).flat_map(|line| line.split(|byte| b"\"=,; \t".contains(byte)));
+    words.filter_map(|word| directory_url(str::from_utf8(word).ok()?))
+}
+
 /// Step 4: the directory of the agent that the components cover.
-pub(super) fn covered_directory(
-    message: &Message<'_>,
-    label: &str,
-    components: &[Item],
-) -> Result<String, SignatureFailure> {
+pub(super) fn covered_directory(message: &Message<'_>, label: &str, components: &[Item]) -> Result<String, Fault> {
     let covering = || components.iter().filter(|component| component.text() == Some(FIELD));
     if covering().next().is_none() {
         let is_sent = message.lines(FIELD).next().is_some();
-        return Err(if is_sent { Fault::AgentNotCovered } else { Fault::NoAgent }.with(&[]));
+        return Err(if is_sent { Fault::AgentNotCovered } else { Fault::NoAgent });
     }
     let of_item = |item: &Item| directory_url(item.text().filter(|_| item.parameters.iter().len() == 0)?);
     let is_whole = covering().any(|component| component.string("key").is_none());
@@ -42,7 +44,7 @@ pub(super) fn covered_directory(
         Some(members) => {
             let keys = || covering().filter_map(|component| component.string("key"));
             if let Some(key) = keys().find(|key| members.get(key).is_none()) {
-                return Err(Fault::MissingMember.with(&[FIELD, key]));
+                return Err(Fault::MissingMember { field: FIELD.into(), key: key.into() });
             }
             let covered = members.iter().filter(|(name, _)| is_whole || keys().any(|key| key == name));
             // The draft gives parameters no meaning, so a member that has some may name something else.
@@ -52,9 +54,9 @@ pub(super) fn covered_directory(
                 .or_else(|| usable.next().filter(|_| usable.next().is_none()))
                 .and_then(|(_, only)| of_item(&only.item))
         }
-        None if !is_whole => return Err(Fault::NotDictionary.with(&[FIELD])),
+        None if !is_whole => return Err(Fault::NotDictionary(FIELD.into())),
         // A string is the draft's older form. A bare URL is no form of it, but DuckDuckBot sends one.
         None => fields::item(&sent).as_ref().and_then(of_item).or_else(|| directory_url(&sent)),
     };
-    directory.ok_or_else(|| Fault::NoAgent.with(&[]))
+    directory.ok_or(Fault::NoAgent)
 }

@@ -8,7 +8,7 @@ use alloc::{boxed::Box, string::String, vec::Vec};
 use core::{fmt, str::FromStr};
 
 use super::message::{Message, split_before, split_url};
-use super::report::{Fault, SignatureFailure};
+use super::report::Fault;
 use crate::Space;
 
 /// A host name's 253 characters, a colon and a port.
@@ -36,6 +36,22 @@ impl Authority {
     /// The entry in its normal form, which parses to an equal entry.
     pub fn as_str(&self) -> &str {
         &self.text
+    }
+
+    /// Its public host without the port, such as `example.com` or `*.example.com`.
+    #[cfg(feature = "compile")]
+    pub(crate) fn host_pattern(&self) -> String {
+        [if self.public.starts_with('.') { "*" } else { "" }, self.public.split(':').next().unwrap_or_default()]
+            .concat()
+    }
+
+    /// The entry for `www.` before its host, if that host is a plain domain without it.
+    pub fn with_www(&self) -> Option<Self> {
+        let host = self.public.split(':').next()?;
+        let is_domain = host.contains('.') && host.parse::<core::net::IpAddr>().is_err();
+        let lacks_www = !host.starts_with(['.', '[']) && !host.starts_with("www.");
+        let text = self.text.replacen(&self.public, &["www.", &self.public].concat(), 1);
+        (is_domain && lacks_www).then(|| text.parse().ok())?
     }
 
     fn covers(&self, authority: &str) -> bool {
@@ -127,19 +143,15 @@ pub(super) struct Site {
 }
 
 /// Step 5. There are several only where a proxy gives several public hosts one `Host`.
-pub(super) fn public_sites(
-    message: &Message<'_>,
-    authorities: &[Authority],
-    space: Space,
-) -> Result<Vec<Site>, SignatureFailure> {
-    let secure = normal(message.authority, Scheme::Https).ok_or_else(|| Fault::NoHost.with(&[]))?;
+pub(super) fn public_sites(message: &Message<'_>, authorities: &[Authority], space: Space) -> Result<Vec<Site>, Fault> {
+    let secure = normal(message.authority, Scheme::Https).ok_or(Fault::NoHost)?;
     let plain = normal(message.authority, Scheme::Http).unwrap_or_default();
     let forwarded = message.lines("x-forwarded-proto").next().map(|line| split_before(line, b", ").0);
     let over_tls = [message.scheme, forwarded.unwrap_or_default()].map(Scheme::of).contains(&Some(Scheme::Https));
     let admits_http = space == Space::Example && Scheme::of(message.scheme) == Some(Scheme::Http);
 
     let mut sites: Vec<Site> = Vec::new();
-    let mut fault = Fault::OtherSite;
+    let mut lacks_tls = false;
     for entry in authorities {
         let (scheme, authority) = if entry.via.as_ref().is_some_and(|via| *via == plain || *via == secure) {
             (Scheme::Https, &entry.public)
@@ -152,12 +164,16 @@ pub(super) fn public_sites(
             continue;
         }
         if scheme == Scheme::Http && !admits_http {
-            fault = Fault::NotHttps;
+            lacks_tls = true;
         } else if !sites.iter().any(|site| site.scheme == scheme && site.authority == *authority) {
             sites.push(Site { scheme, authority: authority.clone() });
         }
     }
-    if sites.is_empty() { Err(fault.with(&[&secure])) } else { Ok(sites) }
+    match (sites.is_empty(), lacks_tls) {
+        (false, _) => Ok(sites),
+        (true, true) => Err(Fault::NotHttps { host: secure }),
+        (true, false) => Err(Fault::OtherSite { host: secure }),
+    }
 }
 
 /// In lower case and without the scheme's default port (RFC 9421, Section 2.2.3). `None` if it is no host and port.

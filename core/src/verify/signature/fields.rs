@@ -1,18 +1,55 @@
 //! Structured fields (RFC 9651). `sfparse` reads them, and each value is kept in its one serialisation,
 //! which is what a signature covers.
 
-use alloc::{format, string::String, vec, vec::Vec};
+use alloc::{collections::BTreeMap, format, string::String, vec::Vec};
 use core::ops::Range;
 
-use base64ct::{Base64, Base64Unpadded, Encoding};
+use base64::engine::{DecodePaddingMode, GeneralPurpose, GeneralPurposeConfig};
+use base64::{Engine, alphabet};
 use sfparse::{Parser, Value};
 
-use super::names::Names;
 use super::work::{Work, spend};
 
 const TRUE: &str = "?1";
 
+/// Section 4.2.7 asks parsers to accept missing padding, and padding bits that are not zero.
+const BASE64: GeneralPurpose = GeneralPurpose::new(
+    &alphabet::STANDARD,
+    GeneralPurposeConfig::new()
+        .with_decode_padding_mode(DecodePaddingMode::Indifferent)
+        .with_decode_allow_trailing_bits(true),
+);
+
 pub(super) type Dictionary = Names<Member>;
+
+/// Values by name, in the order in which the names first came. A client chooses the names, so the index is a tree.
+pub(super) struct Names<T> {
+    entries: Vec<(String, T)>,
+    indexes: BTreeMap<String, usize>,
+}
+
+impl<T> Names<T> {
+    fn new() -> Self {
+        Self { entries: Vec::new(), indexes: BTreeMap::new() }
+    }
+
+    /// A name that comes again keeps its position and takes the later value (Section 4.2.2).
+    fn insert(&mut self, name: String, value: T) {
+        let index = *self.indexes.entry(name.clone()).or_insert(self.entries.len());
+        match self.entries.get_mut(index) {
+            Some(entry) => entry.1 = value,
+            None => self.entries.push((name, value)),
+        }
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&T> {
+        self.entries.get(*self.indexes.get(name)?).map(|(_, value)| value)
+    }
+
+    pub(super) fn iter(&self) -> core::slice::Iter<'_, (String, T)> {
+        self.entries.iter()
+    }
+}
 
 /// A dictionary's value: an item or an inner list.
 pub(super) struct Member {
@@ -62,7 +99,7 @@ impl Item {
 
     /// The value, if it is a byte sequence.
     pub(super) fn bytes(&self) -> Option<Vec<u8>> {
-        from_base64(self.value.strip_prefix(':')?.strip_suffix(':')?)
+        BASE64.decode(self.value.strip_prefix(':')?.strip_suffix(':')?).ok()
     }
 
     pub(super) fn write(&self, text: &mut String) {
@@ -76,11 +113,6 @@ impl Item {
             }
         }
     }
-}
-
-/// Section 4.2.7 asks parsers to bear missing padding.
-fn from_base64(text: &str) -> Option<Vec<u8>> {
-    Base64Unpadded::decode_vec(text.trim_end_matches('=')).ok()
 }
 
 fn unquoted(value: &str) -> Option<&str> {
@@ -147,8 +179,7 @@ impl<'a> Reader<'a> {
             }
             Value::ByteSeq(range) => {
                 text.push(':');
-                let bytes = from_base64(sent(range)?)?;
-                text.push_str(Base64::encode(&bytes, &mut vec![0; Base64::encoded_len(&bytes)]).ok()?);
+                BASE64.encode_string(BASE64.decode(sent(range)?).ok()?, &mut text);
                 text.push(':');
             }
             Value::DispString(range) => push_display_string(&mut text, sent(range)?)?,

@@ -3,7 +3,7 @@
 use alloc::{string::String, vec::Vec};
 
 use super::fields::{self, Dictionary};
-use super::report::{Fault, SignatureFailure};
+use super::report::Fault;
 use super::work::{Work, spend};
 
 /// The most that a field may hold to be parsed, in bytes. Most servers allow no longer line.
@@ -49,9 +49,9 @@ impl<'a> Message<'a> {
     }
 
     /// A field's value (RFC 9421, Section 2.1).
-    pub(super) fn field(&self, name: &str) -> Result<String, SignatureFailure> {
+    pub(super) fn field(&self, name: &str) -> Result<String, Fault> {
         let mut lines = self.lines(name);
-        let mut value = Vec::from(lines.next().ok_or_else(|| Fault::MissingField.with(&[name]))?);
+        let mut value = Vec::from(lines.next().ok_or_else(|| Fault::MissingField(name.into()))?);
         for line in lines {
             value.extend_from_slice(b", ");
             value.extend_from_slice(line);
@@ -60,21 +60,21 @@ impl<'a> Message<'a> {
     }
 
     /// The same, if it is short enough to parse.
-    pub(super) fn bounded_field(&self, name: &str) -> Result<String, SignatureFailure> {
+    pub(super) fn bounded_field(&self, name: &str) -> Result<String, Fault> {
         let value = self.field(name)?;
-        if value.len() > MAX_FIELD_SIZE { Err(Fault::FieldTooLong.with(&[name])) } else { Ok(value) }
+        if value.len() > MAX_FIELD_SIZE { Err(Fault::FieldTooLong(name.into())) } else { Ok(value) }
     }
 
-    pub(super) fn dictionary(&self, name: &str) -> Result<Dictionary, SignatureFailure> {
-        fields::dictionary(&self.bounded_field(name)?).ok_or_else(|| Fault::NotDictionary.with(&[name]))
+    pub(super) fn dictionary(&self, name: &str) -> Result<Dictionary, Fault> {
+        fields::dictionary(&self.bounded_field(name)?).ok_or_else(|| Fault::NotDictionary(name.into()))
     }
 }
 
 /// The value of the named component as text. A line break in it could pass for another line of the base.
-pub(super) fn printable<'v>(value: &'v [u8], name: &str) -> Result<&'v str, SignatureFailure> {
+pub(super) fn printable<'v>(value: &'v [u8], name: &str) -> Result<&'v str, Fault> {
     spend(Work::Step, value.len());
     let is_printable = value.iter().all(|byte| matches!(byte, b' '..=b'~' | b'\t'));
-    str::from_utf8(value).ok().filter(|_| is_printable).ok_or_else(|| Fault::NotAscii.with(&[name]))
+    str::from_utf8(value).ok().filter(|_| is_printable).ok_or_else(|| Fault::NotAscii(name.into()))
 }
 
 /// The scheme, the authority and the rest.

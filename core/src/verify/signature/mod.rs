@@ -8,9 +8,9 @@ mod base;
 mod fields;
 mod key;
 mod message;
-mod names;
 mod parameters;
 mod report;
+mod signers;
 #[cfg(test)]
 mod tests;
 mod work;
@@ -24,8 +24,9 @@ use fields::{Dictionary, Member};
 pub use key::Key;
 pub use message::Message;
 use parameters::Parameters;
-use report::Fault;
+pub(crate) use report::Fault;
 pub use report::{SignatureFailure, SignatureReport, SignatureStatus};
+pub(crate) use signers::{Keyring, Signatures, keys_of};
 
 /// The most signatures that are judged, and the most Ed25519 verifications that are made, for one request.
 const MAX_VERIFICATIONS: usize = 3;
@@ -38,7 +39,7 @@ type KeysOf<'f, 'k> = &'f dyn Fn(&str) -> Option<(u32, &'k [Key])>;
 /// Judges a request's Web Bot Auth signatures, each by itself.
 ///
 /// `keys_of` takes the URL of a key directory, and gives the signer's number and its keys.
-pub(crate) fn check<'k>(
+fn check<'k>(
     message: &Message<'_>,
     authorities: &[Authority],
     space: Space,
@@ -87,21 +88,22 @@ impl Judge<'_, '_> {
         input: &Member,
         signatures: &Dictionary,
         built: &mut Option<String>,
-    ) -> Result<u32, SignatureFailure> {
+    ) -> Result<u32, Fault> {
         let signature = signatures.get(label).and_then(|member| member.item.bytes());
-        let signature = signature.ok_or_else(|| Fault::Unpaired.with(&[label]))?;
+        let signature = signature.ok_or_else(|| Fault::Unpaired { label: label.into() })?;
         let parameters = Parameters::read(input)?;
         parameters.check_time(self.now, self.space)?;
         parameters.check_coverage()?;
         let directory = agent::covered_directory(self.message, label, parameters.components)?;
         let sites = authority::public_sites(self.message, self.authorities, self.space)?;
-        let (signer, keys) = (self.keys_of)(&directory).ok_or_else(|| Fault::UnknownSigner.with(&[&directory]))?;
+        let (signer, keys) =
+            (self.keys_of)(&directory).ok_or_else(|| Fault::UnknownSigner { directory: directory.clone() })?;
         let key = key::current(keys, parameters.keyid, self.now);
-        let key = key.ok_or_else(|| Fault::UnknownKey.with(&[&directory, parameters.keyid]))?;
-        let signature = signature.as_slice().try_into().map_err(|_| Fault::SignatureLength.with(&[]))?;
+        let key = key.ok_or_else(|| Fault::UnknownKey { directory, keyid: parameters.keyid.into() })?;
+        let signature = signature.as_slice().try_into().map_err(|_| Fault::SignatureLength)?;
         for site in &sites {
             if self.verifications == MAX_VERIFICATIONS {
-                return Err(Fault::TooMuchWork.with(&[]));
+                return Err(Fault::TooMuchWork);
             }
             let base = built.insert(base::build(self.message, site, input)?);
             self.verifications += 1;
@@ -109,6 +111,6 @@ impl Judge<'_, '_> {
                 return Ok(signer);
             }
         }
-        Err(Fault::Mismatch.with(&[&key.thumbprint]))
+        Err(Fault::Mismatch { thumbprint: (&*key.thumbprint).into() })
     }
 }

@@ -1,10 +1,8 @@
 //! What the profile demands of a member of `Signature-Input`.
 
-use alloc::string::ToString;
-
 use super::SKEW;
 use super::fields::{Item, Member};
-use super::report::{Fault, SignatureFailure};
+use super::report::Fault;
 use crate::{Space, Timestamp};
 
 /// The longest that a signature may last, in seconds, as the draft recommends.
@@ -22,43 +20,43 @@ pub(super) struct Parameters<'a> {
 
 impl<'a> Parameters<'a> {
     /// Step 2.
-    pub(super) fn read(input: &'a Member) -> Result<Self, SignatureFailure> {
-        let integer = |name| input.item.integer(name).ok_or_else(|| Fault::Parameter.with(&[name, "an integer"]));
-        let string = |name| input.item.string(name).ok_or_else(|| Fault::Parameter.with(&[name, "a string"]));
+    pub(super) fn read(input: &'a Member) -> Result<Self, Fault> {
+        let integer = |name| input.item.integer(name).ok_or(Fault::Parameter { name, kind: "an integer" });
+        let string = |name| input.item.string(name).ok_or(Fault::Parameter { name, kind: "a string" });
         let components = input.items.as_deref().filter(|items| items.iter().all(|item| item.text().is_some()));
         let parameters = Self {
-            components: components.ok_or_else(|| Fault::NotComponents.with(&[]))?,
+            components: components.ok_or(Fault::NotComponents)?,
             created: integer("created")?,
             expires: integer("expires")?,
             keyid: string("keyid")?,
         };
         match input.item.parameters.get("alg") {
-            Some(alg) if alg != "\"ed25519\"" => Err(Fault::Algorithm.with(&[alg])),
+            Some(alg) if alg != "\"ed25519\"" => Err(Fault::Algorithm { alg: alg.clone() }),
             _ => Ok(parameters),
         }
     }
 
     /// Step 3. The draft's own examples last a century.
-    pub(super) fn check_time(&self, now: Timestamp, space: Space) -> Result<(), SignatureFailure> {
+    pub(super) fn check_time(&self, now: Timestamp, space: Space) -> Result<(), Fault> {
         let epoch = Timestamp::from_millis(0);
         let (lifetime, seconds) = (self.expires - self.created, now.seconds_since(epoch));
-        let (fault, first, second) = if lifetime < 0 || (lifetime > MAX_LIFETIME && space != Space::Example) {
-            (Fault::Lifetime, self.created, self.expires)
+        let [created, expires, now] = [self.created, self.expires, seconds].map(|time| epoch.plus_seconds(time));
+        if lifetime < 0 || (lifetime > MAX_LIFETIME && space != Space::Example) {
+            Err(Fault::Lifetime { created, expires })
         } else if seconds < self.created - SKEW {
-            (Fault::Early, self.created, seconds)
+            Err(Fault::Early { created, now })
         } else if seconds > self.expires + SKEW {
-            (Fault::Expired, self.expires, seconds)
+            Err(Fault::Expired { expires, now })
         } else {
-            return Ok(());
-        };
-        Err(fault.with(&[&epoch.plus_seconds(first).to_string(), &epoch.plus_seconds(second).to_string()]))
+            Ok(())
+        }
     }
 
     /// Step 4, but for the agent.
-    pub(super) fn check_coverage(&self) -> Result<(), SignatureFailure> {
+    pub(super) fn check_coverage(&self) -> Result<(), Fault> {
         if !self.components.iter().any(|component| matches!(component.text(), Some("@authority" | "@target-uri"))) {
-            return Err(Fault::SiteNotCovered.with(&[]));
+            return Err(Fault::SiteNotCovered);
         }
-        if self.components.len() > MAX_COMPONENTS { Err(Fault::TooManyComponents.with(&[])) } else { Ok(()) }
+        if self.components.len() > MAX_COMPONENTS { Err(Fault::TooManyComponents) } else { Ok(()) }
     }
 }

@@ -1,12 +1,13 @@
-//! What came of a signature, in words for the developer of its signer.
+//! What came of a signature.
 
-use alloc::{string::String, vec::Vec};
-use core::fmt;
+use alloc::string::String;
+
+use crate::Timestamp;
 
 /// The result for a signature. Of several, the least is the one to report.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum SignatureStatus {
-    /// A pinned signer made it for this site, and it is in force.
+    /// A configured signer made it for this site, and it is in force.
     Verified,
     /// It breaks a rule, or does not match the request.
     Invalid,
@@ -41,120 +42,66 @@ pub struct SignatureReport {
 }
 
 impl SignatureReport {
-    pub(super) fn new(label: &str, result: Result<u32, SignatureFailure>, base: Option<String>) -> Self {
+    pub(super) fn new(label: &str, result: Result<u32, Fault>, base: Option<String>) -> Self {
         let (status, signer, failure) = match result {
             Ok(signer) => (SignatureStatus::Verified, Some(signer), None),
-            Err(failure) => (failure.fault.meaning().0, None, Some(failure)),
+            Err(fault) => (fault.status(), None, Some(SignatureFailure(fault))),
         };
         Self { status, signer, label: label.into(), failure, base }
     }
 }
 
-/// Why a signature is not verified. It is displayed as its [`message`](Self::message).
+/// Why a signature is not verified. With the feature `compile` it can be displayed.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct SignatureFailure {
-    fault: Fault,
-    facts: Vec<String>,
-}
+pub struct SignatureFailure(pub(crate) Fault);
 
-impl SignatureFailure {
-    /// The step's stable name: `fields`, `parameters`, `time`, `coverage`, `site`, `key`, `base` or `signature`.
-    pub fn step(&self) -> &'static str {
-        self.fault.meaning().1
-    }
-
-    /// What is wrong.
-    pub fn message(&self) -> String {
-        let facts = self.facts.iter().map(String::as_str).chain(core::iter::repeat(""));
-        self.fault.meaning().2.split('%').zip(facts).flat_map(|(words, fact)| [words, fact]).collect()
-    }
-}
-
-impl fmt::Display for SignatureFailure {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.message())
-    }
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Fault {
-    MissingField,
-    FieldTooLong,
-    NotAscii,
-    NotDictionary,
-    MissingMember,
-    Unpaired,
+/// A lone text is the name of the field or component at fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Fault {
+    MissingField(String),
+    FieldTooLong(String),
+    NotAscii(String),
+    NotDictionary(String),
+    MissingMember { field: String, key: String },
+    Unpaired { label: String },
     NotComponents,
-    Parameter,
-    Algorithm,
-    Lifetime,
-    Early,
-    Expired,
+    Parameter { name: &'static str, kind: &'static str },
+    Algorithm { alg: String },
+    Lifetime { created: Timestamp, expires: Timestamp },
+    Early { created: Timestamp, now: Timestamp },
+    Expired { expires: Timestamp, now: Timestamp },
     SiteNotCovered,
     TooManyComponents,
     AgentNotCovered,
     NoAgent,
     NoHost,
-    OtherSite,
-    NotHttps,
-    UnknownSigner,
-    UnknownKey,
-    Repeated,
-    NotComponent,
-    Unsupported,
-    NoPath,
+    OtherSite { host: String },
+    NotHttps { host: String },
+    UnknownSigner { directory: String },
+    UnknownKey { directory: String, keyid: String },
+    Repeated(String),
+    NotComponent(String),
+    Unsupported(String),
+    NoPath(String),
     SignatureLength,
     TooMuchWork,
-    Mismatch,
+    Mismatch { thumbprint: String },
 }
 
 impl Fault {
-    /// The failure, with the facts that its message names.
-    #[cold]
-    pub(super) fn with(self, facts: &[&str]) -> SignatureFailure {
-        SignatureFailure { fault: self, facts: facts.iter().copied().map(String::from).collect() }
-    }
-
-    /// Its status, its step, and its message with a `%` for each fact.
-    // Inlined, so that a front end which asks only for the status carries no text.
-    #[inline(always)]
-    fn meaning(self) -> (SignatureStatus, &'static str, &'static str) {
-        use SignatureStatus::{Invalid, Unverified};
+    fn status(&self) -> SignatureStatus {
         match self {
-            Self::MissingField => (Invalid, "fields", "the request has no `%` field"),
-            Self::FieldTooLong => (Invalid, "fields", "`%` is longer than 8192 bytes"),
-            Self::NotAscii => (Invalid, "fields", "`%` has a byte that is not printable ASCII"),
-            Self::NotDictionary => (Invalid, "fields", "`%` is not a dictionary by RFC 9651"),
-            Self::MissingMember => (Invalid, "fields", "`%` has no member `%`"),
-            Self::Unpaired => (Invalid, "fields", "`signature` has no member `%` with base64 between colons"),
-            Self::NotComponents => (Invalid, "parameters", "the components must be strings in parentheses"),
-            Self::Parameter => (Invalid, "parameters", "the parameter `%` must be there, and be %"),
-            Self::Algorithm => (Unverified, "parameters", "`alg` is %, and only \"ed25519\" is checked"),
-            Self::Lifetime => (Invalid, "time", "it lasts from % to %, and must last from 0 to 86400 seconds"),
-            Self::Early => (Invalid, "time", "it was created at %, and the time is only %"),
-            Self::Expired => (Invalid, "time", "it expired at %, and the time is %"),
-            Self::SiteNotCovered => (Invalid, "coverage", "it must cover `@authority` or `@target-uri`"),
-            Self::TooManyComponents => (Unverified, "coverage", "it covers more than 64 components"),
-            Self::AgentNotCovered => (Invalid, "coverage", "it must cover `signature-agent`"),
-            Self::NoAgent => {
-                (Unverified, "coverage", "it must cover one https URL, without parameters, in `signature-agent`")
-            }
-            Self::NoHost => (Unverified, "site", "the request names no valid host"),
-            Self::OtherSite => (Unverified, "site", "the request is for `%`, which is not among `authorities`"),
-            Self::NotHttps => (
-                Unverified,
-                "site",
-                "the request did not come over https; if a proxy ended TLS, add `https://%` to `authorities`",
-            ),
-            Self::UnknownSigner => (Unverified, "key", "no signer is pinned with current keys from %"),
-            Self::UnknownKey => (Unverified, "key", "% has no current key with the thumbprint or unique `kid` `%`"),
-            Self::Repeated => (Invalid, "base", "it covers % twice"),
-            Self::NotComponent => (Invalid, "base", "% is not the lower-case name of a component"),
-            Self::Unsupported => (Unverified, "base", "the component % is not supported"),
-            Self::NoPath => (Invalid, "base", "it covers `%`, and the request's target is no path"),
-            Self::SignatureLength => (Invalid, "signature", "an Ed25519 signature must have 64 bytes"),
-            Self::TooMuchWork => (Unverified, "signature", "the request has had its three verifications"),
-            Self::Mismatch => (Invalid, "signature", "the key `%` did not sign this base"),
+            Self::Algorithm { .. }
+            | Self::TooManyComponents
+            | Self::NoAgent
+            | Self::NoHost
+            | Self::OtherSite { .. }
+            | Self::NotHttps { .. }
+            | Self::UnknownSigner { .. }
+            | Self::UnknownKey { .. }
+            | Self::Unsupported(_)
+            | Self::TooMuchWork => SignatureStatus::Unverified,
+            _ => SignatureStatus::Invalid,
         }
     }
 }

@@ -2,7 +2,7 @@
 
 #[derive(Clone, Copy)]
 pub(super) enum Work {
-    /// A byte that is parsed or copied, or a header or a node that is looked at.
+    /// A byte that is parsed or copied, or a header that is looked at.
     Step,
     Verification,
 }

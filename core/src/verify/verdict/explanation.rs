@@ -4,9 +4,10 @@ use alloc::vec::Vec;
 use core::ops::Range;
 
 use super::{Evidence, Finding, Outcome, Reason, Verdict};
-use crate::verify::decision::Facts;
-use crate::verify::evidence::address;
-use crate::{Hosts, Need, Prefix, Service, SignatureReport, Timestamp};
+use crate::verify::case::Case;
+use crate::verify::claims::{Claim, ClaimKind};
+use crate::verify::evidence::lists;
+use crate::{Bundle, Hosts, Prefix, Rule, Service, SignatureReport, Timestamp};
 
 /// The verdict on a request, and on each of its claims.
 #[derive(Clone, Debug)]
@@ -14,12 +15,15 @@ use crate::{Hosts, Need, Prefix, Service, SignatureReport, Timestamp};
 pub struct Explanation<'b> {
     /// The verdict itself.
     pub verdict: Verdict<'b>,
-    /// One for each claimed service, in the order of the header, and then one for each further verified signer.
+    /// One for each claimed service, in the order of the header, and then one for each further signer.
     pub claims: Vec<ExplainedClaim<'b>>,
     /// One for each signature that was judged.
     pub signatures: Vec<SignatureReport>,
     /// What DNS found, if a claim needed it.
     pub hosts: Option<Hosts>,
+    /// The first limit that matches, and the first with `mode = "observe"` of its own. Neither counts a request that
+    /// is rejected or has an exempt path.
+    pub limits: Vec<Rule<'b>>,
 }
 
 /// One claim, judged alone.
@@ -31,11 +35,12 @@ pub struct ExplainedClaim<'b> {
     pub mention: bool,
     /// The bytes of the header that first name it. Empty where only a signature claims it.
     pub span: Range<usize>,
-    /// The governing prefix of the address (Section 4.4.3). `None` too where the claim is indeterminate.
+    /// The governing prefix of the address (Section 4.4.3). `None` too where the claim is indeterminate, or is not
+    /// judged by its address.
     pub governing_prefix: Option<Prefix>,
     /// The effective expiry of the source that confirms, or else the earliest of the service's sources.
     pub expires: Option<Timestamp>,
-    pub(super) finding: Finding,
+    pub(crate) finding: Finding,
 }
 
 impl ExplainedClaim<'_> {
@@ -55,31 +60,34 @@ impl ExplainedClaim<'_> {
     }
 }
 
-impl<'b> Facts<'b, '_> {
-    pub(crate) fn explain(&self) -> Result<Explanation<'b>, Need> {
-        let judged = self.judge()?;
-        let (address, now) = self.client.map_or((None, Timestamp::EARLIEST), |&(client, now)| (client.address(), now));
-        let claims = judged.iter().enumerate().filter_map(|(place, key)| {
-            let service = self.bundle.service(key.service?)?;
-            let start = self.claims.list.get(place).map(|claim| claim.start as usize);
-            let placed = address::place(service, address, now);
-            let governing = placed.governing.filter(|_| key.finding.outcome() != Outcome::Indeterminate);
-            Some(ExplainedClaim {
-                service,
-                mention: key.mention,
-                span: start.map_or(0..0, |start| start..start + service.name().len()),
-                governing_prefix: address
-                    .zip(governing)
-                    .map(|(address, prefix)| Prefix::around(address, prefix.length())),
-                expires: placed.expires,
-                finding: key.finding,
-            })
-        });
-        Ok(Explanation {
-            verdict: self.choose(&judged),
-            claims: claims.collect(),
-            signatures: self.signatures.unwrap_or_default().to_vec(),
-            hosts: self.hosts.cloned(),
+impl Case {
+    pub(crate) fn explain<'b>(&self, bundle: &'b Bundle) -> Explanation<'b> {
+        let counted = self.claims.list.get(self.choice.counted).map(|claim| claim.judgement.rules).unwrap_or_default();
+        let signatures = self.signatures.as_ref().and_then(Option::as_deref);
+        Explanation {
+            verdict: bundle.verdict_of(self.verdict),
+            claims: self.claims.list.iter().filter_map(|claim| self.explain_claim(bundle, claim)).collect(),
+            signatures: signatures.map(|signatures| signatures.reports.clone()).unwrap_or_default(),
+            hosts: self.hosts.clone(),
+            limits: [counted.limit, counted.observed_limit].into_iter().filter_map(|rule| bundle.rule(rule?)).collect(),
+        }
+    }
+
+    fn explain_claim<'b>(&self, bundle: &'b Bundle, claim: &Claim) -> Option<ExplainedClaim<'b>> {
+        let (service, client) = (bundle.service(claim.service)?, self.client?);
+        let address = client.listable_address();
+        let found = address.map(|address| lists::look_up(service, address, client.now)).unwrap_or_default();
+        let governing = found.governing.filter(|_| claim.has_evidence() && claim.outcome() != Outcome::Indeterminate);
+        Some(ExplainedClaim {
+            service,
+            mention: claim.kind == ClaimKind::Mention,
+            span: claim.start as usize..claim.end as usize,
+            governing_prefix: address.zip(governing).map(|(address, prefix)| Prefix::around(address, prefix.length())),
+            expires: match found.confirming_source {
+                Some(source) => bundle.source(source).and_then(|source| source.expires()),
+                None => service.sources().filter_map(|source| source.expires()).min(),
+            },
+            finding: claim.judgement.finding,
         })
     }
 }

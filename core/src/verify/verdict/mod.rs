@@ -2,8 +2,6 @@
 
 mod explanation;
 mod finding;
-#[cfg(feature = "compile")]
-mod narrative;
 mod outcome;
 mod render;
 
@@ -27,11 +25,21 @@ pub struct VerdictKey {
     pub(crate) service: Option<u32>,
     pub(crate) finding: Finding,
     pub(crate) mention: bool,
-    pub(crate) action: Action,
+    pub(crate) refusal: Option<Refusal>,
     pub(crate) rule: Option<u32>,
+    pub(crate) observed: Option<u32>,
     pub(crate) signature: Option<SignatureStatus>,
     /// A service of the verified signer.
     pub(crate) signer: Option<u32>,
+}
+
+/// Why a request is rejected.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(crate) enum Refusal {
+    /// Its claim is refuted, and no rule decides otherwise.
+    Impostor,
+    /// The verdict's rule rejects it, or is a limit that it is over.
+    Rule,
 }
 
 impl VerdictKey {
@@ -40,20 +48,17 @@ impl VerdictKey {
             service: None,
             finding,
             mention: false,
-            action: Action::Allow,
+            refusal: None,
             rule: None,
+            observed: None,
             signature: None,
             signer: None,
         }
     }
-
-    pub(crate) fn of(service: Service<'_>, finding: Finding) -> Self {
-        Self { service: Some(service.index), ..Self::unclaimed(finding) }
-    }
 }
 
 impl<'b> Verdict<'b> {
-    /// The verdict on a request that claims no pinned service and is not signed.
+    /// The verdict on a request that claims no configured service and is not signed.
     pub const NO_CLAIM: Self = Self { bundle: None, key: VerdictKey::unclaimed(Finding::NoClaim) };
 
     /// The verdict on every request while no bundle is loaded.
@@ -85,8 +90,18 @@ impl<'b> Verdict<'b> {
     }
 
     /// The rule that matched, whether or not it is enforced.
-    pub fn rule(&self) -> Option<&'b Rule> {
-        self.bundle?.rules().get(self.key.rule? as usize)
+    pub fn rule(&self) -> Option<Rule<'b>> {
+        self.bundle?.rule(self.key.rule?)
+    }
+
+    /// The first matching rule that has `mode = "observe"` of its own. A limit counts only if the request is over it.
+    pub fn observed(&self) -> Option<Rule<'b>> {
+        self.bundle?.rule(self.key.observed?)
+    }
+
+    /// The HTTP status of a rejection.
+    pub fn status(&self) -> Option<u16> {
+        self.key.refusal.map(|_| self.rejecting_rule().map_or(403, |rule| rule.status()))
     }
 
     /// The best result among the request's signatures. `None` where it has none, or none was checked.
@@ -99,9 +114,9 @@ impl<'b> Verdict<'b> {
         Some(self.bundle?.service(self.key.signer?)?.origin())
     }
 
-    /// Whether the request passes. [`response`](Self::response) says all that a front end must do.
+    /// Whether the request passes. [`Inquiry::response`](crate::Inquiry::response) says all that a front end must do.
     pub fn action(&self) -> Action {
-        self.key.action
+        if self.key.refusal.is_some() { Action::Reject } else { Action::Allow }
     }
 
     /// What stands for this verdict within its bundle.

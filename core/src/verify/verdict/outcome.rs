@@ -40,7 +40,7 @@ pub enum Reason {
     Exclusive,
     /// The site takes the operator's lists as complete.
     AssumedExhaustive,
-    /// Neither the lists nor reverse DNS bear the claim out, and these tests are complete.
+    /// Neither the lists nor reverse DNS bear the claim out, and that evidence is complete.
     FailedVerification,
     /// No bundle is loaded.
     NoBundle,
@@ -83,7 +83,7 @@ pub enum Action {
     /// Pass it on, with the verdict.
     #[default]
     Allow,
-    /// Answer it with status 403.
+    /// Answer it here, with the verdict's status.
     Reject,
 }
 

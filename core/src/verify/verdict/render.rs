@@ -6,7 +6,7 @@ use alloc::vec::Vec;
 use serde::{Serialize, Serializer};
 
 use super::{Evidence, ExplainedClaim, Explanation, Reason, Verdict};
-use crate::{Prefix, Rule, SignatureStatus};
+use crate::{Prefix, Service, SignatureStatus};
 
 impl Verdict<'_> {
     /// The value of [`VERDICT_HEADER`](crate::VERDICT_HEADER): an item of RFC 9651, without its empty parameters.
@@ -15,7 +15,8 @@ impl Verdict<'_> {
     pub fn header(&self) -> String {
         let fields = self.fields();
         let reasons = fields.reasons.join(" ");
-        let mut header = String::from(fields.outcome);
+        let mut header = String::with_capacity(128);
+        header.push_str(fields.outcome);
         let parameter = |header: &mut String, name, value: Option<&str>| {
             if let Some(value) = value.filter(|value| !value.is_empty()) {
                 header.extend([";", name, "=\"", value, "\""]);
@@ -32,6 +33,7 @@ impl Verdict<'_> {
         parameter(&mut header, "rule", fields.rule);
         parameter(&mut header, "signature", fields.signature);
         parameter(&mut header, "signer", fields.signer);
+        parameter(&mut header, "observed", fields.observed);
         header
     }
 
@@ -44,16 +46,18 @@ impl Verdict<'_> {
         let service = self.service();
         VerdictFields {
             outcome: self.outcome().as_str(),
-            origin: service.map(|service| service.origin()),
+            origin: service.and_then(origin),
             service: service.map(|service| service.name()),
             category: service.and_then(|service| service.category()),
             reasons: names(self.reasons()),
             mention: self.is_mention(),
             action: self.action().as_str(),
             evidence: self.evidence().map(Evidence::as_str),
-            rule: self.rule().map(Rule::name),
+            rule: self.rule().map(|rule| rule.name()),
             signature: self.signature().map(SignatureStatus::as_str),
             signer: self.signer(),
+            status: self.status(),
+            observed: self.observed().map(|rule| rule.name()),
         }
     }
 }
@@ -78,6 +82,8 @@ struct VerdictFields<'a> {
     rule: Option<&'a str>,
     signature: Option<&'a str>,
     signer: Option<&'a str>,
+    status: Option<u16>,
+    observed: Option<&'a str>,
 }
 
 #[derive(Serialize)]
@@ -90,7 +96,7 @@ struct ExplanationFields<'a> {
 #[derive(Serialize)]
 #[serde(rename_all = "camelCase")]
 struct ClaimFields<'a> {
-    origin: &'a str,
+    origin: Option<&'a str>,
     service: &'a str,
     outcome: &'a str,
     reasons: Vec<&'a str>,
@@ -102,7 +108,7 @@ struct ClaimFields<'a> {
 impl<'a> From<&ExplainedClaim<'a>> for ClaimFields<'a> {
     fn from(claim: &ExplainedClaim<'a>) -> Self {
         Self {
-            origin: claim.service.origin(),
+            origin: origin(claim.service),
             service: claim.service.name(),
             outcome: claim.outcome().as_str(),
             reasons: names(claim.reasons()),
@@ -128,4 +134,8 @@ impl Serialize for Explanation<'_> {
 
 fn names(reasons: &[Reason]) -> Vec<&'static str> {
     reasons.iter().map(|reason| reason.as_str()).collect()
+}
+
+fn origin(service: Service<'_>) -> Option<&str> {
+    (!service.is_generic()).then(|| service.origin())
 }

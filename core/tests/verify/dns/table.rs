@@ -76,7 +76,8 @@ fn judge(bundle: &Bundle, case: &Case, resolvers: &[Resolver]) -> (Value, Vec<St
             Ok(verdict) => return (serde_json::from_str(&verdict.to_json()).unwrap(), queries),
             Err(Need::Message) => inquiry.supply_unsigned(),
             Err(Need::Client) => inquiry.supply_client(client_address(case.ip.as_bytes()), NOW),
-            Err(Need::Path) => inquiry.supply_path(case.path.as_deref().unwrap_or("/").as_bytes()),
+            Err(Need::Count(_)) => panic!("the table has no limits"),
+            Err(Need::Target) => inquiry.supply_target(b"", case.path.as_deref().unwrap_or("/").as_bytes()),
             Err(Need::Dns(address)) => {
                 let run = look_up(address, bundle.host_patterns(), resolvers, &mut DnsServers::over_udp(1), NOW);
                 let names = run.sent.into_iter().map(|(_, name, _)| name);

@@ -8,7 +8,7 @@ mod vectors;
 use std::prelude::rust_2024::*;
 use std::{format, vec};
 
-use base64ct::{Base64, Encoding};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use ed25519_dalek::{Signer, SigningKey};
 
 use super::*;
@@ -100,7 +100,7 @@ impl Case {
         let components: Vec<_> = lines.iter().map(|line| line.split_once(": ").unwrap().0).collect();
         let input = format!("({}){parameters}", components.join(" "));
         let base = [lines, &[&format!("\"@signature-params\": {input}")]].concat().join("\n");
-        let signature = Base64::encode_string(&secret(1).sign(base.as_bytes()).to_bytes());
+        let signature = BASE64_STANDARD.encode(secret(1).sign(base.as_bytes()).to_bytes());
         self.add("Signature-Input", &format!("{label}={input}")).add("Signature", &format!("{label}=:{signature}:"))
     }
 

@@ -28,6 +28,12 @@ fn fields() {
     Case::signed().edit("Signature-Input", |value| format!("{value},")).is(fault);
     Case::signed().edit("Signature", |_| "sig1=:AAAA:".into()).is((Invalid, "signature"));
     Case::signed().edit("Signature", |value| value.replace("==", "")).is(VERIFIED);
+    // The last letter has four bits to spare, and the next in the alphabet sets one of them.
+    let with_padding_bit = |value: &str| {
+        let (start, end) = value.split_at(value.len() - 4);
+        format!("{start}{}==:", char::from(end.as_bytes()[0] + 1))
+    };
+    Case::signed().edit("Signature", with_padding_bit).is(VERIFIED);
     let in_base64url = |value: &str| value.replace('+', "-").replace('/', "_");
     Case::signed().edit("Signature", in_base64url).is(fault);
     for name in ["Signature", "Signature-Input"] {
@@ -143,7 +149,7 @@ fn verification_is_strict() {
     let mut forged = [0; 64];
     forged[0] = 1;
     let weak = Key { public: forged[..32].try_into().unwrap(), ..key(1, "k") };
-    let case = Case::signed().edit("Signature", |_| format!("sig1=:{}:", Base64::encode_string(&forged)));
+    let case = Case::signed().edit("Signature", |_| format!("sig1=:{}:", BASE64_STANDARD.encode(forged)));
     Case { keys: vec![weak], ..case }.is((Invalid, "signature"));
 }
 

@@ -1,0 +1,219 @@
+//! The table `[[rules]]`.
+
+mod answer;
+mod conditions;
+mod generic;
+mod limit;
+mod reach;
+mod redirect;
+mod summary;
+
+use alloc::collections::BTreeSet;
+use alloc::{boxed::Box, string::String, vec::Vec};
+use core::fmt::{self, Display};
+
+use super::settings::{checked_string, checked_strings};
+use super::{Config, Mode, Pins, codes, refuse_unknown_keys};
+use crate::compile::diagnostic::{Located, Quoted, Report};
+use crate::compile::toml_reader::{Table, suggest::close_match};
+use crate::pack::rule::{RuleSpec, Subjects};
+use crate::pack::site::is_category;
+use crate::verify::bundle::records::RuleMode;
+use crate::{Catalogue, Outcome, RuleAction};
+pub use generic::GenericClients;
+
+const LISTS: [&str; 8] = ["services", "categories", "except", "outcomes", "hosts", "paths", "query_keys", "networks"];
+
+/// A bundle has a record for each.
+const MAX_RULES: usize = 10_000;
+
+/// The outcomes that a claim can have.
+const OUTCOMES: [Outcome; 4] = [Outcome::Confirmed, Outcome::Refuted, Outcome::Indeterminate, Outcome::Unconfirmed];
+
+/// Reads the rules into the configuration, whose names must all be there, and reports their mistakes.
+pub(super) fn read(root: &Table<'_>, config: &mut Config, load_catalogue: fn() -> Catalogue, report: &mut Report<'_>) {
+    let mut tables = Vec::new();
+    for (index, item) in root.items("rules", report).enumerate() {
+        if index == MAX_RULES {
+            let message = format_args!("there can be {MAX_RULES} rules; join some of them");
+            report.add(codes::TOO_MANY, &item.span(), message);
+            break;
+        }
+        tables.extend(item.table(report));
+    }
+    generic::add_those_named(&tables, config, load_catalogue, report);
+
+    let pins = &config.pins;
+    let categories = pins.list.iter().filter_map(|pin| Some(&*pins.profile_of(pin)?.category));
+    let reader = Reader { pins, categories: categories.filter(|category| !category.is_empty()).collect() };
+    let rules: Vec<_> = tables.iter().filter_map(|table| reader.rule(table, report)).collect();
+    let mut names = BTreeSet::new();
+    for rule in rules.iter().filter(|rule| !names.insert(&rule.value.name)) {
+        let name = Quoted(&rule.value.name);
+        report.add(
+            codes::BAD_VALUE,
+            &rule.span,
+            format_args!("an earlier rule is named {name} too; verdicts tell rules by name"),
+        );
+    }
+    if !report.has_errors() {
+        redirect::refuse_loops(config, &rules, report);
+        reach::warn_of_no_effect(config, &rules, report);
+        limit::warn_of_search_engines(config, &rules, report);
+    }
+    config.rules = rules.into_iter().map(|rule| rule.value).collect();
+}
+
+struct Reader<'c> {
+    pins: &'c Pins,
+    /// Those that some configured name has.
+    categories: BTreeSet<&'c str>,
+}
+
+impl Reader<'_> {
+    /// The rule, with the position of its name.
+    fn rule(&self, table: &Table<'_>, report: &mut Report<'_>) -> Option<Located<RuleSpec>> {
+        refuse_unknown_keys(
+            table,
+            &[&["name", "action", "mode"], &LISTS[..], answer::KEYS, limit::KEYS].concat(),
+            report,
+        );
+        for key in LISTS.into_iter().filter(|&key| key != "except") {
+            if let Some(empty) = table.get(key).filter(|value| value.is_empty_array()) {
+                let message =
+                    format_args!("`{key}` is empty, which could mean all or none; list some, or leave the key out");
+                report.add(codes::BAD_VALUE, &empty.span(), message);
+            }
+        }
+        let name = table
+            .require("name", "\"no-training\"", report)
+            .and_then(|name| Some(Located { value: checked_string(name, report, rule_name)?, span: name.span() }));
+        let action =
+            table.require("action", "\"reject\"", report).and_then(|value| checked_string(value, report, action));
+        let outcomes = checked_strings(table, "outcomes", report, |text| outcome(text, action));
+        let mut rule = RuleSpec {
+            mode: match Mode::read(table, report) {
+                Some(Mode::Observe) => RuleMode::Observe,
+                Some(Mode::Enforce) => RuleMode::Enforce,
+                None => RuleMode::Inherited,
+            },
+            subjects: self.subjects(table, report),
+            except: self.exceptions(table, report),
+            hosts: checked_strings(table, "hosts", report, conditions::host),
+            paths: checked_strings(table, "paths", report, conditions::path),
+            query_keys: checked_strings(table, "query_keys", report, conditions::query_key),
+            networks: checked_strings(table, "networks", report, conditions::network),
+            action: action?,
+            ..RuleSpec::default()
+        };
+        rule.outcomes = match &outcomes[..] {
+            [] => OUTCOMES.into_iter().filter(|&outcome| is_default_outcome(rule.action, outcome)).collect(),
+            _ => outcomes.into_iter().collect(),
+        };
+        for (keys, owner) in [(answer::KEYS, RuleAction::Reject), (limit::KEYS, RuleAction::Limit)] {
+            for (key, value) in
+                keys.iter().filter(|_| rule.action != owner).filter_map(|&key| Some((key, table.get(key)?)))
+            {
+                let message =
+                    format_args!("`{key}` goes with `action = \"{}\"`; take it out of this rule", owner.as_str());
+                report.add(codes::BAD_VALUE, &value.span(), message);
+            }
+        }
+        match rule.action {
+            RuleAction::Reject => rule.answer = answer::read(table, report),
+            RuleAction::Limit => rule.limit = limit::read(table, report)?,
+            RuleAction::Allow | RuleAction::Grant => {}
+        }
+        Some(name?.map(|name| RuleSpec { name, ..rule }))
+    }
+
+    fn subjects(&self, table: &Table<'_>, report: &mut Report<'_>) -> Subjects {
+        let services = checked_strings(table, "services", report, |name| {
+            let remedy = "select it under `[catalogue]`, or add it under `[[names]]`";
+            self.service(name).ok_or_else(|| unpinned(name, self.names(), remedy))
+        });
+        let categories = checked_strings(table, "categories", report, |text| {
+            let remedy = "add it to `categories` under `[catalogue]`";
+            self.category(text).ok_or_else(|| unpinned(text, self.categories.iter().copied(), remedy))
+        });
+        Subjects { services: BTreeSet::from_iter(services).into_iter().collect(), categories }
+    }
+
+    fn exceptions(&self, table: &Table<'_>, report: &mut Report<'_>) -> Subjects {
+        let found = checked_strings(table, "except", report, |word| match (self.service(word), self.category(word)) {
+            (None, None) => {
+                let known = self.categories.iter().copied().chain(self.names());
+                let remedy = "`except` takes the names and categories that this site has configured";
+                Err(Box::new(unpinned(word, known, remedy)))
+            }
+            either => Ok(either),
+        });
+        let services = BTreeSet::from_iter(found.iter().filter_map(|&(service, _)| service)).into_iter().collect();
+        Subjects { services, categories: found.into_iter().filter_map(|(_, category)| category).collect() }
+    }
+
+    fn service(&self, name: &str) -> Option<u32> {
+        self.pins.index(name).map(|index| index as u32)
+    }
+
+    fn category(&self, text: &str) -> Option<Box<str>> {
+        self.categories.get(text.to_ascii_lowercase().as_str()).map(|&category| category.into())
+    }
+
+    fn names(&self) -> impl Iterator<Item = &str> + Clone {
+        self.pins.list.iter().map(|pin| pin.name.value.as_str())
+    }
+}
+
+fn rule_name(text: &str) -> Result<Box<str>, &'static str> {
+    let is_valid = (1..=64).contains(&text.len()) && is_category(text);
+    is_valid.then(|| text.into()).ok_or("write a rule's name in up to 64 lower-case letters, digits and hyphens")
+}
+
+fn action(text: &str) -> Result<RuleAction, &'static str> {
+    let mut actions = [RuleAction::Reject, RuleAction::Allow, RuleAction::Grant, RuleAction::Limit].into_iter();
+    actions
+        .find(|action| action.as_str().eq_ignore_ascii_case(text))
+        .ok_or("write `reject`, `limit`, `allow` or `grant`")
+}
+
+fn is_default_outcome(action: RuleAction, outcome: Outcome) -> bool {
+    match action {
+        RuleAction::Reject | RuleAction::Limit => true,
+        RuleAction::Allow => outcome != Outcome::Refuted,
+        RuleAction::Grant => outcome == Outcome::Confirmed,
+    }
+}
+
+fn outcome(text: &str, action: Option<RuleAction>) -> Result<Outcome, &'static str> {
+    match OUTCOMES.into_iter().find(|outcome| outcome.as_str().eq_ignore_ascii_case(text)) {
+        None => Err("write `confirmed`, `refuted`, `indeterminate` or `unconfirmed`"),
+        Some(outcome) if action == Some(RuleAction::Grant) && outcome != Outcome::Confirmed => {
+            Err("only a `confirmed` claim can earn a grant, since anyone can make the others")
+        }
+        Some(outcome) => Ok(outcome),
+    }
+}
+
+/// The nearest word is looked for only if the message is shown, so that a file full of slips is still refused quickly.
+fn unpinned<'a, I>(word: &str, known: I, remedy: &'static str) -> impl Display + use<'a, I>
+where
+    I: Iterator<Item = &'a str> + Clone,
+{
+    let word = String::from(word);
+    fmt::from_fn(move |f| match close_match(&word, known.clone()) {
+        Some(meant) => write!(f, "it is not pinned; did you mean `{meant}`?"),
+        None => write!(f, "it is not pinned; {remedy}"),
+    })
+}
+
+impl Config {
+    /// Whether a rule covers the configured name with this index.
+    pub(crate) fn covers(&self, rule: &RuleSpec, service: usize) -> bool {
+        let Some(pin) = self.pins.list.get(service) else { return false };
+        self.pins.profile_of(pin).is_some_and(|profile| {
+            let relation = rule.relation_to(service as u32, &profile.category);
+            relation.covers(rule.action, profile.origin.is_empty(), pin.evidence.shared)
+        })
+    }
+}

@@ -1,0 +1,126 @@
+//! Warnings of a configuration that is valid and cannot do what it says.
+
+use alloc::vec::Vec;
+
+use super::super::{Config, Pin, codes};
+use super::OUTCOMES;
+use crate::compile::diagnostic::{Located, Report};
+use crate::pack::rule::{RuleSpec, path_patterns};
+use crate::verify::bundle::records::RuleMode;
+use crate::verify::patterns::matches;
+use crate::verify::rules::path::other_readings;
+use crate::{Outcome, RuleAction};
+
+/// How many times an earlier rule is held against a later one. Past it, no more rules are called unreachable.
+const BUDGET: usize = 2_000_000;
+
+pub(super) fn warn_of_no_effect(config: &Config, rules: &[Located<RuleSpec>], report: &mut Report<'_>) {
+    if config.pins.list.is_empty() {
+        let message = "no name is pinned, so nothing is verified; add `[catalogue]` with `categories = [\"all\"]`";
+        return report.add(codes::NO_EFFECT, &(0..0), message);
+    }
+    let is_enforced = |pin: &Pin| config.pins.profile_of(pin).is_some_and(|profile| profile.enforce);
+    let mut enforced = config.pins.list.iter().filter(|pin| is_enforced(pin));
+    let first_enforced = enforced.clone().next();
+    let mut can_reject = first_enforced.is_none() || enforced.any(|pin| can_have(config, pin, Outcome::Refuted));
+    let mut reach = Reach { config, budget: BUDGET };
+    for (index, Located { value: rule, span }) in rules.iter().enumerate() {
+        match reach.obstacle(rule, &rules[..index]) {
+            Some(why) => report.add(codes::NO_EFFECT, span, format_args!("this rule can never match: {why}")),
+            None if can_reject || rule.action.is_a_pass() => {}
+            None => {
+                can_reject = possible_claims(config, rule).any(|(service, _)| is_enforced(&config.pins.list[service]))
+            }
+        }
+    }
+    if let Some(first) = first_enforced.filter(|_| !can_reject) {
+        let span = if config.policy.mode_span.is_empty() { &first.name.span } else { &config.policy.mode_span };
+        let message = "enforce mode can reject nothing here: no such name can be refuted, and no rule rejects one";
+        report.add(codes::NO_EFFECT, span, message);
+    }
+}
+
+struct Reach<'c> {
+    config: &'c Config,
+    budget: usize,
+}
+
+impl Reach<'_> {
+    /// Why no request can reach the rule.
+    fn obstacle(&mut self, rule: &RuleSpec, earlier: &[Located<RuleSpec>]) -> Option<&'static str> {
+        if rule.action.is_a_pass() && !rule.paths.is_empty() && !rule.paths.iter().any(|path| is_unambiguous(path)) {
+            return Some("servers read its paths in several ways, and only a plain path earns a pass");
+        }
+        self.budget = self.budget.checked_sub(self.config.pins.list.len() + earlier.len())?;
+        if !(0..self.config.pins.list.len()).any(|service| self.config.covers(rule, service)) {
+            return Some(match rule.action {
+                RuleAction::Grant => "it covers no name, and a grant reaches a shared name only if `services` names it",
+                _ => "it covers no name",
+            });
+        }
+        let earlier: Vec<_> =
+            earlier.iter().map(|before| &before.value).filter(|before| can_shadow(before, rule)).collect();
+        let cost = earlier.iter().map(|before| 1 + before.paths.len()).sum::<usize>() * rule.paths.len().max(1);
+        let mut has_claims = false;
+        for (service, outcome) in possible_claims(self.config, rule) {
+            has_claims = true;
+            self.budget = self.budget.checked_sub(cost)?;
+            let before =
+                earlier.iter().filter(|before| before.outcomes.has(outcome) && self.config.covers(before, service));
+            let is_taken = |path: &str| before.clone().any(|before| takes_path(before, path));
+            if !(is_taken("/*") || !rule.paths.is_empty() && rule.paths.iter().all(|path| is_taken(path))) {
+                return None;
+            }
+        }
+        Some(match has_claims {
+            true => "earlier rules take all of its requests; move it above them",
+            false => "none of its names has the evidence for such an outcome",
+        })
+    }
+}
+
+/// Whether a request for the path can match it in every reading, as it must to earn a pass.
+fn is_unambiguous(path: &str) -> bool {
+    let is_matched = |reading: &Vec<u8>| path_patterns(path, false).any(|pattern| matches(&pattern, reading));
+    other_readings(path.replace('*', "x").as_bytes()).is_some_and(|readings| readings.iter().all(is_matched))
+}
+
+/// Whether the earlier rule, wherever its paths and names match, keeps a request from the later one.
+fn can_shadow(earlier: &RuleSpec, later: &RuleSpec) -> bool {
+    fn includes<T: PartialEq>(wider: &[T], narrower: &[T]) -> bool {
+        wider.is_empty() || !narrower.is_empty() && narrower.iter().all(|item| wider.contains(item))
+    }
+    let kind = |rule: &RuleSpec| (rule.action == RuleAction::Limit, rule.mode == RuleMode::Observe);
+    (kind(earlier) == (false, false) || kind(earlier) == kind(later))
+        && includes(&earlier.hosts, &later.hosts)
+        && includes(&earlier.query_keys, &later.query_keys)
+        && includes(&earlier.networks, &later.networks)
+}
+
+/// Whether the earlier rule takes all requests for this path, in which only another `*` matches a `*`.
+///
+/// Odd spellings, which a rejection reaches and a pass leaves alone, are not what the later rule was written for.
+fn takes_path(earlier: &RuleSpec, path: &str) -> bool {
+    let mut patterns = earlier.paths.iter().filter_map(|wider| path_patterns(wider, false).next());
+    earlier.paths.is_empty() || patterns.any(|wider| matches(&wider, path.as_bytes()))
+}
+
+/// Each service that the rule covers, with each outcome that the rule takes and the service can have.
+fn possible_claims<'c>(config: &'c Config, rule: &'c RuleSpec) -> impl Iterator<Item = (usize, Outcome)> {
+    let covered = config.pins.list.iter().enumerate().filter(|&(service, _)| config.covers(rule, service));
+    covered.flat_map(move |(service, pin)| {
+        let outcomes = OUTCOMES.into_iter().filter(|&outcome| rule.outcomes.has(outcome));
+        outcomes.filter(move |&outcome| can_have(config, pin, outcome)).map(move |outcome| (service, outcome))
+    })
+}
+
+fn can_have(config: &Config, Pin { evidence, .. }: &Pin, outcome: Outcome) -> bool {
+    let asks_dns = config.dns.enabled && !evidence.hosts.is_empty();
+    match outcome {
+        Outcome::Confirmed => asks_dns || evidence.len() > evidence.hosts.len(),
+        Outcome::Refuted => {
+            evidence.document.is_some() || evidence.lists_exhaustive == Some(true) || evidence.complete && asks_dns
+        }
+        _ => true,
+    }
+}

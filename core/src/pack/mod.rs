@@ -1,0 +1,16 @@
+//! Writes a bundle. Whatever does not depend on the request is worked out here, once.
+//!
+//! The compiler describes a [`Site`](site::Site), and so does the migration of an older bundle. No request runs this
+//! code, but every front end has it, to open older bundles and to carry sources over.
+
+pub(crate) mod addresses;
+pub(crate) mod migration;
+mod patterns;
+mod plans;
+pub(crate) mod rule;
+mod rule_index;
+pub(crate) mod site;
+pub(crate) mod succession;
+mod writer;
+
+pub(crate) use writer::write;

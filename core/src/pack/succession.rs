@@ -1,0 +1,127 @@
+//! What replaces a bundle when another is offered. Every holder and every front end asks here.
+//!
+//! The offered policy is never held up, and a source in force is never replaced by nothing, unless the
+//! configuration dropped it. Both hold at once, since the source is carried over into the new bundle.
+
+use alloc::collections::BTreeMap;
+use alloc::{string::String, vec::Vec};
+
+use crate::verify::bundle::records::{Binding, Completeness, OwnedTables, SourceRecord};
+use crate::verify::signature::keys_of;
+use crate::{Bundle, BundleError, MAX_BUNDLE_SIZE, Source, SourceKind, Space, Timestamp};
+
+/// The bundle to use from now on.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Succession {
+    /// Its bytes. They are the offered ones where nothing is carried over.
+    pub bytes: Vec<u8>,
+    /// The same, loaded.
+    pub bundle: Bundle,
+    /// The URLs of the sources that it has from the present bundle. Each stays until its own expiry.
+    pub carried: Vec<String>,
+}
+
+impl Bundle {
+    /// Checks an offered bundle, and adds each source that it names without a copy in force while the present one has one.
+    pub fn succession(present: Option<&Self>, offered: Vec<u8>, now: Timestamp) -> Result<Succession, BundleError> {
+        let bundle = Self::load(&offered)?;
+        Ok(match present.and_then(|present| carry_over(present, &bundle, now)) {
+            Some((bytes, carried)) => Succession { bundle: Self::load(&bytes)?, bytes, carried },
+            None => Succession { bytes: offered, bundle, carried: Vec::new() },
+        })
+    }
+
+    /// The bundle of [`succession`](Self::succession), for a front end that stores none.
+    pub fn successor(present: Option<&Self>, offered: Vec<u8>, now: Timestamp) -> Result<Self, BundleError> {
+        let bundle = Self::from_bytes(offered)?;
+        match present.and_then(|present| carry_over(present, &bundle, now)) {
+            Some((bytes, _)) => Self::from_bytes(bytes),
+            None => Ok(bundle),
+        }
+    }
+}
+
+/// The offered bundle with the sources that it lacks, and their URLs. `None` if there is none to carry over.
+// V8 compiles a function when it is first called, and a cold start needs none of this one.
+#[inline(never)]
+fn carry_over(present: &Bundle, offered: &Bundle, now: Timestamp) -> Option<(Vec<u8>, Vec<String>)> {
+    // What was valid as an example need not be valid in earnest.
+    if present.tables().policy.space == Space::Example && offered.tables().policy.space == Space::Public {
+        return None;
+    }
+    let in_force = (0..).zip(present.sources()).filter(|(_, source)| source.is_in_force(now));
+    let in_force: BTreeMap<_, u32> = in_force.map(|(index, source)| (identity(present, source), index)).collect();
+    let lacking = (0..).zip(offered.sources()).filter(|(_, source)| !source.is_in_force(now));
+    let moves = lacking.filter_map(|(to, source)| Some((*in_force.get(&identity(offered, source))?, to, source.url())));
+    let mut moves: Vec<(u32, u32, &str)> = moves.collect();
+
+    let from = (!moves.is_empty()).then(|| present.tables().copy())?;
+    // The largest sources stay behind, until the rest fit.
+    while !moves.is_empty() {
+        let mut carrier = Carrier { present, from: &from, to: offered.tables().copy(), set_lists: BTreeMap::new() };
+        moves.iter().for_each(|&(from, to, _)| _ = carrier.carry(from, to));
+        let bytes = carrier.to.finish();
+        if bytes.len() <= MAX_BUNDLE_SIZE {
+            moves.dedup_by_key(|&mut (.., url)| url);
+            return Some((bytes, moves.into_iter().map(|(.., url)| url.into()).collect()));
+        }
+        let ranges = |source: u32| from.sources.get(source as usize).map(|source| source.addresses);
+        let size = |source| ranges(source).map(|map| 2 * map.ipv4.range().len() + 5 * map.ipv6.range().len());
+        moves.remove((0..moves.len()).max_by_key(|&index| size(moves[index].0))?);
+    }
+    None
+}
+
+fn identity<'b>(bundle: &'b Bundle, source: Source<'b>) -> (&'b str, SourceKind, &'b str) {
+    (source.url(), source.kind(), bundle.tables().text(source.record.selection))
+}
+
+/// Copies sources from the present bundle's tables to the offered one's.
+struct Carrier<'p> {
+    present: &'p Bundle,
+    from: &'p OwnedTables,
+    to: OwnedTables,
+    /// The new number of each set list that has been copied.
+    set_lists: BTreeMap<u32, u32>,
+}
+
+impl Carrier<'_> {
+    fn carry(&mut self, from: u32, to: u32) -> Option<()> {
+        let (source, named) = (*self.from.sources.get(from as usize)?, *self.to.sources.get(to as usize)?);
+        let mut ranges = self.from.ranges(source.addresses);
+        ranges.renumber_sets(|set_list| self.copy_set_list(set_list));
+        let addresses = self.to.add_ranges(&ranges);
+        let keys = self.to.add_keys(&keys_of(self.present.tables(), &source));
+        *self.to.sources.get_mut(to as usize)? =
+            SourceRecord { url: named.url, selection: named.selection, addresses, keys, ..source };
+        if source.kind == SourceKind::Document {
+            (0..self.to.services.len()).for_each(|service| _ = self.rebind(service, from, to));
+        }
+        Some(())
+    }
+
+    /// Gives a service what its carried document says of it. A list says nothing of names.
+    fn rebind(&mut self, service: usize, from: u32, to: u32) -> Option<()> {
+        let record = *self.to.services.get(service)?;
+        let [Binding { source, .. }] = *record.bindings.of(&self.to.bindings) else { return None };
+        let name = self.to.text.get(record.name.range()).filter(|_| source == to)?;
+        let before = self.present.service_named(name).map(|before| before.record);
+        let (completeness, set_list) = match before.map(|before| (before, before.bindings.of(&self.from.bindings))) {
+            Some((before, [old])) if old.source == from => {
+                (before.completeness, self.copy_set_list(old.set_list.get()))
+            }
+            _ => (Completeness::NotInDocument, self.to.add_set_list([])),
+        };
+        self.to.services.get_mut(service)?.completeness = completeness;
+        self.to.bindings.get_mut(record.bindings.range().start)?.set_list = set_list.into();
+        Some(())
+    }
+
+    fn copy_set_list(&mut self, number: u32) -> u32 {
+        *self.set_lists.entry(number).or_insert_with(|| {
+            let sets = self.from.set_lists.get(number as usize).copied().unwrap_or_default();
+            self.to.add_set_list(sets.of(&self.from.numbers).iter().map(|set| set.get()))
+        })
+    }
+}

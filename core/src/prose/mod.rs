@@ -1,0 +1,9 @@
+//! Words for people. No request needs them.
+
+mod listed;
+#[cfg(feature = "compile")]
+mod signature;
+#[cfg(feature = "compile")]
+mod verdict;
+
+pub use listed::Listed;
