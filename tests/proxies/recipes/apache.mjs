@@ -70,6 +70,5 @@ export const apache = ({ port, balanced, patient, site, serve, application }) =>
       ...(patient && { "TIMEOUT = 1": "TIMEOUT = 60" }),
     }),
   },
-  // Unlike FOREGROUND, this gives Apache a process group of its own, which it may signal when it stops.
-  args: ["-d", ".", "-f", "httpd.conf", "-DNO_DETACH"],
+  args: ["-d", ".", "-f", "httpd.conf", "-DFOREGROUND"],
 });
