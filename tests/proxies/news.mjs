@@ -33,7 +33,7 @@ export const news = {
 
 /** The headers besides `Cache-Control` that some cache obeys, as the core lists them. */
 export const CACHING_HEADERS = readFileSync(join(root, "core/src/verify/response.rs"), "utf8")
-  .match(/remove: &\[\n([^\]]+)\]/)[1]
+  .match(/const CACHE_HEADERS.* = &\[\n([^\]]+)\]/)[1]
   .match(/[a-z-]+/g);
 
 /**
