@@ -6,10 +6,21 @@ import { text } from "node:stream/consumers";
 import { after, before, describe, test } from "node:test";
 import { until } from "../../tools/filter/envoy.ts";
 import { signed } from "../conformance/signatures/cases.mjs";
-import { suites } from "../conformance/table.mjs";
+import { assertResponse, suites } from "../conformance/table.mjs";
 import { serve as serveHttp } from "../support/envoy.mjs";
 import { LOOKALIKES, skipWithoutPhp, startPhp } from "../support/php.mjs";
-import { assistant, browser, CACHING_HEADERS, impostor, news, search, startApplication, trainer } from "./news.mjs";
+import {
+  assistant,
+  browser,
+  CACHING_HEADERS,
+  impostor,
+  LICENCE,
+  licensing,
+  news,
+  search,
+  startApplication,
+  trainer,
+} from "./news.mjs";
 import { RECIPES, startProxy } from "./recipes/index.mjs";
 import { BALANCER, skipWithout, startServe } from "./servers.mjs";
 
@@ -216,6 +227,35 @@ for (const name of Object.keys(RECIPES)) {
       await until("a rejection", async () => (await proxy.ask(trainer)).status === 403);
     });
 
+    test("a rule's own status, headers and body are relayed, and its hosts are those that the proxy routes by", async (t) => {
+      const own = await startServe(licensing);
+      t.after(own.stop);
+      const { ask } = await another(t, { serve: own.port, patient: true });
+      const evading = [["X-Forwarded-Host", "example.com"]];
+      const paid = await ask({ ...trainer, method: "POST", body: "x", host: "news.example.com", headers: evading });
+      assert.deepEqual([paid.status, paid.body.trimEnd()], [402, LICENCE.message]);
+      assert.deepEqual([paid.headers.link, paid.headers["cache-control"]], [LICENCE.headers.Link, "no-store"]);
+      assert.match(paid.headers["sailcheck-verdict"], /rule="licence"/);
+      assert.equal((await ask({ ...trainer, headers: [["X-Forwarded-Host", "news.example.com"]] })).status, 200);
+
+      for (const method of ["GET", "HEAD"]) {
+        const { status, headers } = await ask({ ...assistant, method, path: "/a%20b?c=d&e" });
+        assert.deepEqual([status, headers.location], [307, "https://agents.example.net/a%20b?c=d&e"]);
+      }
+      assert.equal((await ask({ ...assistant, path: `/${"a".repeat(6000)}` })).status, 307);
+
+      assert.equal((await ask({ ...search, path: "/slow" })).status, 200);
+      const limited = await ask({ ...search, path: "/slow" });
+      assert.equal(limited.status, 429);
+      assert.ok(limited.headers["retry-after"] > 3000 && limited.headers["retry-after"] <= 3600);
+
+      // No status may pass for a failure of serve.
+      const { status } = await ask({ ...search, path: "/closed" });
+      assert.equal(status, { traefik: 503, envoy: 403 }[name] ?? 502);
+      const counts = (await own.get("/metrics")).body.match(/(?<=^sailcheck_rejections_total\S+ )\d+/gm);
+      assert.deepEqual(counts, ["3", "1", "1", "1"], "each is judged once");
+    });
+
     for (const suite of [...suites, signed]) {
       test(`conformance: ${suite.name}`, { skip: suite.skip }, async () => {
         await serve.stop();
@@ -225,10 +265,15 @@ for (const name of Object.keys(RECIPES)) {
           if (!isIP(ip) || ip.startsWith("224.")) continue;
           // ext_authz joins a header's lines without the space that a signature needs.
           if (name === "envoy" && row === "a field of two lines") continue;
-          // Traefik resolves such a path first, so the application gets the one that was judged.
-          if (name === "traefik" && /\/\.*\//.test(request.path.split("?")[0]) && verdict.action === "allow") continue;
           const response = await proxy.ask({ ...request, peer: ip });
+          // Traefik rewrites some paths first. The application then gets the one that was judged.
+          if (name === "traefik" && response.status === 200 && JSON.parse(response.body).url !== request.path) continue;
           assert.deepEqual([row, verdictOf(response)], [row, header]);
+          const status = name === "envoy" && verdict.status >= 500 ? 403 : (verdict.status ?? 200);
+          assert.deepEqual([row, response.status], [row, status]);
+          // A redirect repeats the path as Traefik has rewritten it.
+          if (name === "traefik" && request.path.startsWith("//")) continue;
+          assertResponse(response, { name: row, response: request.response });
         }
       });
     }

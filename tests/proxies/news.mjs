@@ -31,6 +31,33 @@ export const news = {
   },
 };
 
+export const LICENCE = {
+  status: 402,
+  message: "Training needs a licence, at 100% of 5 € & more.",
+  headers: { Link: '<https://example.com/licence>; rel="license"' },
+};
+
+/** The same crawlers, under rules that answer in their own way. */
+export const licensing = {
+  writeSite(folder) {
+    const path = news.writeSite(folder);
+    const rules = [
+      { name: "licence", categories: ["ai-training"], hosts: ["news.example.com"], ...LICENCE },
+      {
+        name: "agents",
+        categories: ["ai-user"],
+        hosts: ["example.com"],
+        status: 307,
+        redirect: "https://agents.example.net{path}",
+      },
+      { name: "closed", categories: ["search"], paths: ["/closed"], status: 502 },
+    ].map((rule) => ({ ...rule, action: "reject" }));
+    rules.push({ name: "slow", categories: ["search"], paths: ["/slow"], action: "limit", rate: "1/hour" });
+    writeFileSync(path, stringify({ ...parse(readFileSync(path, "utf8")), rules }));
+    return path;
+  },
+};
+
 /** The headers besides `Cache-Control` that some cache obeys, as the core lists them. */
 export const CACHING_HEADERS = readFileSync(join(root, "core/src/verify/response.rs"), "utf8")
   .match(/const CACHE_HEADERS.* = &\[\n([^\]]+)\]/)[1]

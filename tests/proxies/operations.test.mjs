@@ -62,7 +62,10 @@ test("each query of the dashboard has data, and the alerts name only metrics tha
 
 test("the news publisher's configuration is sound, and has twenty lines", () => {
   const config = "examples/serve/sailcheck.toml";
-  assert.match(run(command, ["compile", "--config", config, "--out", "/dev/null"]), /^[^\n]* is sound: [^\n]*\n$/);
+  assert.match(
+    run(command, ["compile", "--config", config, "--out", "/dev/null"]),
+    /^(Rule .*\n){3}.* is sound: .*\n$/,
+  );
   assert.ok(read(config).trimEnd().split("\n").length <= 20);
 });
 
