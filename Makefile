@@ -7,7 +7,7 @@ SHELL := bash
 .NOTPARALLEL:
 
 export SAILCHECK_TOOLS ?= $(or $(XDG_CACHE_HOME),$(HOME)/.cache)/sailcheck
-export PATH := $(SAILCHECK_TOOLS)/rust/bin:$(SAILCHECK_TOOLS)/node/bin:$(PATH):$(SAILCHECK_TOOLS)/envoy/bin:$(SAILCHECK_TOOLS)/proxies/bin:$(SAILCHECK_TOOLS)/cargo-deny/bin
+export PATH := $(SAILCHECK_TOOLS)/rust/bin:$(SAILCHECK_TOOLS)/node/bin:$(PATH):$(SAILCHECK_TOOLS)/envoy/bin:$(SAILCHECK_TOOLS)/proxies/bin:$(SAILCHECK_TOOLS)/valkey/bin:$(SAILCHECK_TOOLS)/cargo-deny/bin
 
 TARGET := $(or $(CARGO_TARGET_DIR),target)
 

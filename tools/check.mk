@@ -1,6 +1,6 @@
 # The linters and the tests. `make test-NAME` runs one suite, and most are the folder tests/NAME.
 
-NODE_SUITES := conformance edge middleware refresher envoy proxies chain audit explorer manual install/runtimes install/installers
+NODE_SUITES := conformance edge middleware refresher envoy proxies limits chain audit explorer manual install/runtimes install/installers
 
 .PHONY: lint-rust no-std lint-dependencies advisories lint-js lint-types sizes test-rust $(addprefix test-,$(NODE_SUITES)) fuzz mutants
 
@@ -40,7 +40,7 @@ sizes: $(JS_BUILT) $(FILTER) ## Hold the WebAssembly builds against their size l
 
 # Some tests only wait for a time limit.
 test-rust: export RUST_TEST_THREADS ?= 4
-test-rust: setup-rust
+test-rust: setup-rust setup-valkey
 	cargo test --locked
 	cargo test --locked -p sailcheck-filter --lib
 
@@ -64,6 +64,7 @@ test-envoy: $(FILTER) debug-command setup-envoy $(ISTIO_SCHEMAS) $(PREVIOUS_FILT
 test-chain: package $(FILTER) debug-command setup-envoy
 test-audit: debug-command setup-envoy setup-proxies
 test-proxies: debug-command setup-proxies
+test-limits: package $(FILTER) debug-command setup-envoy setup-valkey
 test-explorer: $(EXPLORER)
 test-install/runtimes: package setup-node20
 # These leave every dependency compiled, so that the installers compile only our own crates.

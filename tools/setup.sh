@@ -64,6 +64,11 @@ setup_proxies() {
   from_conda_forge proxies caddy traefik || echo "No Caddy or Traefik on PATH: their tests will be skipped." >&2
 }
 
+setup_valkey() {
+  has valkey-server && return
+  from_conda_forge valkey valkey-server || echo "No valkey-server on PATH: its tests will be skipped." >&2
+}
+
 setup_cargo_deny() {
   has cargo-deny && return
   from_conda_forge cargo-deny cargo-deny || cargo install --locked --root "$tools/cargo-deny" cargo-deny

@@ -34,7 +34,7 @@ jobs:
         if: matrix.target == 'test'
         run: |
           sudo apt-get update -qq
-          sudo apt-get install -y -qq --no-install-recommends apache2-bin haproxy logrotate lua-socket nginx-light nsd \
+          sudo apt-get install -y -qq --no-install-recommends apache2-bin haproxy logrotate lua-socket nginx-light nsd redis-server \
             php-cgi php-cli php-fpm prometheus wrk zstd libclang-dev nginx-dev valgrind
       # With CI set, a test fails where its data is absent, and ../shared is no part of the repository.
       - run: env -u CI make ${{ matrix.target }}

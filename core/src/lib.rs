@@ -47,7 +47,7 @@ pub use verify::{
     dns::{DnsBudget, DnsReply, DnsServers, Handled, LOOKUP_TIME_LIMIT_MS, Lookup, Question, RecordType, Transport},
     inquiry::{Inquiry, Need, Request, SIGNATURE_HEADERS},
     response::{Response, VERDICT_HEADER, VERDICT_NAME_PATTERN, is_verdict_name},
-    rules::{COUNTER_TIME_LIMIT_MS, Count, Counter, Counters, Per, Rule, RuleAction},
+    rules::{COUNTER_HEADER, COUNTER_TIME_LIMIT_MS, Count, Counter, Counters, KnownCounters, Per, Rule, RuleAction},
     signature::{
         Authority, AuthorityError, Key, Message, SignatureFailure, SignatureReport, SignatureStatus, directory_url,
     },

@@ -11,7 +11,7 @@ pub fn shared(name: &str) -> PathBuf {
 
 /// Says that the test is skipped for want of something. In CI it fails.
 #[cfg(feature = "server")]
-pub(crate) fn skip<T>(what: &str) -> Option<T> {
+pub fn skip<T>(what: &str) -> Option<T> {
     use std::io::Write;
 
     assert!(std::env::var_os("CI").is_none(), "{what} is absent, and CI skips no test");

@@ -2,11 +2,10 @@
 //!
 //! Counting takes no lock, and allocates only for the first request with its labels.
 
-use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use papaya::{Equivalent, HashMap};
-use sailcheck_core::{Action, DnsResult, Verdict};
+use sailcheck_core::{DnsResult, Verdict};
 
 /// The labels of a verdict's count. Only the configuration gives their values, so no client can add a series.
 pub const LABELS: [&str; 4] = ["outcome", "service", "category", "rule"];
@@ -17,19 +16,20 @@ const DNS_RESULTS: [DnsResult; 3] = [DnsResult::Passes, DnsResult::Denies, DnsRe
 pub struct Counts {
     /// Most requests, which need no lookup.
     unclaimed: AtomicU64,
-    claimed: HashMap<Labels<String>, Count<AtomicU64>>,
+    claimed: HashMap<Labels<String>, AtomicU64>,
     dns: [AtomicU64; DNS_RESULTS.len()],
 }
 
-#[derive(Default)]
-pub struct Count<N> {
-    pub requests: N,
-    pub rejections: N,
+/// What verdicts are counted by.
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct Labels<S> {
+    /// The values of [`LABELS`].
+    pub values: [S; LABELS.len()],
+    /// That of the rejection.
+    pub status: Option<u16>,
+    /// The name of the observed rule.
+    pub observed: Option<S>,
 }
-
-/// The values of [`LABELS`].
-#[derive(PartialEq, Eq, Hash)]
-struct Labels<S>([S; LABELS.len()]);
 
 impl Counts {
     pub fn note_verdict(&self, verdict: &Verdict<'_>) {
@@ -38,10 +38,8 @@ impl Counts {
             return;
         }
         let (labels, claimed) = (Labels::of(verdict), self.claimed.pin());
-        let first = || claimed.get_or_insert_with(Labels(labels.0.map(String::from)), Count::default);
-        let count = claimed.get(&labels).unwrap_or_else(first);
-        count.requests.fetch_add(1, Relaxed);
-        count.rejections.fetch_add(u64::from(verdict.action() == Action::Reject), Relaxed);
+        let first = || claimed.get_or_insert_with(labels.to_owned_labels(), AtomicU64::default);
+        claimed.get(&labels).unwrap_or_else(first).fetch_add(1, Relaxed);
     }
 
     pub fn note_dns(&self, result: DnsResult) {
@@ -50,17 +48,9 @@ impl Counts {
         }
     }
 
-    /// By the values of [`LABELS`].
-    pub fn verdicts(&self) -> BTreeMap<[String; LABELS.len()], Count<u64>> {
-        let mut all = BTreeMap::new();
-        for (labels, Count { requests, rejections }) in &self.claimed.pin() {
-            all.insert(
-                labels.0.clone(),
-                Count { requests: requests.load(Relaxed), rejections: rejections.load(Relaxed) },
-            );
-        }
-        let unclaimed = Labels::of(&Verdict::NO_CLAIM).0.map(String::from);
-        all.entry(unclaimed).or_default().requests += self.unclaimed.load(Relaxed);
+    pub fn verdicts(&self) -> Vec<(Labels<String>, u64)> {
+        let mut all = vec![(Labels::of(&Verdict::NO_CLAIM).to_owned_labels(), self.unclaimed.load(Relaxed))];
+        all.extend(self.claimed.pin().iter().map(|(labels, count)| (labels.clone(), count.load(Relaxed))));
         all
     }
 
@@ -72,17 +62,22 @@ impl Counts {
 impl<'b> Labels<&'b str> {
     fn of(verdict: &Verdict<'b>) -> Self {
         let service = verdict.service();
-        Self([
+        let values = [
             verdict.outcome().as_str(),
             service.map_or("", |service| service.name()),
             service.and_then(|service| service.category()).unwrap_or_default(),
             verdict.rule().map_or("", |rule| rule.name()),
-        ])
+        ];
+        Self { values, status: verdict.status(), observed: verdict.observed().map(|rule| rule.name()) }
+    }
+
+    fn to_owned_labels(&self) -> Labels<String> {
+        Labels { values: self.values.map(String::from), status: self.status, observed: self.observed.map(String::from) }
     }
 }
 
 impl Equivalent<Labels<String>> for Labels<&str> {
     fn equivalent(&self, key: &Labels<String>) -> bool {
-        self.0 == key.0
+        self.values == key.values && self.status == key.status && self.observed == key.observed.as_deref()
     }
 }

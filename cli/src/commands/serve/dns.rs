@@ -10,8 +10,8 @@ pub async fn answer(routes: &Routes, request: &Request<()>) -> Answer {
     let Some(address) = parameter(request, "address").and_then(|address| client_address(address.as_bytes())) else {
         return text(StatusCode::BAD_REQUEST, "address takes an IP address, as in /dns?address=192.0.2.1.\n");
     };
-    let served = routes.served();
-    let patterns = served.as_ref().map_or(&[][..], |served| served.bundle.host_patterns());
+    let served = routes.published.load().served.clone();
+    let patterns = served.bundle.host_patterns();
     let hosts = match &routes.resolver {
         Some(resolver) if !patterns.is_empty() && Space::Example.holds_client(address) => {
             // Not `wait_ms`: the filter lets its request go by then, and keeps this answer for the next.

@@ -10,6 +10,7 @@ use sailcheck_core::Timestamp;
 use sailcheck_holder::FailureKind;
 
 use super::counts::{Counts, LABELS};
+use super::limits::Limits;
 use super::published::{Health, Part, Published};
 use super::routes::{Answer, Routes, text, uncached};
 
@@ -21,6 +22,7 @@ pub fn answer(routes: &Routes) -> Answer {
     let dropped = routes.log.iter().map(|log| (vec![], log.dropped()));
     let mut families = of_requests(&routes.counts);
     families.push(counter("log_dropped_lines_total", "Lines that the decision log could not take.", dropped));
+    families.extend(of_limits(&routes.limits));
     families.extend(of_sources(&published, routes.clock.now()));
     families.extend(of_updates(&published));
     // The encoder refuses a family without a sample.
@@ -33,27 +35,39 @@ pub fn answer(routes: &Routes) -> Answer {
 
 fn of_requests(counts: &Counts) -> Vec<MetricFamily> {
     let counted = counts.verdicts();
-    let verdicts = || {
-        counted
-            .iter()
-            .map(|(values, count)| (LABELS.into_iter().zip(values.iter().map(String::as_str)).collect(), count))
-    };
+    let numbers: Vec<_> = counted.iter().map(|(labels, _)| labels.status.map(|status| status.to_string())).collect();
+    let [mut requests, mut rejections, mut statuses, mut observed] = [const { BTreeMap::<Labels<'_>, u64>::new() }; 4];
+    for ((verdict, count), status) in counted.iter().zip(&numbers) {
+        let values @ [_, service, _, rule] = verdict.values.each_ref().map(String::as_str);
+        let labels = || LABELS.into_iter().zip(values).collect();
+        *requests.entry(labels()).or_default() += count;
+        if let Some(status) = status {
+            *rejections.entry(labels()).or_default() += count;
+            *statuses.entry(vec![("service", service), ("rule", rule), ("status", status)]).or_default() += count;
+        }
+        if let Some(rule) = &verdict.observed {
+            *observed.entry(vec![("service", service), ("rule", rule)]).or_default() += count;
+        }
+    }
     vec![
-        counter(
-            "requests_total",
-            "Requests that /verify has judged.",
-            verdicts().map(|(labels, count)| (labels, count.requests)),
-        ),
-        counter(
-            "rejections_total",
-            "Requests that /verify has rejected.",
-            verdicts().map(|(labels, count)| (labels, count.rejections)).filter(|&(_, rejections)| rejections > 0),
-        ),
+        counter("requests_total", "Requests that /verify has judged.", requests),
+        counter("rejections_total", "Requests that /verify has rejected.", rejections),
+        counter("statuses_total", "Requests that /verify has rejected, by their status.", statuses),
+        counter("observed_total", "Requests to /verify whose verdict names this rule as observed.", observed),
         counter(
             "dns_results_total",
             "Requests to /verify that needed reverse DNS, by what it said.",
             counts.dns_results().map(|(result, count)| (vec![("result", result.as_str())], count)),
         ),
+    ]
+}
+
+fn of_limits(limits: &Limits) -> [MetricFamily; 2] {
+    let counts = limits.tally().map(|(store, result, count)| (vec![("store", store), ("result", result)], count));
+    let is_up = limits.is_redis_up().map(|is_up| (vec![], is_up.into()));
+    [
+        counter("counts_total", "Requests that a rate limit has counted, at /verify and /count.", counts),
+        gauge("redis_up", "1 while Redis or Valkey counts, and 0 while this process counts alone.", is_up),
     ]
 }
 

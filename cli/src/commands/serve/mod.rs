@@ -38,10 +38,11 @@ use crate::{files, output};
 use counts::Counts;
 use decision_log::DecisionLog;
 use inputs::Inputs;
+use limits::{Limits, Redis};
 use routes::Routes;
 use updater::Updater;
 
-/// Keep the bundle fresh, and answer proxies at /verify, /bundle and /dns
+/// Keep the bundle fresh, and answer proxies at /verify, /bundle, /dns and /count
 ///
 /// It also serves /healthz, /readyz and /metrics.
 /// It starts at once from the state file, and compiles again whenever a source, the configuration
@@ -61,6 +62,9 @@ pub struct Args {
     /// Append a line of JSON for each request that makes a claim. `-` is standard output
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
+    /// Share the counters of rate limits in Redis or Valkey: redis://HOST, or rediss://HOST for TLS
+    #[arg(long, value_name = "URL", env = "SAILCHECK_REDIS", hide_env_values = true)]
+    redis: Option<String>,
     #[command(flatten)]
     dns: DnsOptions,
     #[command(flatten)]
@@ -77,6 +81,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             lists.chain([args.site.config, args.file.state.clone()]).any(|path| resolve(&path) == resolve(log));
         anyhow::ensure!(!is_input, "--log would write into {}, which is an input; name another file", log.display());
     }
+    let redis = args.redis.as_deref().map(str::trim).filter(|url| !url.is_empty()).map(Redis::new).transpose()?;
     let listener = connections::listen(&args.listen)?;
     let log = args.log.as_deref().map(DecisionLog::open).transpose()?;
     let (updater, first) = Updater::start(inputs, State::open_or_create(&args.file.state)?, args.clock)?;
@@ -85,7 +90,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         resolver: args.dns.resolver(),
         clock: args.clock,
         counts: Counts::default(),
-        limits: limits::Limits::default(),
+        limits: Limits::new(redis, args.clock),
         log,
     });
     // Each side stops when the other has ended, for whatever reason.
@@ -102,6 +107,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
                 decision_log::survive_hangups()?;
             }
             output::note(format_args!("Serving http://{}/bundle", listener.local_addr()?));
+            let counting = routes.clone();
+            tokio::spawn(async move { counting.limits.stay_connected().await });
             let stop = async {
                 tokio::select! {
                     () = signal => {}

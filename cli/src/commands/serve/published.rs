@@ -5,7 +5,7 @@ use std::hash::{DefaultHasher, Hasher};
 use std::sync::Arc;
 
 use hyper::body::Bytes;
-use sailcheck_core::Bundle;
+use sailcheck_core::{Bundle, KnownCounters};
 use sailcheck_holder::FailureKind;
 
 use crate::state::sources::SourceStatus;
@@ -21,6 +21,7 @@ pub struct Served {
     pub bundle: Bundle,
     pub bytes: Bytes,
     pub etag: String,
+    pub counters: KnownCounters,
 }
 
 /// How the updates are going.
@@ -51,6 +52,7 @@ impl Served {
     pub fn new(bundle: Bundle, bytes: Vec<u8>) -> Self {
         let mut digest = DefaultHasher::new();
         digest.write(&bytes);
-        Self { bundle, bytes: bytes.into(), etag: format!("\"{:016x}\"", digest.finish()) }
+        let counters = KnownCounters::of(&bundle);
+        Self { bundle, counters, bytes: bytes.into(), etag: format!("\"{:016x}\"", digest.finish()) }
     }
 }

@@ -33,7 +33,7 @@ pub struct Rejection<'a> {
 
 impl Rejection<'_> {
     /// The status that the client gets. One that the proxy would take for our failure would let the request through.
-    pub fn status_in(&self, form: Form) -> u16 {
+    fn status_in(&self, form: Form) -> u16 {
         match (form, self.status) {
             (Form::ExtAuthz, 500..) => 403,
             (Form::Failover, 502 | 504) => 503,

@@ -7,7 +7,7 @@ use hyper::{Method, Request, StatusCode};
 use super::forwarded::Forwarded;
 use super::published::Served;
 use super::routes::{Answer, Routes, TEXT, text, uncached};
-use super::{dns, metrics, rejection, verify};
+use super::{dns, limits, metrics, rejection, verify};
 
 pub async fn answer(routes: &Routes, request: &Request<()>) -> Answer {
     match Forwarded::of(request) {
@@ -16,6 +16,7 @@ pub async fn answer(routes: &Routes, request: &Request<()>) -> Answer {
         None => {}
     }
     match request.uri().path() {
+        "/count" => limits::answer(routes, request).await,
         _ if !matches!(*request.method(), Method::GET | Method::HEAD) => {
             let answer = uncached().status(StatusCode::METHOD_NOT_ALLOWED).header(ALLOW, "GET, HEAD");
             answer.header(CONTENT_TYPE, TEXT).body("Only GET and HEAD are served.\n".into())
@@ -28,14 +29,16 @@ pub async fn answer(routes: &Routes, request: &Request<()>) -> Answer {
         }
         "/healthz" | "/readyz" => text(StatusCode::OK, "ok\n"),
         "/metrics" => metrics::answer(routes),
-        _ => {
-            text(StatusCode::NOT_FOUND, "Ask for /verify, /rejection, /bundle, /dns, /healthz, /readyz or /metrics.\n")
-        }
+        _ => text(
+            StatusCode::NOT_FOUND,
+            "Ask for /verify, /rejection, /bundle, /dns, /count, /healthz, /readyz or /metrics.\n",
+        ),
     }
 }
 
 fn bundle(request: &Request<()>, Served { bytes, etag, .. }: &Served) -> Answer {
-    let answer = uncached().header(ETAG, etag);
+    // It tells a guard that the server of its bundle can count too.
+    let answer = uncached().header(ETAG, etag).header("sailcheck-counts", "yes");
     if names_etag(request, etag) {
         return answer.status(StatusCode::NOT_MODIFIED).body(Full::default());
     }

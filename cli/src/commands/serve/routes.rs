@@ -1,7 +1,6 @@
 //! What all routes share. The router says which one answers a path.
 
 use std::borrow::Cow;
-use std::sync::Arc;
 
 use arc_swap::ArcSwap;
 use http_body_util::Full;
@@ -14,7 +13,7 @@ use super::counts::Counts;
 use super::decision_log::DecisionLog;
 use super::heads::unescape;
 use super::limits::Limits;
-use super::published::{Published, Served};
+use super::published::Published;
 use crate::options::Clock;
 use crate::resolver::Resolver;
 
@@ -30,13 +29,6 @@ pub struct Routes {
     pub counts: Counts,
     pub limits: Limits,
     pub log: Option<DecisionLog>,
-}
-
-impl Routes {
-    /// The present bundle, for `/dns`.
-    pub fn served(&self) -> Option<Arc<Served>> {
-        Some(self.published.load().served.clone())
-    }
 }
 
 /// The first value of that name in the query.

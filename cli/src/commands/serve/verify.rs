@@ -7,6 +7,7 @@ use sailcheck_core::{Bundle, Hosts, Inquiry, Need, Outcome, Reason, Response, VE
 
 use super::decision_log::Decision;
 use super::forwarded::Forwarded;
+use super::limits::Patience;
 use super::rejection::Rejection;
 use super::routes::{Answer, Routes};
 use crate::output;
@@ -20,6 +21,7 @@ pub async fn answer(routes: &Routes, request: &Forwarded<'_>) -> Answer {
     let published = routes.published.load();
     let bundle: &Bundle = &published.served.bundle;
     let mut inquiry = Inquiry::new(bundle, &request.user_agent());
+    let mut patience = Patience::of_request();
     loop {
         let need = match inquiry.verdict() {
             Ok(verdict) => return respond(routes, request, &verdict, inquiry.response()),
@@ -32,7 +34,7 @@ pub async fn answer(routes: &Routes, request: &Forwarded<'_>) -> Answer {
             (Need::Message, _) => inquiry.supply_unsigned(),
             (Need::Client, _) => inquiry.supply_client(request.client(), routes.clock.now()),
             (Need::Target, _) => inquiry.supply_target(&request.host(), &request.target()),
-            (Need::Count(counter), _) => inquiry.supply_count(routes.limits.count(counter, routes.clock.now())),
+            (Need::Count(counter), _) => inquiry.supply_count(routes.limits.count(counter, &mut patience).await),
             (Need::Dns(_), None) => inquiry.supply_hosts(Hosts::failed()),
             (Need::Dns(address), Some(resolver)) => {
                 // Boxed, so that the many requests without a lookup do not carry its state.
@@ -45,6 +47,7 @@ pub async fn answer(routes: &Routes, request: &Forwarded<'_>) -> Answer {
 }
 
 fn respond(routes: &Routes, request: &Forwarded<'_>, verdict: &Verdict<'_>, response: Response) -> Answer {
+    record(routes, request, verdict);
     let mut answer = hyper::Response::builder();
     match response {
         Response::Pass => answer = answer.header(CACHE_CONTROL, const { HeaderValue::from_static("no-store") }),
@@ -54,17 +57,14 @@ fn respond(routes: &Routes, request: &Forwarded<'_>, verdict: &Verdict<'_>, resp
         }
         Response::Reject { status, headers, body } => {
             let headers = headers.iter().map(|(name, value)| (&name[..], &value[..])).collect();
-            let rejection = Rejection { status, headers, body: &body };
-            record(routes, request, verdict, Some(rejection.status_in(request.form)));
-            return rejection.answer(request.form);
+            return Rejection { status, headers, body: &body }.answer(request.form);
         }
     }
-    record(routes, request, verdict, None);
     answer.header(VERDICT, verdict.header()).body(Default::default())
 }
 
-/// Counts and logs a request. `status` is that of its rejection.
-fn record(routes: &Routes, request: &Forwarded<'_>, verdict: &Verdict<'_>, status: Option<u16>) {
+/// Counts and logs a request.
+fn record(routes: &Routes, request: &Forwarded<'_>, verdict: &Verdict<'_>) {
     routes.counts.note_verdict(verdict);
     if verdict.reasons().contains(&Reason::NoAddress) {
         warn_of_address();
@@ -78,7 +78,6 @@ fn record(routes: &Routes, request: &Forwarded<'_>, verdict: &Verdict<'_>, statu
             target: &request.target(),
             user_agent: &request.user_agent(),
             verdict,
-            status,
         });
     }
 }

@@ -12,10 +12,13 @@ use xxhash_rust::xxh64::{Xxh64, xxh64};
 use zerocopy::{Immutable, IntoBytes, TryFromBytes};
 
 use crate::verify::address::Client;
-use crate::{Outcome, Rule, Service, Timestamp};
+use crate::{Bundle, Outcome, Rule, RuleAction, Service, Timestamp};
 
 /// The longest that a request waits for a shared store of counters, in milliseconds.
 pub const COUNTER_TIME_LIMIT_MS: u32 = 100;
+
+/// The header in which a front end names the [`Counter`] that another should count on.
+pub const COUNTER_HEADER: &str = "sailcheck-counter";
 
 /// A counter that is further ahead than its burst allows, by this much, has outlived a slower rate or a clock that
 /// was set back. It then starts from a spent burst. A smaller lead can come from clocks that differ.
@@ -61,21 +64,67 @@ pub enum Count {
     },
 }
 
+impl Count {
+    /// Reads what [`wait_ms`](Self::wait_ms) gives.
+    pub fn from_wait_ms(wait_ms: u64) -> Self {
+        if wait_ms == 0 { Self::Within } else { Self::Over { wait_ms } }
+    }
+
+    /// The count as one number, which is how a store answers. It is zero within the limit.
+    pub fn wait_ms(self) -> u64 {
+        match self {
+            Self::Within => 0,
+            Self::Over { wait_ms } => wait_ms,
+        }
+    }
+}
+
 impl Rule<'_> {
     /// Confirmed requests have a counter of their own, so that an impostor cannot spend a genuine crawler's allowance.
     pub(crate) fn counter(&self, service: Service<'_>, outcome: Outcome, client: &Client) -> Counter {
-        let (sharer, network) = match (self.record.per, client.address) {
-            (Per::Service, _) => (service.name(), 0),
-            (Per::Operator, _) => (service.origin(), 0),
-            (Per::Rule, _) => ("", 0),
-            (Per::Network, Some(IpAddr::V4(address))) => ("", 1 << 48 | u64::from(address.to_bits() >> 8)),
-            (Per::Network, Some(IpAddr::V6(address))) => ("", 2 << 48 | (address.to_bits() >> 80) as u64),
-            (Per::Network, None) => ("", 3 << 48),
+        let network = match client.address {
+            _ if self.record.per != Per::Network => 0,
+            Some(IpAddr::V4(address)) => 1 << 48 | u64::from(address.to_bits() >> 8),
+            Some(IpAddr::V6(address)) => 2 << 48 | (address.to_bits() >> 80) as u64,
+            None => 3 << 48,
         };
-        let mut hash = Xxh64::new(xxh64(self.name().as_bytes(), u64::from(outcome == Outcome::Confirmed)));
+        self.counter_of(service, outcome == Outcome::Confirmed, network)
+    }
+
+    fn counter_of(&self, service: Service<'_>, is_confirmed: bool, network: u64) -> Counter {
+        let sharer = match self.record.per {
+            Per::Service => service.name(),
+            Per::Operator => service.origin(),
+            Per::Rule | Per::Network => "",
+        };
+        let mut hash = Xxh64::new(xxh64(self.name().as_bytes(), u64::from(is_confirmed)));
         hash.update(sharer.as_bytes());
         let key = u128::from(hash.digest()) << 64 | u128::from(network);
         Counter { key, interval_micros: self.record.interval_micros.get(), burst: self.record.burst.get() }
+    }
+}
+
+/// The counters that a bundle's rules can ask for. A server that counts for others takes no other.
+#[derive(Clone, Debug)]
+pub struct KnownCounters(BTreeMap<u64, (Counter, Per)>);
+
+impl KnownCounters {
+    /// Those of this bundle.
+    pub fn of(bundle: &Bundle) -> Self {
+        let mut known = BTreeMap::new();
+        for rule in bundle.rules().filter(|rule| rule.action() == RuleAction::Limit) {
+            for service in bundle.services().filter(|&service| rule.is_about(service)) {
+                let counters = [false, true].map(|is_confirmed| rule.counter_of(service, is_confirmed, 0));
+                known.extend(counters.map(|counter| ((counter.key >> 64) as u64, (counter, rule.record.per))));
+            }
+        }
+        Self(known)
+    }
+
+    /// The counter with that key, at the rate that this bundle gives it.
+    pub fn get(&self, asked: Counter) -> Option<Counter> {
+        let &(counter, per) = self.0.get(&((asked.key >> 64) as u64))?;
+        (asked.is_of_network() == (per == Per::Network)).then_some(Counter { key: asked.key, ..counter })
     }
 }
 
@@ -95,6 +144,31 @@ impl Counter {
                 Count::Within
             }
         }
+    }
+
+    /// The refusal, if a front end's own `idle_at` shows that the counter is spent, so that no store need be asked.
+    pub fn spent(&self, idle_at: &mut i64, now: Timestamp) -> Option<Count> {
+        let mut after = *idle_at;
+        let refusal = Some(self.count(&mut after, now)).filter(|&count| count != Count::Within)?;
+        *idle_at = after;
+        Some(refusal)
+    }
+
+    /// Notes in a front end's own `idle_at` what a shared store has answered.
+    pub fn record(&self, idle_at: &mut i64, count: Count, now: Timestamp) {
+        match count {
+            Count::Within => _ = self.count(idle_at, now),
+            Count::Over { wait_ms } => {
+                let wait = i64::try_from(wait_ms.saturating_mul(1000)).unwrap_or(i64::MAX);
+                let lead = wait.saturating_add(self.span().saturating_sub(self.interval()));
+                *idle_at = micros(now).saturating_add(lead);
+            }
+        }
+    }
+
+    /// Whether it is one network's. Clients can make any number of those, so a store keeps them apart from the others.
+    pub fn is_of_network(&self) -> bool {
+        self.key as u64 != 0
     }
 
     /// Reads what it displays as.
@@ -167,28 +241,18 @@ impl Counters {
 
     /// The refusal, if the counter is known to be spent, so that no store need be asked.
     pub fn spent(&mut self, counter: Counter, now: Timestamp) -> Option<Count> {
-        let idle_at = self.idle_at(counter);
-        let mut after = *idle_at;
-        let refusal = Some(counter.count(&mut after, now)).filter(|&count| count != Count::Within)?;
-        *idle_at = after;
-        Some(refusal)
+        counter.spent(self.idle_at(counter), now)
     }
 
     /// Notes what a shared store has answered.
     pub fn record(&mut self, counter: Counter, count: Count, now: Timestamp) {
-        match count {
-            Count::Within => _ = self.count(counter, now),
-            Count::Over { wait_ms } => {
-                let wait = i64::try_from(wait_ms.saturating_mul(1000)).unwrap_or(i64::MAX);
-                let lead = wait.saturating_add(counter.span().saturating_sub(counter.interval()));
-                *self.idle_at(counter) = micros(now).saturating_add(lead);
-            }
-        }
+        counter.record(self.idle_at(counter), count, now);
     }
 
     fn idle_at(&mut self, counter: Counter) -> &mut i64 {
-        let key @ [_, network] = [(counter.key >> 64) as u64, counter.key as u64];
-        let Generations { newer, older } = if network == 0 { &mut self.services } else { &mut self.networks };
+        let key = [(counter.key >> 64) as u64, counter.key as u64];
+        let Generations { newer, older } =
+            if counter.is_of_network() { &mut self.networks } else { &mut self.services };
         let known = older.remove(&key);
         if newer.len() >= self.generation_size && !newer.contains_key(&key) {
             *older = mem::take(newer);

@@ -14,7 +14,7 @@ use zerocopy::{Immutable, IntoBytes, TryFromBytes};
 use super::bundle::records::{RuleMode, RuleRecord, Span};
 use crate::{Bundle, Outcome, Service};
 pub(crate) use conditions::{MetConditions, Part};
-pub use counters::{COUNTER_TIME_LIMIT_MS, Count, Counter, Counters, Per};
+pub use counters::{COUNTER_HEADER, COUNTER_TIME_LIMIT_MS, Count, Counter, Counters, KnownCounters, Per};
 pub(crate) use search::{Matches, search};
 pub(crate) use target::Target;
 

@@ -22,8 +22,6 @@ pub struct Decision<'a> {
     pub target: &'a [u8],
     pub user_agent: &'a [u8],
     pub verdict: &'a Verdict<'a>,
-    /// That of its rejection.
-    pub status: Option<u16>,
 }
 
 #[derive(Serialize)]
@@ -37,8 +35,6 @@ struct Line<'a> {
     user_agent: Cow<'a, str>,
     #[serde(flatten)]
     verdict: &'a Verdict<'a>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    status: Option<u16>,
 }
 
 impl Decision<'_> {
@@ -53,7 +49,6 @@ impl Decision<'_> {
             path: self.target.split(|byte| b"?#".contains(byte)).next().and_then(known),
             user_agent: text(self.user_agent),
             verdict: self.verdict,
-            status: self.status,
         };
         let mut json = Vec::with_capacity(512);
         // Writing to memory cannot fail.
