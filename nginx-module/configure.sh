@@ -36,6 +36,8 @@ identity="$(realpath "$source") $settings $(find -L "$source/src" -name '*.h' -e
 rm -rf "$copy" && mkdir -p "$copy" && cp -RL "$source/." "$copy"
 if [ ! -f "$copy/objs/Makefile" ]; then
   echo "Configuring a copy of $source" >&2
-  (cd "$copy" && sh configure "${NGX_CONF_FLAGS[@]}") >"$copy/configure.log" 2>&1 || fail "$(tail "$copy/configure.log")"
+  # A git checkout has the script only in auto/.
+  script=$([ -f "$copy/configure" ] && echo configure || echo auto/configure)
+  (cd "$copy" && sh "$script" "${NGX_CONF_FLAGS[@]}") >"$copy/configure.log" 2>&1 || fail "$(tail "$copy/configure.log")"
 fi
 echo "$identity" >"$copy/identity"

@@ -7,7 +7,7 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-use sailcheck_core::{Outcome, Reason, VERDICT_HEADER, is_verdict_name};
+use sailcheck_core::{Outcome, VERDICT_HEADER, is_verdict_name};
 
 use crate::decision::{Decision, Rejection, Treatment};
 use crate::judge::{Judgement, judge};
@@ -138,13 +138,10 @@ impl Guard {
     }
 }
 
-/// The answer of `serve` stands, unless `serve` has lost its state and the worker still knows what it forgot.
+/// The answer of `serve` stands, unless `serve` has lost a source by which the worker can still tell more.
 fn better_informed(own: Decision, answer: Option<Decision>, lacks_sources: bool) -> Decision {
-    let is_undecided = |decision: &Decision| decision.outcome() == Outcome::Indeterminate.as_str();
-    match answer {
-        Some(answer) if answer.parameter("reasons") == Some(Reason::NoBundle.as_str()) => own,
-        Some(answer) if lacks_sources && is_undecided(&answer) && !is_undecided(&own) => own,
-        Some(answer) => answer,
-        None => own,
-    }
+    let certainty = |decision: &Decision| {
+        [Outcome::Refuted, Outcome::Confirmed].iter().position(|outcome| outcome.as_str() == decision.outcome())
+    };
+    answer.filter(|answer| !lacks_sources || certainty(answer) >= certainty(&own)).unwrap_or(own)
 }

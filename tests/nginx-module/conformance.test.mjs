@@ -39,8 +39,8 @@ describe("the conformance table", { skip: skipWithoutModule() }, () => {
 
   async function assertCases(suite) {
     for (const { name, ip, header, verdict, headers = [], ...request } of suite.cases) {
-      // nginx reads the address itself. It takes a leading zero, and brackets only with a port.
-      const address = ip.replace(/^\[(.*:.*)\]$/, "$1").replace(/.*\.0\d+$/, "unknown");
+      // nginx reads the address itself. It takes a leading zero, and its versions differ on brackets.
+      const address = ip.replace(/^\[(.*:.*)\]$/, "$1").replace(/^\[[\d.]+\]$|.*\.0\d+$/, "unknown");
       const response = await send(sites.get(suite).port, { ...request, headers: [...headers, ["X-Client", address]] });
       const status = verdict.action === "reject" ? (verdict.status ?? 403) : 200;
       assert.deepEqual([name, response.status, verdictOf(response)], [name, status, header]);

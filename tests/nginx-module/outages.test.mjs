@@ -49,12 +49,12 @@ describe("outages", { skip: skipWithoutModule(), concurrency: 3 }, () => {
   test("nginx starts and reloads without serve, and finds it later by its name", async (t) => {
     const port = await freePort();
     const nginx = await running(t, startNginx(plainSite(`localhost:${port}`, application.port)));
-    await nginx.logged("is not available");
+    await nginx.logged("no bundle from serve");
     for (const who of [browser, trainer]) {
       assert.equal(verdictOf(await nginx.ask({ ...who, headers: FORGED })), NO_BUNDLE);
       await nginx.reload();
     }
-    assert.match(nginx.log(), /\[error\].*serve at localhost:\d+ is not available: Connection refused.*no-bundle/);
+    assert.match(nginx.log(), /\[error\].*serve at localhost:\d+: Connection refused.*no-bundle/);
     await running(t, startServe(news, { port }));
     await nginx.logged("took a bundle");
     await assertRulesHold(nginx);

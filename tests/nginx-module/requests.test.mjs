@@ -31,6 +31,10 @@ describe("requests", { skip: skipWithoutModule() }, () => {
         location /return { return 200 "text"; }
       }
       server { listen 127.0.0.1:PORT; server_name redirect.test; return 301 https://example.com; }
+      server { LISTEN server_name after.test;
+        location / { post_action /after; }
+        location = /after { sailcheck off; access_log after.log; return 204; }
+      }
       server { LISTEN server_name if.test; ${keepOut} location / { ${pass} } }
       server { LISTEN server_name off.test; sailcheck off;
         location / { ${pass} }
@@ -111,6 +115,12 @@ describe("requests", { skip: skipWithoutModule() }, () => {
       assert.equal((await nginx.ask({ ...browser, ...where })).status, status);
       assert.equal((await nginx.ask({ ...trainer, ...where })).status, 403);
     }
+  });
+
+  test("a post_action runs after a rejection too", async () => {
+    assert.equal((await nginx.ask({ ...trainer, host: "after.test" })).status, 403);
+    await until("the post_action", () => nginx.read("after.log"));
+    assert.doesNotMatch(nginx.log(), /redirection cycle/);
   });
 
   test("no forged verdict reaches the application, wherever it stands among the headers", async () => {

@@ -82,7 +82,7 @@ unsafe extern "C" fn in_location(request: *mut ngx_http_request_t) -> ngx_int_t 
 
 /// After a panic the request goes on without a verdict. Without memory, its connection is closed.
 fn run_step(request: Request<'_>, serve: Option<&Rc<Serve>>) -> ngx_int_t {
-    if request.is_subrequest() {
+    if request.is_follow_up() {
         return DECLINED;
     }
     without_panic(DECLINED, || match request.guard_or_new().map(|guard| guard.step(request, serve)) {

@@ -39,8 +39,9 @@ impl<'r> Request<'r> {
         if text.is_empty() { &[] } else { unsafe { slice::from_raw_parts(text.data, text.len) } }
     }
 
-    pub(super) fn is_subrequest(self) -> bool {
-        self.read(|request| request.main != self.0)
+    /// Whether nginx made the request itself: a subrequest, or a `post_action` after the response.
+    pub(super) fn is_follow_up(self) -> bool {
+        self.read(|request| request.main != self.0 || request.post_action() != 0)
     }
 
     pub fn method(self) -> &'r [u8] {

@@ -141,20 +141,19 @@ impl Serve {
         if reply.is_err() {
             self.address.try_another();
         }
-        let result = reply.and_then(|reply| self.accept(reply));
-        self.is_available.set(result.is_ok());
-        if result.is_err() {
+        // A newer `serve` can judge claims even if this module cannot read its bundle.
+        self.is_available.set(reply.as_ref().is_ok_and(|reply| matches!(reply.status, 200 | 304)));
+        if !self.is_available() {
             self.claims.clear_queue();
             self.dns_claims.clear_queue();
         }
-        self.report(result.err());
+        self.report(reply.and_then(|reply| self.accept(reply)).err());
     }
 
     fn accept(&self, reply: Reply) -> Result<(), String> {
         match reply.status {
             200 => {}
             304 => return Ok(()),
-            503 => return Err("it has no bundle yet".into()),
             status => return Err(format!("/bundle has status {status}; is that `sailcheck serve`?")),
         }
         let etag = reply.header("etag").map(String::from);
@@ -175,11 +174,11 @@ impl Serve {
         }
         let name = &self.address.name;
         let meanwhile = match self.bundle() {
-            Some(_) => "The last bundle's rules still hold, without DNS and shared counters",
-            None => "Every request passes as no-bundle until it is",
+            Some(_) => "The last bundle's rules still hold",
+            None => "Every request passes as no-bundle until one arrives",
         };
         match complaint {
-            Some(cause) => log(Level::Error, format_args!("serve at {name} is not available: {cause}. {meanwhile}")),
+            Some(cause) => log(Level::Error, format_args!("no bundle from serve at {name}: {cause}. {meanwhile}")),
             None => log(Level::Notice, format_args!("serve at {name} is available again")),
         }
     }
