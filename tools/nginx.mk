@@ -55,9 +55,12 @@ skip-nginx:
 lint-nginx: setup-rust nginx-headers
 	$(call nginx-cargo,clippy) -- -D warnings
 
+# A failed start must not leave a file waiting for the servers that did start.
+NGINX_TESTS := node --test --test-reporter=spec --test-concurrency=2 --test-force-exit
+
 test-nginx-module: debug-command nginx-module $(TEST_MODULES)
-	node --test --test-reporter=spec --test-concurrency=2 'tests/nginx-module/*.test.mjs'
-	VALGRIND=1 node --test --test-reporter=spec --test-concurrency=2 tests/nginx-module/{existing-site,outages,requests}.test.mjs
+	$(NGINX_TESTS) 'tests/nginx-module/*.test.mjs'
+	VALGRIND=1 $(NGINX_TESTS) tests/nginx-module/{existing-site,outages,requests,rules}.test.mjs
 
 bench-nginx: command debug-command nginx-module $(TEST_MODULES)
 	@node bench/nginx/main.ts $(COMMAND)

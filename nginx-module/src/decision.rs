@@ -38,12 +38,11 @@ pub const VARIABLES: [(&str, Getter); 6] = [
 impl Decision {
     pub const NO_CLAIM: Self = Self { verdict: Cow::Borrowed(Outcome::NoClaim.as_str()), treatment: Treatment::Pass };
 
-    pub fn of(verdict: &Verdict<'_>) -> Self {
-        let treatment = match verdict.response() {
+    pub fn of(verdict: &Verdict<'_>, response: Response) -> Self {
+        let treatment = match response {
             Response::Pass => Treatment::Pass,
             Response::Private { .. } => Treatment::Grant,
             Response::Reject { status, headers, body } => {
-                let headers = headers.into_iter().map(|(name, value)| (name.into(), value)).collect();
                 Treatment::Reject(Rejection { status, headers, body: body.into() })
             }
         };

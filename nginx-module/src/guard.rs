@@ -17,6 +17,7 @@ use crate::serve::Serve;
 /// How often a request looks whether a worker that has just started has its first bundle.
 const STARTUP_PAUSE: Duration = Duration::from_millis(5);
 
+/// As in the core's `Response::Private`, which a worker does not have when only `serve` could grant the request.
 const PRIVATE_SET: &[(&str, &str)] = &[("cache-control", "private, no-store")];
 const PRIVATE_REMOVE: &[&str] = &[
     "cdn-cache-control",
@@ -75,7 +76,7 @@ impl Guard {
     /// What the variables show.
     pub fn decision(&self, request: Request<'_>, serve: Option<&Rc<Serve>>) -> Option<&Decision> {
         let preview =
-            |serve: &Rc<Serve>| self.preview.get_or_init(|| judge(serve.bundle().as_deref(), request).decision);
+            |serve: &Rc<Serve>| self.preview.get_or_init(|| judge(serve.bundle().as_deref(), None, request).decision);
         self.decision.get().or_else(|| serve.map(preview))
     }
 
@@ -107,7 +108,8 @@ impl Guard {
             self.start_wait(request, STARTUP_PAUSE, None);
             return None;
         }
-        let Judgement { decision, is_claim, needs_dns } = judge(serve.bundle().as_deref(), request);
+        let Judgement { decision, is_claim, needs_dns } =
+            judge(serve.bundle().as_deref(), Some(&mut serve.counters.borrow_mut()), request);
         if !is_claim || !serve.is_available() {
             return Some(decision);
         }

@@ -2,7 +2,9 @@
 
 use std::time::{SystemTime, UNIX_EPOCH};
 
-use sailcheck_core::{Bundle, Hosts, Inquiry, Message, Need, Timestamp, Verdict};
+use sailcheck_core::{
+    Bundle, Count, Counters, Hosts, Inquiry, Message, Need, Response, Timestamp, Verdict, client_address,
+};
 
 use crate::decision::Decision;
 use crate::nginx::Request;
@@ -15,9 +17,14 @@ pub struct Judgement {
     pub needs_dns: bool,
 }
 
-pub fn judge(bundle: Option<&Bundle>, request: Request<'_>) -> Judgement {
+/// Without `counters`, no limit counts the request.
+pub fn judge(bundle: Option<&Bundle>, mut counters: Option<&mut Counters>, request: Request<'_>) -> Judgement {
     let Some(bundle) = bundle else {
-        return Judgement { decision: Decision::of(&Verdict::NO_BUNDLE), is_claim: false, needs_dns: false };
+        return Judgement {
+            decision: Decision::of(&Verdict::NO_BUNDLE, Response::Pass),
+            is_claim: false,
+            needs_dns: false,
+        };
     };
     let mut inquiry = Inquiry::new(bundle, &request.user_agent());
     let mut needs_dns = false;
@@ -25,20 +32,20 @@ pub fn judge(bundle: Option<&Bundle>, request: Request<'_>) -> Judgement {
         match inquiry.verdict() {
             Ok(verdict) => {
                 let is_claim = verdict.key() != Verdict::NO_CLAIM.key();
-                let decision = if is_claim { Decision::of(&verdict) } else { Decision::NO_CLAIM };
+                let decision = if is_claim { Decision::of(&verdict, inquiry.response()) } else { Decision::NO_CLAIM };
                 return Judgement { decision, is_claim, needs_dns };
             }
-            Err(Need::Message) if request.signature_inputs().next().is_none() => inquiry.supply_unsigned(),
+            Err(Need::Message) if !request.is_signed() => inquiry.supply_unsigned(),
             Err(Need::Message) => {
                 let headers: Vec<_> = request.headers().collect();
                 let (method, scheme, target) = (request.method(), request.scheme(), request.target());
                 let authority = &request.authority();
                 inquiry.supply_message(&Message { method, scheme, authority, target, headers: &headers }, now());
             }
-            // The path is at hand, and each further need would have the claims weighed again.
-            Err(Need::Client | Need::Path) => {
-                inquiry.supply_client(sailcheck_core::client_address(request.client_address()), now());
-                inquiry.supply_path(request.target());
+            Err(Need::Client) => inquiry.supply_client(client_address(request.client_address()), now()),
+            Err(Need::Target) => inquiry.supply_target(request.host(), request.target()),
+            Err(Need::Count(counter)) => {
+                inquiry.supply_count(counters.as_mut().map_or(Count::Within, |it| it.count(counter, now())))
             }
             Err(Need::Dns(_)) => {
                 needs_dns = true;

@@ -4,7 +4,7 @@ import assert from "node:assert/strict";
 import { after, before, describe, test } from "node:test";
 import { answered, stalled, startResolver } from "../conformance/dns/cases.mjs";
 import { signed } from "../conformance/signatures/cases.mjs";
-import { suites } from "../conformance/table.mjs";
+import { assertResponse, suites } from "../conformance/table.mjs";
 import { startApplication } from "../proxies/news.mjs";
 import { freePort, send, startServe } from "../proxies/servers.mjs";
 import { skipWithoutModule, startNginx, verdictOf } from "./nginx.mjs";
@@ -24,9 +24,12 @@ describe("the conformance table", { skip: skipWithoutModule() }, () => {
       const flags = withoutDns.includes(suite) ? [] : ["--resolver", dns.address];
       sites.set(suite, { serve: await startServe(suite, { flags }) });
     }
-    const servers = [];
+    const [servers, ports] = [[], new Set()];
     for (const site of sites.values()) {
-      site.port = await freePort();
+      // A port stays free until nginx starts, so it may be offered twice.
+      do site.port = await freePort();
+      while (ports.has(site.port));
+      ports.add(site.port);
       servers.push(`server { listen 127.0.0.1:${site.port}; sailcheck 127.0.0.1:${site.serve.port};
         location / { proxy_pass http://127.0.0.1:${application.port}; } }`);
     }
@@ -38,12 +41,13 @@ describe("the conformance table", { skip: skipWithoutModule() }, () => {
   );
 
   async function assertCases(suite) {
-    for (const { name, ip, header, verdict, headers = [], ...request } of suite.cases) {
+    for (const row of suite.cases) {
+      const { name, ip, header, verdict, headers = [], ...request } = row;
       // nginx reads the address itself. It takes a leading zero, and its versions differ on brackets.
       const address = ip.replace(/^\[(.*:.*)\]$/, "$1").replace(/^\[[\d.]+\]$|.*\.0\d+$/, "unknown");
       const response = await send(sites.get(suite).port, { ...request, headers: [...headers, ["X-Client", address]] });
-      const status = verdict.action === "reject" ? (verdict.status ?? 403) : 200;
-      assert.deepEqual([name, response.status, verdictOf(response)], [name, status, header]);
+      assert.deepEqual([name, response.status, verdictOf(response)], [name, verdict.status ?? 200, header]);
+      assertResponse(response, row);
     }
   }
 

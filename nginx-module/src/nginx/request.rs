@@ -9,7 +9,7 @@ use std::{iter, mem, slice};
 
 use ngx::ffi::*;
 use ngx::http::HttpModuleMainConf;
-use sailcheck_core::SIGNATURE_INPUT_HEADER;
+use sailcheck_core::SIGNATURE_HEADERS;
 
 use super::config::Module;
 use super::{Timer, pool_string, without_panic};
@@ -57,12 +57,17 @@ impl<'r> Request<'r> {
         self.variable("scheme")
     }
 
-    /// The host that nginx routes by, with the port of `Host`. A host in the request line overrides the header's.
+    /// The host that nginx routes by. One in the request line overrides the header's.
+    pub fn host(self) -> &'r [u8] {
+        self.variable("host")
+    }
+
+    /// The same, with the port of `Host`.
     pub fn authority(self) -> Vec<u8> {
         let header = self.lines("host").next().unwrap_or_default();
         let port = header.iter().rposition(|&byte| byte == b':').and_then(|colon| header.get(colon..));
         let port = port.filter(|port| port.iter().skip(1).all(u8::is_ascii_digit));
-        [self.variable("host"), port.unwrap_or_default()].concat()
+        [self.host(), port.unwrap_or_default()].concat()
     }
 
     /// As `$remote_addr` has it once `realip` has run.
@@ -82,8 +87,8 @@ impl<'r> Request<'r> {
         })
     }
 
-    pub fn signature_inputs(self) -> impl Iterator<Item = &'r [u8]> {
-        self.lines(SIGNATURE_INPUT_HEADER)
+    pub fn is_signed(self) -> bool {
+        self.headers().any(|(name, _)| SIGNATURE_HEADERS.iter().any(|header| header.as_bytes() == name))
     }
 
     /// Each line's name, in lower case, and value.
@@ -94,7 +99,8 @@ impl<'r> Request<'r> {
         lines.filter(|line| line.hash != 0).map(move |line| (self.bytes(name(line)), self.bytes(line.value)))
     }
 
-    fn lines(self, name: &str) -> impl Iterator<Item = &'r [u8]> {
+    /// The values of the header with that name, which must be in lower case.
+    pub fn lines(self, name: &str) -> impl Iterator<Item = &'r [u8]> {
         self.headers().filter(move |(sent, _)| *sent == name.as_bytes()).map(|(_, value)| value)
     }
 

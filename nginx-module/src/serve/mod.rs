@@ -9,7 +9,7 @@ use std::cell::{Cell, RefCell};
 use std::rc::{Rc, Weak};
 use std::time::{Duration, Instant};
 
-use sailcheck_core::{Bundle, Succession};
+use sailcheck_core::{Bundle, COUNTER_TIME_LIMIT_MS, Counters, Succession};
 
 use crate::decision::Decision;
 use crate::judge::now;
@@ -22,7 +22,7 @@ use reply::Reply;
 const POLL_PERIOD: Duration = Duration::from_secs(1);
 
 /// How long a claim waits for `serve`, besides `dns.wait_ms`. It is the most that a request may wait for a counter.
-const CLAIM_WAIT: Duration = Duration::from_millis(100);
+const CLAIM_WAIT: Duration = Duration::from_millis(COUNTER_TIME_LIMIT_MS as u64);
 
 /// How long after nginx starts a request may wait for the first bundle.
 const STARTUP_WAIT: Duration = Duration::from_millis(500);
@@ -36,6 +36,8 @@ const DNS_CONNECTIONS: usize = 48;
 
 pub struct Serve {
     pub address: Rc<Address>,
+    /// They count each claim that `serve` counts too, so that an outage gives no crawler a fresh burst.
+    pub counters: RefCell<Counters>,
     /// The last bundle, for workers that start while `serve` is down.
     shared: SharedBytes,
     polls: Rc<Client>,
@@ -64,6 +66,7 @@ impl Serve {
                 claims: Client::new(address.clone(), CLAIM_CONNECTIONS),
                 dns_claims: Client::new(address.clone(), DNS_CONNECTIONS),
                 address,
+                counters: RefCell::default(),
                 poll_timer: Timer::background(move || this.upgrade().iter().for_each(Self::poll)),
                 bundle: RefCell::default(),
                 etag: RefCell::default(),
@@ -76,7 +79,7 @@ impl Serve {
     }
 
     pub fn start(self: &Rc<Self>) {
-        match Bundle::load(&self.shared.read()) {
+        match Bundle::from_bytes(self.shared.read()) {
             Ok(bundle) => *self.bundle.borrow_mut() = Some(Rc::new(bundle)),
             Err(_) => self.starting_until.set(Some(Instant::now() + STARTUP_WAIT)),
         }

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sailcheck_core::{SIGNATURE_INPUT_HEADER, VERDICT_HEADER};
+use sailcheck_core::{SIGNATURE_HEADERS, VERDICT_HEADER};
 
 use super::reply::Reply;
 use crate::decision::{Decision, Rejection, Treatment};
@@ -27,10 +27,10 @@ pub fn question(request: Request<'_>, host: &str) -> Question {
     question.add(b"host", host.as_bytes());
 
     // A covered field is named in quotes, in lower case.
-    let mut signed: BTreeSet<_> =
-        request.signature_inputs().flat_map(|line| line.split(|&byte| byte == b'"')).collect();
-    if !signed.is_empty() {
-        signed.extend([SIGNATURE_INPUT_HEADER, "signature", "signature-agent"].map(str::as_bytes));
+    let inputs = request.lines("signature-input");
+    let mut signed: BTreeSet<_> = inputs.flat_map(|line| line.split(|&byte| byte == b'"')).collect();
+    if request.is_signed() {
+        signed.extend(SIGNATURE_HEADERS.iter().chain(&["signature"]).map(|name| name.as_bytes()));
     }
     for (name, value) in request.headers() {
         if name == b"user-agent" || (signed.contains(name) && !NEVER_SENT.contains(&name)) {
