@@ -52,10 +52,10 @@ export ISTIO_SCHEMAS := $(SAILCHECK_TOOLS)/istio-schemas.json
 $(ISTIO_SCHEMAS): tools/filter/schemas.sh
 	$< $@
 
-PREVIOUS_FILTER := $(TARGET)/filter-f9c3c74.wasm
+PREVIOUS_FILTER := $(TARGET)/filter-bb73121.wasm
 
 $(PREVIOUS_FILTER): | setup-rust
-	tools/filter/previous.sh f9c3c74 $@
+	tools/filter/previous.sh bb73121 $@
 
 test-conformance test-manual: debug-command
 test-edge test-refresher: package

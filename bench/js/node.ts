@@ -7,7 +7,7 @@ import { verifierFromJWK } from "web-bot-auth/crypto";
 import { OUT, signers, site } from "../../tests/conformance/signatures/site.mjs";
 import { importInstalled } from "../../tests/support/package.mjs";
 import { type Contender, NPM_LIBRARIES, namesPattern, withLibrary } from "./peers.ts";
-import { atLeast, type Figure, printHead, printRow, quick, race, ratio, show } from "./report.ts";
+import { atLeast, atMost, type Figure, printHead, printRow, quick, race, ratio, show } from "./report.ts";
 import { readWorkload, type Sample, type Workload } from "./workloads.ts";
 
 const { Verifier }: typeof import("../../js/dist/types/index.js") = await importInstalled("sailcheck");
@@ -66,7 +66,7 @@ async function browsers(workloads: Workload[]): Promise<void> {
       // It answers another question, from its own list, so there is nothing to agree on.
       detector: timed(({ userAgent }) => isbot(userAgent), requests),
     });
-    printRow(workload.scale, show(ours), ...beside(ours, regExp, 2), ...beside(ours, detector).slice(0, 2));
+    printRow(workload.scale, show(ours), ...beside(ours, regExp, 1.5), ...beside(ours, detector).slice(0, 2));
   }
 }
 
@@ -120,15 +120,44 @@ async function signatures(): Promise<void> {
   printRow(show(ours), ...beside(ours, theirs, 1.5));
 }
 
-async function manyRules({ requests }: Workload): Promise<void> {
-  printHead("A browser's request in Node, CPU ns", ["No rule", "1,000 rules", "Times"]);
-  const withRules = (length: number) => {
-    const rule = (_: unknown, at: number) => `{ name = "r${at}", paths = ["/${at}/*"], action = "reject" }`;
-    const config = `catalogue = { categories = ["all"] }\nrules = [${Array.from({ length }, rule)}]`;
+/** No rule matches, so no search ends early. */
+async function manyRules({ names, requests }: Workload): Promise<void> {
+  printHead("10,000 rules against 3 in Node, CPU ns", ["Rules differ in", "Request", "3", "10,000", "Times", "Target"]);
+  const service = (at: number) => `services = ["${names[at % names.length]?.name}"]`;
+  const shapes: Record<string, (at: number) => string> = {
+    path: (at) => `paths = ["/section-${at}/*"]`,
+    "name and wildcard": (at) => `${service(at)}, paths = ["/*/part-${at}/*"]`,
+    host: (at) => `hosts = ["site-${at}.example"], paths = ["/articles/*"]`,
+  };
+  const everyName = { ...(requests.impostors[0] as Sample), userAgent: names.map(({ name }) => name).join(" ") };
+  const kinds = [
+    ["a crawler", requests.genuine, "/articles/1", 2],
+    ["every name, an odd path", Array(quick ? 1 : 64).fill(everyName), "/x/..%2Farticles;a//%2e/1", 3],
+  ] as const;
+  for (const [shape, conditions] of Object.entries(shapes)) {
+    const [few, many] = [3, quick ? 100 : 10_000].map((length) => {
+      const rule = (_: unknown, at: number) => `{ name = "r${at}", ${conditions(at)}, action = "reject" }`;
+      const config = `catalogue = { categories = ["all"] }\nrules = [${Array.from({ length }, rule)}]`;
+      return Verifier.fromBundle(compile(config).bundle as Uint8Array);
+    });
+    for (const [kind, samples, path, target] of kinds) {
+      const options = { url: `https://example.com${path}` };
+      const [three, more] = [few, many].map((site) => timed((it) => site?.verify(it.ip, it.userAgent, options), samples));
+      const times = await race(ROUNDS, { three: three as () => number, more: more as () => number });
+      printRow(shape, kind, show(times.three), show(times.more), ...atMost(ratio(times.more, times.three).median, target));
+    }
+  }
+}
+
+async function scripts({ requests }: Workload): Promise<void> {
+  printHead("A browser's request in Node, CPU ns", ["Without `tool` and `unknown`", "With them", "Times", "Target"]);
+  const withRule = (categories: string) => {
+    const config = `catalogue = { categories = ["all"] }
+      rules = [{ name = "a", categories = ${categories}, action = "limit", rate = "1/second" }]`;
     return checked(sailcheck(compile(config).bundle as Uint8Array), requests.browsers);
   };
-  const { none, many } = await race(ROUNDS, { none: withRules(0), many: withRules(1000) });
-  printRow(show(none), show(many), ratio(many, none).median.toFixed(2));
+  const { without, using } = await race(ROUNDS, { without: withRule('["seo"]'), using: withRule('["tool", "unknown"]') });
+  printRow(show(without), show(using), ...atMost(ratio(using, without).median, 1.2));
 }
 
 async function hostile(base: Workload): Promise<void> {
@@ -162,4 +191,5 @@ const sites = [readWorkload("catalogue"), base];
 await browsers(sites);
 await crawlers(sites);
 await manyRules(sites[0] as Workload);
+await scripts(sites[0] as Workload);
 await hostile(base);

@@ -7,7 +7,7 @@ import { describeClaim, documents, suites } from "../conformance/table.mjs";
 import { asCloudflare, assertAnswer, fitsHttp, sendCase } from "../support/cases.mjs";
 import { importInstalled } from "../support/package.mjs";
 import { startWorkers } from "../support/workerd.mjs";
-import { until } from "./site.mjs";
+import { BROWSER, until } from "./site.mjs";
 
 /** Runs on both runtimes, so it uses nothing but its arguments. */
 function answer({ compile, lint, Verifier, verdictHeader }, { config, copies, cases, documents }) {
@@ -74,7 +74,7 @@ for (const suite of [...suites, signed]) {
     await site.kv.put("bundle", api.compile(suite.config, suite.sources(Date.now())).bundle);
     await inWorkerd({ documents: [] });
     // A loaded machine may need more time for the first read than a request waits.
-    await until(async () => (await (await site.fetch("/")).text()) === "no-claim");
+    await until(async () => (await (await site.fetch("/", { headers: { "user-agent": BROWSER } })).text()) === "no-claim");
 
     for (const each of suite.cases.filter(fitsHttp))
       assertAnswer(await sendCase(site.url.port, each, asCloudflare), each);

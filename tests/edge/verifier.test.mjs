@@ -29,7 +29,7 @@ test("a bundle that cannot be used is refused with its cause, and other verifier
   for (const [bytes, cause] of [
     [damaged(bundle), /checksum/],
     [bundle.subarray(0, 50), new RegExp(`it has 50 bytes, and its header says ${bundle.length}$`)],
-    [bundle.with(8, 9), /format version 9, and this release reads 1 to 2/],
+    [bundle.with(8, 9), /format version 9, and this release reads 1 to 3/],
     [new Uint8Array(0), /not a sailcheck bundle/],
     [new Uint8Array(limit), /not a sailcheck bundle/],
     [new Uint8Array(limit + 1), /limit of 8 MiB/],
@@ -123,8 +123,8 @@ test("a signed request's headers may come in any of the usual forms, and nothing
     { "signature-input": {} },
     { ...object, Signature: null },
   ]) {
-    assert.equal(checking.verify(ip, userAgent, { url, headers: odd }).outcome, "no-claim");
-    assert.equal(checking.verify(ip, userAgent, { url: odd, method: odd, headers }).outcome, "no-claim");
+    assert.equal(checking.verify(ip, userAgent, { url, headers: odd }).evidence, null);
+    assert.equal(checking.verify(ip, userAgent, { url: odd, method: odd, headers }).outcome, "unconfirmed");
   }
 });
 

@@ -9,7 +9,7 @@ import { root, skipUnless } from "../support/environment.mjs";
 import { replaceableFilter, sailcheckFilter, skipWithoutEnvoy, startEnvoy, until } from "../support/envoy.mjs";
 import { BROWSER, GENUINE, makeBundle, NO_BUNDLE, never, startBundleServer, tagged } from "./bundles.mjs";
 
-const RELEASE = "f9c3c74";
+const RELEASE = "bb73121";
 const previous = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", `filter-${RELEASE}.wasm`);
 
 // A shallow checkout lacks the commit, in CI too.
@@ -19,7 +19,7 @@ const skip =
   (isInHistory ? skipUnless(existsSync(previous), previous) : `the history lacks commit ${RELEASE}`);
 
 test("the previous filter refuses a new bundle, and this one takes over from it", { skip }, async (t) => {
-  const stored = tagged(readFileSync(join(root, "tests/fixtures/v1/sailcheck.bundle")));
+  const stored = tagged(readFileSync(join(root, "tests/fixtures/v2/sailcheck.bundle")));
   const rules = '[[rules]]\nname = "nobody"\naction = "reject"';
   const fresh = tagged(makeBundle({ mode: "enforce", more: rules }));
   const [storedVerdict, freshVerdict] = [/service="ExampleBot";category="search"/, /^confirmed;.*rule="nobody"$/];
@@ -31,7 +31,7 @@ test("the previous filter refuses a new bundle, and this one takes over from it"
   const envoy = await startEnvoy({ bundlePort: server.port, listeners, workers: 1 });
   t.after(envoy.stop);
   const untilRefused = (meanwhile) =>
-    until(meanwhile, () => envoy.warnings().some((line) => /format version 2/.test(line) && line.includes(meanwhile)));
+    until(meanwhile, () => envoy.warnings().some((line) => /format version 3/.test(line) && line.includes(meanwhile)));
 
   await t.test("just started, it has no bundle, passes everything, and says why", async () => {
     await untilRefused("indeterminate until a bundle arrives");

@@ -22,7 +22,7 @@ struct Loaded {
 
 impl Loaded {
     fn verify(&self, address: &str, user_agent: &[u8]) -> Outcome {
-        let request = Request { address: address.as_bytes(), user_agent, path: b"/", now: self.workload.site.now };
+        let request = Request { address: address.as_bytes(), user_agent, path: b"/articles/1", now: self.workload.site.now };
         self.bundle.verify(&request).outcome()
     }
 
@@ -89,7 +89,7 @@ fn beside_peers(loaded: &Loaded, effort: Effort) -> anyhow::Result<()> {
         let allocations = allocation_counter::measure(|| loaded.pass(kind)).count_total;
         let (scale, ratio) = (loaded.scale.name(), peer.median / ours.median);
         let trie = if kind == "browsers" { String::new() } else { format!(" (`{trie}`)") };
-        println!("| {scale} | {kind} | {ours} | {peer}{trie} | {ratio:.1} | {allocations} |");
+        println!("| {scale} | {kind} | {ours} | {peer}{trie} | {ratio:.2} | {allocations} |");
     }
     Ok(())
 }
