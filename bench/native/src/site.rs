@@ -149,7 +149,12 @@ pub fn names(real: &RealData, count: usize, rng: &mut Rng) -> Vec<String> {
     let mut taken: BTreeSet<String> = of_browsers.map(str::to_ascii_lowercase).collect();
     let is_name = |token: &str| {
         let ends_are_letters = token.trim_matches(|c: char| !c.is_ascii_alphabetic()) == token;
-        ends_are_letters && token.len() >= 4 && token.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+        let can_be_configured =
+            || parse_config(&format!("names = [{{ origin = 'a.example', services = ['{token}'] }}]")).is_ok();
+        ends_are_letters
+            && token.len() >= 4
+            && token.bytes().all(|byte| byte.is_ascii_alphanumeric() || byte == b'-')
+            && can_be_configured()
     };
     let mut names: Vec<String> = Vec::new();
     for header in &real.crawlers {

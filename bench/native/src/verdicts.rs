@@ -22,7 +22,8 @@ struct Loaded {
 
 impl Loaded {
     fn verify(&self, address: &str, user_agent: &[u8]) -> Outcome {
-        let request = Request { address: address.as_bytes(), user_agent, path: b"/articles/1", now: self.workload.site.now };
+        let request =
+            Request { address: address.as_bytes(), user_agent, path: b"/articles/1", now: self.workload.site.now };
         self.bundle.verify(&request).outcome()
     }
 

@@ -76,8 +76,14 @@ impl<'a> Maker<'a> {
         });
         let frames: Vec<_> = frames.collect();
         frames.first().context("no real header claims a pinned name")?;
-        let browsers = real.browsers.iter().map(String::as_str).filter(|header| names_in(header).next().is_none());
-        Ok(Self { site, bundle: Bundle::load(&site.bundle)?, browsers: browsers.collect(), frames })
+        // The list of browsers has a few crawlers in it.
+        let bundle = Bundle::load(&site.bundle)?;
+        let request = |user_agent| Request { address: b"", user_agent, path: b"", now: site.now };
+        let is_browser = |header: &&'a str| {
+            names_in(header).next().is_none() && bundle.verify(&request(header.as_bytes())).service().is_none()
+        };
+        let browsers = real.browsers.iter().map(String::as_str).filter(is_browser).collect();
+        Ok(Self { site, bundle, browsers, frames })
     }
 
     fn browser(&self, rng: &mut Rng) -> Option<Sample> {

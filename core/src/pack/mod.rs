@@ -13,4 +13,13 @@ pub(crate) mod site;
 pub(crate) mod succession;
 mod writer;
 
+use alloc::collections::BTreeSet;
+
 pub(crate) use writer::write;
+
+/// Inserts one by one. `collect` would bring a sorting routine for each type of item into every front end.
+fn set_of<T: Ord>(items: impl IntoIterator<Item = T>) -> BTreeSet<T> {
+    let mut set = BTreeSet::new();
+    set.extend(items);
+    set
+}

@@ -48,7 +48,7 @@ impl OwnedTables {
     }
 
     fn add_trie(&mut self, mut filed: Vec<Filed<'_>>, floats: bool) -> Span {
-        filed.sort_by_key(|item| item.key);
+        filed.sort_unstable_by_key(|item| (item.key, item.key_start, item.pattern.value.get()));
         let root = Span::append(&mut self.nodes, (!filed.is_empty()).then(Node::default));
         if !filed.is_empty() {
             self.fill_node(root.range().start, &filed, 0, floats);

@@ -1,11 +1,12 @@
 //! Compiles the rules. Every outcome, name, category, pattern and network that a rule asks for becomes a numbered
 //! *condition*, and each rule is filed under the conditions that it shares with the fewest others.
 
-use alloc::collections::{BTreeMap, BTreeSet};
+use alloc::collections::BTreeMap;
 use alloc::{vec, vec::Vec};
 
 use super::addresses::{self, Ranges};
 use super::rule::{RuleSpec, Subjects};
+use super::set_of;
 use super::site::Site;
 use crate::Prefix;
 use crate::verify::bundle::records::{Condition, ConditionPatterns, NONE, Network, OwnedTables, RuleRecord};
@@ -29,6 +30,7 @@ struct Index<'s> {
     condition_count: u32,
 }
 
+#[cold]
 pub(super) fn add_rules(tables: &mut OwnedTables, site: &Site) {
     let mut condition_count = FIRST_NAME_CONDITION + site.services.len() as u32;
     let mut categories: BTreeMap<&str, u32> = BTreeMap::new();
@@ -42,7 +44,7 @@ pub(super) fn add_rules(tables: &mut OwnedTables, site: &Site) {
     let conditions_of = |subjects: &Subjects| {
         let names = subjects.services.iter().map(|service| FIRST_NAME_CONDITION.saturating_add(*service).min(nobody));
         let categories = subjects.categories.iter().map(|name| categories.get(&**name).copied().unwrap_or(nobody));
-        names.chain(categories).collect::<BTreeSet<_>>().into_iter().collect()
+        set_of(names.chain(categories)).into_iter().collect()
     };
     let asked = site.rules.iter().map(|rule| Asked {
         outcomes: (0..FIRST_NAME_CONDITION).filter(|outcome| rule.outcomes.0 >> outcome & 1 == 1).collect(),
@@ -89,6 +91,7 @@ impl Index<'_> {
         numbered.collect()
     }
 
+    #[cold]
     fn add_patterns(&mut self, tables: &mut OwnedTables, part: Part) -> ConditionPatterns {
         let [loose, strict] = [false, true].map(|is_a_pass| {
             let patterns_of = |rule: &RuleSpec| (rule.action.is_a_pass() == is_a_pass).then(|| rule.patterns(part));
@@ -98,7 +101,8 @@ impl Index<'_> {
     }
 
     fn add_networks(&mut self, tables: &mut OwnedTables) {
-        let mut indexes = BTreeMap::from(addresses::everything().map(|prefix| (prefix, NONE)));
+        let mut indexes = BTreeMap::new();
+        indexes.extend(addresses::everything().map(|prefix| (prefix, NONE)));
         let mut enclosing: Vec<(Prefix, u32)> = Vec::new();
         for (index, (prefix, condition)) in (0..).zip(self.number(Part::Network, |rule| rule.networks.clone())) {
             while enclosing.pop_if(|(outer, _)| !outer.contains(prefix)).is_some() {}

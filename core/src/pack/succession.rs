@@ -44,14 +44,17 @@ impl Bundle {
 
 /// The offered bundle with the sources that it lacks, and their URLs. `None` if there is none to carry over.
 // V8 compiles a function when it is first called, and a cold start needs none of this one.
+#[cold]
 #[inline(never)]
 fn carry_over(present: &Bundle, offered: &Bundle, now: Timestamp) -> Option<(Vec<u8>, Vec<String>)> {
     // What was valid as an example need not be valid in earnest.
     if present.tables().policy.space == Space::Example && offered.tables().policy.space == Space::Public {
         return None;
     }
-    let in_force = (0..).zip(present.sources()).filter(|(_, source)| source.is_in_force(now));
-    let in_force: BTreeMap<_, u32> = in_force.map(|(index, source)| (identity(present, source), index)).collect();
+    let mut in_force = BTreeMap::<_, u32>::new();
+    for (index, source) in (0..).zip(present.sources()).filter(|(_, source)| source.is_in_force(now)) {
+        in_force.insert(identity(present, source), index);
+    }
     let lacking = (0..).zip(offered.sources()).filter(|(_, source)| !source.is_in_force(now));
     let moves = lacking.filter_map(|(to, source)| Some((*in_force.get(&identity(offered, source))?, to, source.url())));
     let mut moves: Vec<(u32, u32, &str)> = moves.collect();

@@ -6,6 +6,7 @@ use alloc::{vec, vec::Vec};
 use zerocopy::IntoBytes;
 use zerocopy::little_endian::{I64, U32};
 
+use super::set_of;
 use super::site::{EMPTY_USER_AGENT, SharedEvidence, Site, SiteSource, UNKNOWN_CRAWLER};
 use crate::verify::bundle::format::{self, Header, SectionHeader};
 use crate::verify::bundle::records::{
@@ -14,6 +15,7 @@ use crate::verify::bundle::records::{
 use crate::verify::claims::{names, sieve};
 use crate::{HostPattern, Key, SourceKind, Timestamp};
 
+#[cold]
 pub(crate) fn write(site: &Site) -> Vec<u8> {
     let mut tables = OwnedTables::default();
     add_policy(&mut tables, site);
@@ -29,7 +31,7 @@ pub(crate) fn write(site: &Site) -> Vec<u8> {
 }
 
 fn add_policy(tables: &mut OwnedTables, Site { policy, .. }: &Site) {
-    let exempt_paths = BTreeSet::from_iter(policy.exempt_paths.iter().map(|path| &**path));
+    let exempt_paths = set_of(policy.exempt_paths.iter().map(|path| &**path));
     tables.policy.space = policy.space;
     tables.policy.exempt_paths = tables.add_strings(exempt_paths);
     tables.policy.exempt_tokens = tables.add_strings(policy.exempt_tokens.iter().map(|token| &**token));
@@ -95,7 +97,7 @@ fn add_services(tables: &mut OwnedTables, site: &Site) {
             operator.hosts.extend(own.hosts.iter().chain(&own.operator_hosts));
         }
     }
-    let all_hosts: BTreeSet<_> = operators.values().flat_map(|operator| operator.hosts.iter().copied()).collect();
+    let all_hosts = set_of(operators.values().flat_map(|operator| operator.hosts.iter().copied()));
     if site.policy.asks_dns {
         tables.policy.host_patterns = tables.add_host_patterns(all_hosts);
     }
@@ -251,6 +253,7 @@ impl OwnedTables {
     }
 
     /// Works out what follows from the sources, and returns the bundle's bytes.
+    #[cold]
     pub(super) fn finish(mut self) -> Vec<u8> {
         super::plans::update(&mut self);
         let mut bytes = vec![0; size_of::<Header>()];

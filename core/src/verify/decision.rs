@@ -98,8 +98,8 @@ fn candidates<'c>(bundle: &Bundle, claims: &'c [Claim]) -> Vec<Candidate<'c>> {
     let action_of = |claim: &Claim| Some(bundle.rule(claim.judgement.rules.deciding?)?.action());
     let origin_of = |claim: &Claim| bundle.service(claim.service).map(|service| service.origin());
     let confirmed = claims.iter().filter(|claim| claim.outcome() == Outcome::Confirmed);
-    let confirmed_origins: BTreeSet<_> =
-        confirmed.clone().filter(|claim| claim.kind == ClaimKind::Name).map(origin_of).collect();
+    let mut confirmed_origins = BTreeSet::new();
+    confirmed_origins.extend(confirmed.clone().filter(|claim| claim.kind == ClaimKind::Name).filter_map(origin_of));
     // `PartnerBot/1.0 (Scrapy/2.11)` is the partner, if the site lets that partner in.
     let is_admitted = confirmed.filter_map(action_of).any(RuleAction::is_a_pass);
     let is_bare_name = |claim: &Claim| bundle.service(claim.service).is_some_and(|service| service.is_name_only());
@@ -108,7 +108,7 @@ fn candidates<'c>(bundle: &Bundle, claims: &'c [Claim]) -> Vec<Candidate<'c>> {
         index,
         claim,
         deciding_action: action_of(claim),
-        is_impostor: claim.is_refuted() && !confirmed_origins.contains(&origin_of(claim)),
+        is_impostor: claim.is_refuted() && !origin_of(claim).is_some_and(|origin| confirmed_origins.contains(origin)),
     };
     counting.map(candidate).collect()
 }

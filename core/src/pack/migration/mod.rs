@@ -33,6 +33,7 @@ use crate::{Key, RuleAction, SourceKind, Space};
 use cursor::Cursor;
 
 /// The header must have been checked. The result may be larger than the limit on stored bundles.
+#[cold]
 #[inline(never)]
 pub(crate) fn upgrade(bytes: &[u8], version: u32) -> Result<Vec<u8>, BundleError> {
     let mut sections: Vec<Cursor<'_>> = match version {
@@ -48,6 +49,7 @@ pub(crate) fn upgrade(bytes: &[u8], version: u32) -> Result<Vec<u8>, BundleError
     Ok(super::write(&site))
 }
 
+#[cold]
 fn read_site(sections: &mut [Cursor<'_>], version: u32) -> Option<Site> {
     let [policy, set_lists, sources, profiles, services, later @ ..] = sections else { return None };
     let sources = sources.list(|cursor| read_source(cursor, version))?;
