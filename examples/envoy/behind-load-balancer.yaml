@@ -14,6 +14,7 @@ stats_config:
     - { tag_name: category, regex: '^wasmcustom\.sailcheck\.\w+(?:\.\w+\.[^.]+)*(\.category\.([^.]+))' }
     - { tag_name: rule, regex: '^wasmcustom\.sailcheck\.\w+(?:\.\w+\.[^.]+)*(\.rule\.([^.]+))' }
     - { tag_name: result, regex: '^wasmcustom\.sailcheck\.\w+(?:\.\w+\.[^.]+)*(\.result\.([^.]+))' }
+    - { tag_name: status, regex: '^wasmcustom\.sailcheck\.\w+(?:\.\w+\.[^.]+)*(\.status\.([^.]+))' }
 
 static_resources:
   listeners:

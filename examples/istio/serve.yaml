@@ -1,4 +1,5 @@
-# `sailcheck serve`, which fetches the documents and lists for the gateways and answers their reverse DNS.
+# `sailcheck serve`, which fetches the documents and lists for the gateways, answers their reverse DNS and counts their
+# rate limits.
 apiVersion: v1
 kind: Namespace
 metadata:
@@ -21,28 +22,25 @@ data:
     [catalogue]
     categories = ["all"]
 ---
-# The held copies and the times of the last attempts. With them a restart loses no verdict and burdens no publisher.
-apiVersion: v1
-kind: PersistentVolumeClaim
-metadata:
-  name: sailcheck-state
-  namespace: sailcheck
-spec:
-  accessModes: [ReadWriteOnce]
-  resources:
-    requests:
-      storage: 1Gi
----
 apiVersion: apps/v1
-kind: Deployment
+kind: StatefulSet
 metadata:
   name: sailcheck
   namespace: sailcheck
 spec:
-  # While it is away, running gateways keep their bundle and the DNS answers that they have.
-  replicas: 1
-  strategy:
-    type: Recreate
+  # They share their counters in valkey.yaml, and nothing else.
+  replicas: 2
+  serviceName: sailcheck
+  podManagementPolicy: Parallel
+  # The held copies and the times of the last attempts. With them a restart loses no verdict and burdens no publisher.
+  volumeClaimTemplates:
+    - metadata:
+        name: state
+      spec:
+        accessModes: [ReadWriteOnce]
+        resources:
+          requests:
+            storage: 1Gi
   selector:
     matchLabels:
       app.kubernetes.io/name: sailcheck
@@ -71,6 +69,7 @@ spec:
             - --config=/etc/sailcheck/sailcheck.toml
             - --state=/var/lib/sailcheck/state.db
             - --listen=0.0.0.0:8080
+            - --redis=redis://valkey.sailcheck.svc.cluster.local:6379
           ports:
             - name: http
               containerPort: 8080
@@ -104,9 +103,6 @@ spec:
         - name: config
           configMap:
             name: sailcheck
-        - name: state
-          persistentVolumeClaim:
-            claimName: sailcheck-state
 ---
 apiVersion: v1
 kind: Service
@@ -121,7 +117,8 @@ spec:
       port: 8080
       targetPort: http
 ---
-# In: the gateways and Prometheus. Out: DNS, and HTTPS to public addresses, as a second fence around the fetcher's own.
+# In: the gateways and Prometheus.
+# Out: Valkey, DNS, and HTTPS to public addresses, as a second fence around the fetcher's own.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -147,6 +144,12 @@ spec:
       ports:
         - port: 8080
   egress:
+    - to:
+        - podSelector:
+            matchLabels:
+              app.kubernetes.io/name: valkey
+      ports:
+        - port: 6379
     # To any address: a node-local cache, as on GKE, is no pod that a selector could name.
     - ports:
         - port: 53

@@ -1,4 +1,4 @@
-//! A `GET` to one of the proxy's clusters, and its answer.
+//! A call to one of the proxy's clusters, and its answer.
 
 use std::time::Duration;
 
@@ -7,25 +7,26 @@ use proxy_wasm::types::{BufferType, MapType, Status};
 
 const USER_AGENT: &str = concat!("sailcheck-filter/", env!("CARGO_PKG_VERSION"));
 
-pub struct Get<'a> {
+pub struct Call<'a> {
+    pub method: &'a str,
     pub cluster: &'a str,
     pub authority: &'a str,
     pub path: &'a str,
-    pub etag: Option<&'a str>,
+    pub header: Option<(&'a str, &'a str)>,
     pub timeout_millis: u64,
 }
 
-impl Get<'_> {
+impl Call<'_> {
     /// The number that its answer will carry, or why there will be none.
     pub fn send(&self) -> Result<u32, &'static str> {
         let mut headers = vec![
-            (":method", "GET"),
+            (":method", self.method),
             (":authority", self.authority),
             (":path", self.path),
             ("user-agent", USER_AGENT),
             ("accept-encoding", "identity"),
         ];
-        headers.extend(self.etag.map(|etag| ("if-none-match", etag)));
+        headers.extend(self.header);
         let timeout = Duration::from_millis(self.timeout_millis);
         hostcalls::dispatch_http_call(self.cluster, headers, None, Vec::new(), timeout).map_err(|status| match status {
             Status::BadArgument => "the proxy has no such cluster",

@@ -3,12 +3,15 @@
 //! Envoy runs one instance of this module on each thread. There a [`plugin::Plugin`] keeps a bundle
 //! current on its timer, and a [`request::RequestFilter`] gives each request its verdict from that
 //! copy. A request that needs DNS waits with the thread's [`resolver::Resolver`], and the plug-in
-//! takes it on from there. The threads meet only in shared data, and only on their timers.
+//! takes it on from there. A request under a rate limit waits with its [`limits::Limits`]. The threads
+//! meet only in shared data: on their timers, and where a request is counted.
 
 mod call;
+mod counters;
 mod headers;
 mod host;
 mod ledger;
+mod limits;
 mod plugin;
 mod poller;
 mod request;

@@ -4,6 +4,7 @@ use std::cell::RefCell;
 use std::mem;
 use std::rc::Rc;
 
+use hashbrown::HashMap;
 use proxy_wasm::traits::{Context, HttpContext, RootContext};
 use proxy_wasm::types::{ContextType, LogLevel};
 use sailcheck_core::{Bundle, Hosts, Reason, Timestamp, Verdict};
@@ -11,6 +12,7 @@ use sailcheck_core::{Bundle, Hosts, Reason, Timestamp, Verdict};
 use crate::call::Reply;
 use crate::host;
 use crate::ledger::Ledger;
+use crate::limits::Limits;
 use crate::poller::Poller;
 use crate::request::{self, RequestFilter};
 use crate::resolver::{Ended, Resolver, Waiter};
@@ -77,6 +79,9 @@ impl Context for Plugin {
         let (worker, reply) = (&mut *self.worker.borrow_mut(), Reply::new(headers, body_size));
         if let Some(ended) = worker.resolver.handle_reply(call, reply.as_ref(), host::now()) {
             upkeep.end_lookup(ended, worker);
+        } else if let Some(context) = worker.limits.context_of(call) {
+            // A request that had waited for DNS, so that this context made its call.
+            request::handle_count(context, reply.as_ref(), worker);
         } else if let Some(poller) = &mut upkeep.poller {
             poller.handle_reply(call, reply, &mut upkeep.statistics);
         }
@@ -115,6 +120,7 @@ impl Upkeep {
             }
             Supply::Remote(remote) => Some(Poller::new(remote, shared.clone())),
         };
+        worker.limits = Limits::new(settings.dns.as_ref().map(|dns| dns.beside("count")), name);
         (worker.options, worker.resolver) = (settings.options, Resolver::new(settings.dns));
         let (statistics, now) = (Statistics::new(name), host::now());
         let mut upkeep = Self { shared, statistics, poller, generation: None, last_round: now, lacked_address: false };
@@ -134,8 +140,9 @@ impl Upkeep {
         }
         while let Some((context, waiter)) = worker.resolver.take_late(now) {
             self.statistics.count_dns_misses("late", 1);
-            self.resume(context, waiter, Hosts::failed(), worker);
+            resume(context, waiter, Hosts::failed(), worker);
         }
+        self.report_waited(worker);
         let until_late = worker.resolver.millis_until_late(now).unwrap_or(u64::MAX);
         worker.timer.set(now, self.millis_until_round(worker, now).min(until_late));
     }
@@ -181,13 +188,9 @@ impl Upkeep {
             ));
         }
         for (context, waiter) in waiters {
-            self.resume(context, waiter, hosts.clone(), worker);
+            resume(context, waiter, hosts.clone(), worker);
         }
-    }
-
-    /// Its bundle may have been replaced, so it is counted at once and not in the tally.
-    fn resume(&mut self, context: u32, waiter: Waiter, hosts: Hosts, worker: &mut Worker) {
-        request::resume(context, waiter, hosts, worker, |verdict| self.count(verdict, 1));
+        self.report_waited(worker);
     }
 
     fn count(&mut self, verdict: &Verdict<'_>, count: i64) {
@@ -199,6 +202,11 @@ impl Upkeep {
         for (verdict, count) in worker.take_counts() {
             self.count(&verdict, count);
         }
+        self.report_waited(worker);
+        self.statistics.count_fallbacks(mem::take(&mut worker.limits.fallbacks));
+        if let Some(complaint) = worker.limits.complaint.take() {
+            self.warn_once(&format!("{complaint}. Meanwhile this Envoy counts rate limits alone."));
+        }
         self.statistics.count_dns_misses("spent", mem::take(&mut worker.resolver.spent));
         match (mem::take(&mut worker.met_senders_word), mem::take(&mut self.lacked_address)) {
             (true, _) => self.warn_once(SENDERS_WORD),
@@ -207,9 +215,25 @@ impl Upkeep {
         }
     }
 
+    fn report_waited(&mut self, worker: &mut Worker) {
+        let mut waited = HashMap::new();
+        for (bundle, key) in mem::take(&mut worker.waited) {
+            waited.entry((Rc::as_ptr(&bundle), key)).or_insert((bundle, 0)).1 += 1;
+        }
+        for ((_, key), (bundle, count)) in waited {
+            self.count(&bundle.verdict_of(key), count);
+        }
+    }
+
     fn warn_once(&self, warning: &str) {
         if self.shared.is_first_to_warn(warning) {
             host::log(LogLevel::Warn, &format!("{warning} This is logged once."));
         }
     }
+}
+
+/// Ends a request's wait for DNS.
+fn resume(context: u32, Waiter { mut inquiry, .. }: Waiter, hosts: Hosts, worker: &mut Worker) {
+    inquiry.supply_hosts(hosts);
+    request::resume(context, inquiry, host::now(), worker);
 }

@@ -3,7 +3,7 @@
 use proxy_wasm::types::LogLevel;
 use sailcheck_core::{Bundle, BundleError, MAX_BUNDLE_SIZE, Succession, Timestamp};
 
-use crate::call::{Get, Reply};
+use crate::call::{Call, Reply};
 use crate::host;
 use crate::ledger::Ledger;
 use crate::settings::Remote;
@@ -47,8 +47,10 @@ impl Poller {
             return;
         }
         let Remote { cluster, authority, path, timeout_millis, .. } = &self.remote;
-        let (etag, timeout_millis) = (leased.etag.as_deref(), timeout_millis.unsigned_abs());
-        match (Get { cluster, authority, path, etag, timeout_millis }).send() {
+        let header = leased.etag.as_deref().map(|etag| ("if-none-match", etag));
+        match (Call { method: "GET", cluster, authority, path, header, timeout_millis: timeout_millis.unsigned_abs() })
+            .send()
+        {
             Ok(call) => self.lease = Some((call, leased)),
             Err(complaint) => self.settle(&leased, Err(complaint.into()), statistics),
         }

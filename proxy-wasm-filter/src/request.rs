@@ -11,12 +11,14 @@ use proxy_wasm::hostcalls;
 use proxy_wasm::traits::{Context, HttpContext};
 use proxy_wasm::types::{Action as Flow, MapType};
 use sailcheck_core::{
-    Bundle, EnvoySource, Hosts, Inquiry, Message, Need, Response, SIGNATURE_HEADERS, Timestamp, VERDICT_HEADER,
+    Bundle, Counter, EnvoySource, Inquiry, Message, Need, Response, SIGNATURE_HEADERS, Timestamp, VERDICT_HEADER,
     Verdict, is_verdict_name,
 };
 
+use crate::call::Reply;
 use crate::headers::Headers;
 use crate::host;
+use crate::limits::{self, Asked};
 use crate::resolver::Waiter;
 use crate::settings::Options;
 use crate::worker::{PrivateResponses, Treatment, Worker};
@@ -29,7 +31,11 @@ pub struct RequestFilter {
     pub worker: Rc<RefCell<Worker>>,
 }
 
-impl Context for RequestFilter {}
+impl Context for RequestFilter {
+    fn on_http_call_response(&mut self, _: u32, headers: usize, body_size: usize, _: usize) {
+        handle_count(self.context, Reply::new(headers, body_size).as_ref(), &mut self.worker.borrow_mut());
+    }
+}
 
 impl HttpContext for RequestFilter {
     fn on_http_request_headers(&mut self, _: usize, _: bool) -> Flow {
@@ -60,7 +66,10 @@ impl HttpContext for RequestFilter {
                 Err(Need::Message) => supply_message(&mut inquiry, &headers, now()),
                 Err(Need::Client) => inquiry.supply_client(client(fields.forwarded_for, worker), now()),
                 Err(Need::Target) => inquiry.supply_target(fields.host, fields.target),
-                Err(Need::Count(counter)) => inquiry.supply_count(worker.counters.count(counter, now())),
+                Err(Need::Count(counter)) => match count(self.context, inquiry, counter, now(), now(), worker) {
+                    Some(counted) => inquiry = counted,
+                    None => return Flow::Pause,
+                },
                 Err(Need::Dns(address)) => {
                     // The headers are not at hand after a wait.
                     inquiry.supply_target(fields.host, fields.target);
@@ -95,25 +104,53 @@ impl Drop for RequestFilter {
     fn drop(&mut self) {
         let mut worker = self.worker.borrow_mut();
         worker.resolver.forget(self.context);
+        worker.limits.take(self.context);
         worker.private.remove(&self.context);
     }
 }
 
-/// Ends the wait of a request, from outside its own callbacks. `count` is given its verdict.
-pub fn resume(context: u32, mut waiter: Waiter, hosts: Hosts, worker: &mut Worker, count: impl FnOnce(&Verdict<'_>)) {
+/// Gives the inquiry back with its count, unless the request must wait for that.
+#[inline(never)]
+fn count(
+    context: u32,
+    mut inquiry: Inquiry<Rc<Bundle>>,
+    counter: Counter,
+    since: Timestamp,
+    now: Timestamp,
+    worker: &mut Worker,
+) -> Option<Inquiry<Rc<Bundle>>> {
+    match worker.limits.ask(counter, since, now) {
+        Asked::Counted(count) => {
+            inquiry.supply_count(count);
+            Some(inquiry)
+        }
+        Asked::Calling(call) => {
+            worker.limits.wait(context, limits::Waiter { inquiry, counter, call, since });
+            None
+        }
+    }
+}
+
+/// Goes on with a request that has waited for a count.
+pub fn handle_count(context: u32, reply: Option<&Reply>, worker: &mut Worker) {
+    let Some(limits::Waiter { mut inquiry, counter, since, .. }) = worker.limits.take(context) else { return };
+    inquiry.supply_count(worker.limits.handle_reply(counter, reply, host::now()));
+    resume(context, inquiry, since, worker);
+}
+
+/// Goes on with a paused request, which lacks at most its counts. Its wait for those began at `since`.
+pub fn resume(context: u32, mut inquiry: Inquiry<Rc<Bundle>>, since: Timestamp, worker: &mut Worker) {
+    while let Err(Need::Count(counter)) = inquiry.verdict() {
+        let Some(counted) = count(context, inquiry, counter, since, host::now(), worker) else { return };
+        inquiry = counted;
+    }
     if hostcalls::set_effective_context(context).is_err() {
         return;
     }
-    waiter.inquiry.supply_hosts(hosts);
-    while let Err(Need::Count(counter)) = waiter.inquiry.verdict() {
-        waiter.inquiry.supply_count(worker.counters.count(counter, host::now()));
-    }
-    // All else was supplied before the wait.
-    let verdict = waiter.inquiry.verdict().unwrap_or(Verdict::NO_BUNDLE);
-    count(&verdict);
-    if treat(context, &Treatment::of(&verdict), waiter.inquiry.own_header(), worker.options, &mut worker.private)
-        == Flow::Continue
-    {
+    let verdict = inquiry.verdict().unwrap_or(Verdict::NO_BUNDLE);
+    worker.waited.push((inquiry.bundle().clone(), verdict.key()));
+    let treatment = Treatment::of(&verdict);
+    if treat(context, &treatment, inquiry.own_header(), worker.options, &mut worker.private) == Flow::Continue {
         let _ = hostcalls::resume_http_request();
     }
 }

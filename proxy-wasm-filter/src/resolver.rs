@@ -10,7 +10,7 @@ use std::rc::Rc;
 
 use sailcheck_core::{Bundle, Cached, DnsCache, Hosts, Inquiry, LOOKUP_TIME_LIMIT_MS, Timestamp};
 
-use crate::call::{Get, Reply};
+use crate::call::{Call, Reply};
 use crate::settings::Endpoint;
 use crate::timer::{Timer, millis_left};
 
@@ -90,7 +90,8 @@ impl Resolver {
         for address in mem::take(&mut self.unsent) {
             let Some(Endpoint { cluster, authority, path }) = &self.endpoint else { break };
             let path = &format!("{path}?address={address}");
-            match (Get { cluster, authority, path, etag: None, timeout_millis: LOOKUP_TIME_LIMIT_MS.into() }).send() {
+            let timeout_millis = LOOKUP_TIME_LIMIT_MS.into();
+            match (Call { method: "GET", cluster, authority, path, header: None, timeout_millis }).send() {
                 Ok(call) => drop(self.calls.insert(call, address)),
                 Err(complaint) => ended.push(self.end(address, Err(complaint.into()), now)),
             }

@@ -17,7 +17,7 @@ const EXAMPLE: &str = r#"{"bundle": {"cluster": "sailcheck"}}"#;
 #[derive(Debug, PartialEq)]
 pub struct Settings {
     pub supply: Supply,
-    /// Where lookups go. With an inline bundle there may be no such place.
+    /// Where lookups go, and counts beside them. With an inline bundle there may be no such place.
     pub dns: Option<Endpoint>,
     pub options: Options,
 }
@@ -155,6 +155,12 @@ impl WrittenDns {
 }
 
 impl Endpoint {
+    /// Another path of the same server, in the same folder.
+    pub fn beside(&self, name: &str) -> Self {
+        let folder = self.path.rsplit_once('/').map_or("", |(folder, _)| folder);
+        Self { cluster: self.cluster.clone(), authority: self.authority.clone(), path: format!("{folder}/{name}") }
+    }
+
     /// `table` is the key that it stands under.
     fn checked(self, table: &str) -> Result<Self, String> {
         let is_visible = |text: &str| !text.is_empty() && text.bytes().all(|byte| byte.is_ascii_graphic());

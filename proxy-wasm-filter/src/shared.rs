@@ -10,7 +10,11 @@ use proxy_wasm::hostcalls::{get_shared_data, set_shared_data};
 use crate::ledger::Ledger;
 use crate::settings::Supply;
 
-const LAYOUT: u32 = 1;
+pub const LAYOUT: u32 = 1;
+
+/// A write without a version would always win. One with any version creates a key that is
+/// absent, and this version matches no key that is present.
+pub const NO_VERSION: u32 = u32::MAX;
 
 #[derive(Clone)]
 pub struct Shared {
@@ -23,12 +27,6 @@ pub struct Shared {
 #[derive(Clone, Copy)]
 pub struct Version(u32);
 
-impl Version {
-    /// A write without a version would always win. One with any version creates a key that is
-    /// absent, and this version matches no key that is present.
-    const ABSENT: Self = Self(u32::MAX);
-}
-
 impl Shared {
     pub fn new(supply: &Supply) -> Self {
         let identity = fingerprint(supply);
@@ -39,7 +37,7 @@ impl Shared {
     pub fn ledger(&self) -> (Ledger, Version) {
         let (json, version) = get_shared_data(&self.ledger_key).unwrap_or_default();
         let ledger = json.and_then(|json| serde_json::from_slice(&json).ok());
-        (ledger.unwrap_or_default(), version.map_or(Version::ABSENT, Version))
+        (ledger.unwrap_or_default(), Version(version.unwrap_or(NO_VERSION)))
     }
 
     /// Whether the ledger was still at that version, and so was replaced.
@@ -60,7 +58,7 @@ impl Shared {
     /// True for the first thread that asks about this warning, and for no other.
     pub fn is_first_to_warn(&self, warning: &str) -> bool {
         let key = format!("{}/{:x}", self.warned_key, fingerprint(warning));
-        set_shared_data(&key, Some(b"1"), Some(Version::ABSENT.0)).is_ok()
+        set_shared_data(&key, Some(b"1"), Some(NO_VERSION)).is_ok()
     }
 }
 

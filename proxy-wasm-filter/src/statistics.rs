@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use proxy_wasm::hostcalls;
 use proxy_wasm::types::MetricType;
-use sailcheck_core::{Action, Bundle, DnsResult, Timestamp, Verdict};
+use sailcheck_core::{Bundle, DnsResult, Timestamp, Verdict};
 
 pub struct Statistics {
     plugin: String,
@@ -21,17 +21,25 @@ impl Statistics {
     }
 
     pub fn count_requests(&mut self, verdict: &Verdict<'_>, count: i64) {
-        let service = verdict.service();
-        let values = [
-            (".outcome.", Some(verdict.outcome().as_str())),
-            (".service.", service.map(|service| service.name())),
-            (".category.", service.and_then(|service| service.category())),
-            (".rule.", verdict.rule().map(|rule| rule.name())),
-        ];
-        let labels: String = values.iter().filter_map(|&(name, value)| Some([name, &label(value?)].concat())).collect();
+        let outcome = pair("outcome", Some(verdict.outcome().as_str()));
+        let service = pair("service", verdict.service().map(|service| service.name()));
+        let category = pair("category", verdict.service().and_then(|service| service.category()));
+        let rule = pair("rule", verdict.rule().map(|rule| rule.name()));
+        let labels = format!("{outcome}{service}{category}{rule}");
         self.add("requests", &labels, count);
-        if verdict.action() == Action::Reject {
+        if let Some(status) = verdict.status() {
             self.add("rejections", &labels, count);
+            self.add("statuses", &format!("{labels}.status.{status}"), count);
+        }
+        if let Some(observed) = verdict.observed() {
+            self.add("observed", &format!("{service}{}", pair("rule", Some(observed.name()))), count);
+        }
+    }
+
+    /// Requests that this process counted alone, because `sailcheck serve` failed.
+    pub fn count_fallbacks(&mut self, count: i64) {
+        if count > 0 {
+            self.add("count_fallbacks", "", count);
         }
     }
 
@@ -85,6 +93,11 @@ impl Statistics {
         self.defined.insert(name, id);
         Some(id)
     }
+}
+
+/// Nothing without a value.
+fn pair(name: &str, value: Option<&str>) -> String {
+    value.map(|value| format!(".{name}.{}", label(value))).unwrap_or_default()
 }
 
 /// Envoy splits names at dots, and its sinks give other punctuation a meaning.

@@ -4,8 +4,9 @@ use std::collections::BTreeMap;
 use std::rc::Rc;
 
 use hashbrown::HashMap;
-use sailcheck_core::{Bundle, Counters, Response, Verdict, VerdictKey};
+use sailcheck_core::{Bundle, Response, Verdict, VerdictKey};
 
+use crate::limits::Limits;
 use crate::resolver::Resolver;
 use crate::settings::Options;
 use crate::timer::Timer;
@@ -16,8 +17,10 @@ pub struct Worker {
     /// A request that waits keeps the one that it began with.
     pub bundle: Option<Rc<Bundle>>,
     pub tally: Tally,
+    /// The verdicts of requests that waited, since the last report. Their bundle may have been replaced.
+    pub waited: Vec<(Rc<Bundle>, VerdictKey)>,
     pub resolver: Resolver,
-    pub counters: Counters,
+    pub limits: Limits,
     pub timer: Timer,
     pub private: PrivateResponses,
     /// Whether a source was set aside as the sender's word.

@@ -28,8 +28,10 @@ const folder = join(root, "examples/istio");
 const manifests = readdirSync(folder)
   .filter((name) => name.endsWith(".yaml"))
   .flatMap((name) => parseAllDocuments(readFileSync(join(folder, name), "utf8")).map((document) => document.toJS()));
-const resources = Object.fromEntries(manifests.map((manifest) => [manifest.kind, manifest]));
-const { WasmPlugin, TrafficExtension, EnvoyFilter, Service, Deployment, ConfigMap, NetworkPolicy } = resources;
+const isValkeys = ({ metadata }) => metadata.name === "valkey";
+const byKind = (some) => Object.fromEntries(some.map((manifest) => [manifest.kind, manifest]));
+const [resources, valkey] = [byKind(manifests.filter((it) => !isValkeys(it))), byKind(manifests.filter(isValkeys))];
+const { WasmPlugin, TrafficExtension, EnvoyFilter, Service, StatefulSet, ConfigMap, NetworkPolicy } = resources;
 
 const schemas = process.env.ISTIO_SCHEMAS ?? "";
 
@@ -90,7 +92,7 @@ test("in Envoy, the plug-in polls the Service's cluster, and the patch strips a 
 });
 
 test("the probes ask for paths that `serve` answers", async (t) => {
-  const [{ readinessProbe, livenessProbe }] = Deployment.spec.template.spec.containers;
+  const [{ readinessProbe, livenessProbe }] = StatefulSet.spec.template.spec.containers;
   assert.equal(readinessProbe.httpGet.path, "/readyz");
   const config = join(scratch(), "sailcheck.toml");
   writeFileSync(config, 'names = [{ origin = "https://example.com", services = ["ExampleBot"] }]');
@@ -144,8 +146,20 @@ test("the network policy lets DNS, NAT64 and Prometheus through, and no private 
   }
 });
 
-test("the command takes the Deployment's arguments and the ConfigMap's configuration", () => {
-  const [{ args }] = Deployment.spec.template.spec.containers;
+test("the replicas reach Valkey by its Service, and nobody else does", () => {
+  const [{ metadata, spec }, { template, replicas }] = [valkey.Service, StatefulSet.spec];
+  const [{ port }] = spec.ports;
+  const url = `redis://${metadata.name}.${metadata.namespace}.svc.cluster.local:${port}`;
+  assert.ok(replicas > 1 && template.spec.containers[0].args.includes(`--redis=${url}`));
+  assert.deepEqual(spec.selector, valkey.Deployment.spec.template.metadata.labels);
+  const pod = (labels) => ({ namespace: "sailcheck", labels, port });
+  assert.ok(admits(NetworkPolicy.spec.egress, pod(spec.selector)));
+  assert.ok(admits(valkey.NetworkPolicy.spec.ingress, pod(template.metadata.labels)));
+  assert.ok(!admits(valkey.NetworkPolicy.spec.ingress, pod(WasmPlugin.spec.selector.matchLabels)));
+});
+
+test("the command takes the StatefulSet's arguments and the ConfigMap's configuration", () => {
+  const [{ args }] = StatefulSet.spec.template.spec.containers;
   assert.match(execFileSync(command, [...args, "--help"], { encoding: "utf8" }), /--listen/);
 
   const config = join(scratch(), "sailcheck.toml");

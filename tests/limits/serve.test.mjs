@@ -165,3 +165,12 @@ test("/count takes only the counters of the server's rules, at their own rates",
   assert.match((await count(counter)).body, /^3[56]\d{5}$/);
   assert.equal((await visit(serve, { ip: "12.0.0.7" })).status, 429);
 });
+
+test("the alerts on limits fire", { skip: skipUnless(program("promtool"), "promtool") }, () => {
+  const { status, stdout, stderr } = spawnSync("promtool", [
+    "test",
+    "rules",
+    join(import.meta.dirname, "alerts.test.yml"),
+  ]);
+  assert.equal(status, 0, `${stdout}${stderr}`);
+});

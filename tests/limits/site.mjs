@@ -1,6 +1,7 @@
 // A site with rate limits, and visitors for any front end. A front end is `{ port, path }`.
 
 import assert from "node:assert/strict";
+import { execFileSync } from "node:child_process";
 import { writeFileSync } from "node:fs";
 import { Agent, get } from "node:http";
 import { join } from "node:path";
@@ -8,6 +9,7 @@ import { text } from "node:stream/consumers";
 import { setTimeout as sleep } from "node:timers/promises";
 import { until } from "../../tools/filter/envoy.ts";
 import { startServe } from "../proxies/servers.mjs";
+import { command } from "../support/environment.mjs";
 
 export { until };
 
@@ -26,7 +28,14 @@ rules = [
 ]
 `;
 
-/** `sailcheck serve` as a front end, counting in `store` if there is one. */
+export const bundleOf = (input) =>
+  execFileSync(command, ["compile", "--config", "-", "--out", "-"], { input, stdio: "pipe" });
+
+/**
+ * `sailcheck serve` as a front end, counting in `store` if there is one.
+ * @param {{ after(stop: () => unknown): void }} t
+ * @param {{ store?: { url: string }, config?: string, isUp?: boolean, port?: number, file?: string }} options
+ */
 export async function serving(t, { store, config = CONFIG, isUp = true, ...options } = {}) {
   function writeSite(folder) {
     writeFileSync(join(folder, "sailcheck.toml"), config);
@@ -124,4 +133,15 @@ export async function assertCountedByBoth(front) {
     seen.push(`${status}${/observed="trial"/.test(headers["sailcheck-verdict"] ?? body) ? " observed" : ""}`);
   }
   assert.deepEqual(seen, ["200", "200 observed", "429 observed"]);
+}
+
+/** Gives a guarded front end once it has the bundle, in each of up to three isolates. */
+export async function untilLoaded(front) {
+  await until("the bundle", async () => {
+    for (let turn = 0; turn < 3; turn++) {
+      if ((await visit(front, { userAgent: BROWSER, ip: newAddress() })).body !== "no-claim") return false;
+    }
+    return true;
+  });
+  return front;
 }

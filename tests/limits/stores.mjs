@@ -9,6 +9,8 @@ export const skipWithout = (name) => skipUnless(program(`${name}-server`), `${na
 
 /**
  * `name` is `redis` or `valkey`. `flags` go to the server.
+ * @param {{ after(stop: () => unknown): void }} t
+ * @param {string} name
  * @param {{ port?: number, flags?: string[] }} options
  */
 export async function startStore(t, name, { port, flags = [] } = {}) {

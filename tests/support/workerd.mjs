@@ -52,23 +52,26 @@ const noNetwork = (request) => new Response(`no server stands in for ${request.u
  * Starts Workers that share the KV namespace `SAILCHECK`. Requests go to the first. Each takes:
  *
  * - `script` or `file`, as for `bundleWorker`;
- * - `name`, `date` and `flags` (of compatibility) and `env` (more of Miniflare's bindings);
+ * - `name`, `date` and `flags` (of compatibility), `env` (more of Miniflare's bindings) and `exports`;
  * - `outbound`, a function that answers its `fetch`, or one of Miniflare's outbound services. By default all get 502.
  *
  * Gives `{ miniflare, url, kv, logs, fetch(path, init), stop() }`. `logs` gathers `{ level, message }` of the console.
  */
 export async function startWorkers(...workers) {
   const logs = [];
-  const described = workers.map(async ({ name = "site", date, flags = [], env, outbound = noNetwork, ...source }) => ({
-    config: {
-      name,
-      compatibilityDate: date ?? COMPATIBILITY_DATE,
-      compatibilityFlags: flags,
-      manifest: await bundleWorker(source),
-      env: { SAILCHECK: { type: "kv", id: "sailcheck" }, ...env },
-    },
-    dev: { outboundService: typeof outbound === "function" ? { type: "fetcher", handler: outbound } : outbound },
-  }));
+  const described = workers.map(
+    async ({ name = "site", date, flags = [], env, exports, outbound = noNetwork, ...source }) => ({
+      config: {
+        name,
+        compatibilityDate: date ?? COMPATIBILITY_DATE,
+        compatibilityFlags: flags,
+        manifest: await bundleWorker(source),
+        ...(exports && { exports }),
+        env: { SAILCHECK: { type: "kv", id: "sailcheck" }, ...env },
+      },
+      dev: { outboundService: typeof outbound === "function" ? { type: "fetcher", handler: outbound } : outbound },
+    }),
+  );
   const miniflare = new Miniflare({
     host: "127.0.0.1",
     port: 0,

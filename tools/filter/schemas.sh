@@ -24,12 +24,12 @@ fi
 import json
 from cloudcoil.models.istio.extensions.v1alpha1 import TrafficExtension, WasmPlugin
 from cloudcoil.models.istio.networking.v1alpha3 import EnvoyFilter
-from cloudcoil.models.kubernetes.apps.v1 import Deployment
-from cloudcoil.models.kubernetes.core.v1 import ConfigMap, Namespace, PersistentVolumeClaim, Service
+from cloudcoil.models.kubernetes.apps.v1 import Deployment, StatefulSet
+from cloudcoil.models.kubernetes.core.v1 import ConfigMap, Namespace, Service
 from cloudcoil.models.kubernetes.networking.v1 import NetworkPolicy
 
 istio = [EnvoyFilter, TrafficExtension, WasmPlugin]
-kubernetes = [ConfigMap, Deployment, Namespace, NetworkPolicy, PersistentVolumeClaim, Service]
+kubernetes = [ConfigMap, Deployment, Namespace, NetworkPolicy, Service, StatefulSet]
 print(json.dumps({model.__name__: model.model_json_schema() for model in istio + kubernetes}))
 PYTHON
 

@@ -38,12 +38,12 @@ fn of_requests(counts: &Counts) -> Vec<MetricFamily> {
     let numbers: Vec<_> = counted.iter().map(|(labels, _)| labels.status.map(|status| status.to_string())).collect();
     let [mut requests, mut rejections, mut statuses, mut observed] = [const { BTreeMap::<Labels<'_>, u64>::new() }; 4];
     for ((verdict, count), status) in counted.iter().zip(&numbers) {
-        let values @ [_, service, _, rule] = verdict.values.each_ref().map(String::as_str);
-        let labels = || LABELS.into_iter().zip(values).collect();
-        *requests.entry(labels()).or_default() += count;
+        let values @ [_, service, ..] = verdict.values.each_ref().map(String::as_str);
+        let labels = || LABELS.into_iter().zip(values);
+        *requests.entry(labels().collect()).or_default() += count;
         if let Some(status) = status {
-            *rejections.entry(labels()).or_default() += count;
-            *statuses.entry(vec![("service", service), ("rule", rule), ("status", status)]).or_default() += count;
+            *rejections.entry(labels().collect()).or_default() += count;
+            *statuses.entry(labels().chain([("status", &**status)]).collect()).or_default() += count;
         }
         if let Some(rule) = &verdict.observed {
             *observed.entry(vec![("service", service), ("rule", rule)]).or_default() += count;

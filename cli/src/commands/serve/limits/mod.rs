@@ -84,8 +84,7 @@ impl Limits {
 
     /// How many counts each store has given, by their result.
     pub fn tally(&self) -> impl Iterator<Item = (&'static str, &'static str, u64)> {
-        let stores = STORE_NAMES.into_iter().zip(&self.tally).take(if self.redis.is_some() { usize::MAX } else { 1 });
-        stores.flat_map(|(store, [within, over])| {
+        STORE_NAMES.into_iter().zip(&self.tally).flat_map(|(store, [within, over])| {
             [(store, "within", within.load(Relaxed)), (store, "over", over.load(Relaxed))]
         })
     }
