@@ -29,6 +29,7 @@ small-workloads: setup-rust
 bench-native: setup-rust
 	cargo run --locked --release --quiet -p sailcheck-bench -- verdicts
 	cargo run --locked --release --quiet -p sailcheck-bench -- compiling
+	cargo run --locked --release --quiet -p sailcheck-bench -- robots
 
 test-bench-native: setup-rust
 	cargo run --locked --quiet -p sailcheck-bench -- quick >/dev/null

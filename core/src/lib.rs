@@ -47,6 +47,7 @@ pub use verify::{
     dns::{DnsBudget, DnsReply, DnsServers, Handled, LOOKUP_TIME_LIMIT_MS, Lookup, Question, RecordType, Transport},
     inquiry::{Inquiry, Need, Request, SIGNATURE_HEADERS},
     response::{Response, VERDICT_HEADER, VERDICT_NAME_PATTERN, is_verdict_name},
+    robots::{Robots, RobotsCrawler, RobotsLine, RobotsRuling},
     rules::{COUNTER_HEADER, COUNTER_TIME_LIMIT_MS, Count, Counter, Counters, KnownCounters, Per, Rule, RuleAction},
     signature::{
         Authority, AuthorityError, Key, Message, SignatureFailure, SignatureReport, SignatureStatus, directory_url,
@@ -78,7 +79,9 @@ pub use {
         lists::{AddressList, LIST_LIFETIME, ListFormat, MAX_LIST_SIZE},
         notation::{NotationError, parse_prefix},
         origin::{Origin, OriginError},
-        robots::{MAX_ROBOTS_SIZE, Robots, RobotsCrawler, RobotsFile, RobotsLine, RobotsRuling, robots_txt},
+        robots::{
+            MAX_ROBOTS_SIZE, ROBOTS_LIFETIME, RobotsBlock, RobotsContent, RobotsFile, RobotsHostError, RobotsText,
+        },
         url::{CheckedUrl, Host, MAX_PAGE_SIZE, MAX_URL_LENGTH, Refusal, Resource, test_address},
         url::{Link, MAX_HOSTS_PER_HEADER, links, links_to_document},
     },

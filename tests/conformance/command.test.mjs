@@ -13,7 +13,7 @@ for (const suite of suites) {
     const { explanations, headers } = checkAll(compileSuite(suite), requests);
     assert.equal(explanations.length, suite.cases.length);
     for (const [index, expected] of suite.cases.entries()) {
-      const { claims, shared, limit, ...verdict } = explanations[index];
+      const { claims, shared, limit, robots, ...verdict } = explanations[index];
       assert.deepEqual({ name: expected.name, ...verdict }, { name: expected.name, ...expected.verdict });
       assert.equal(headers[index], expected.header, expected.name);
       if (expected.claims) assert.deepEqual(claims.map(describeClaim), expected.claims, expected.name);

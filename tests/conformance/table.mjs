@@ -78,6 +78,10 @@ export function makeSuite(name, suite) {
       for (const entry of config.publishers?.filter(({ origin }) => url === `${origin}/.well-known/sail`) ?? []) {
         Object.assign(entry, { file, received: new Date(received) });
       }
+      for (const entry of config.robots?.filter((entry) => entry.url === url) ?? []) {
+        delete entry.url;
+        entry.file = file;
+      }
       for (const entry of config.lists?.filter(({ urls }) => urls?.includes(url)) ?? []) {
         const urls = entry.urls.filter((other) => other !== url);
         Object.assign(entry, { urls, files: [...(entry.files ?? []), file], received: new Date(received) });

@@ -60,8 +60,8 @@ test("each ruling that the conformance table cites is in the manual", () => {
       .matchAll(/rule = "([a-z ]+)"/g),
   ];
   assert.ok(cited.length > 100);
-  // Lists and rules have pages of their own.
-  const rulings = `${read("docs/conformance.md")}${read("docs/verdicts.md")}| lists | rules |`;
+  // Lists, rules and robots.txt have pages of their own.
+  const rulings = `${read("docs/conformance.md")}${read("docs/verdicts.md")}| lists | rules | robots |`;
   assert.deepEqual(
     cited.map(([, rule]) => rule).filter((rule) => !rulings.includes(`| ${rule} |`)),
     [],

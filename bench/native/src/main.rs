@@ -3,6 +3,7 @@
 mod compiling;
 mod peers;
 mod real;
+mod robots;
 mod site;
 mod timing;
 mod verdicts;
@@ -24,8 +25,11 @@ fn main() -> anyhow::Result<()> {
         ["workloads", folder, ref scales @ ..] => write_workloads(&real, Path::new(folder), scales),
         ["verdicts"] => verdicts::run(&real, Effort::Full),
         ["compiling"] => compiling::run(&real, Effort::Full),
-        ["quick"] => verdicts::run(&real, Effort::Quick).and_then(|()| compiling::run(&real, Effort::Quick)),
-        _ => anyhow::bail!("usage: sailcheck-bench verdicts | compiling | quick | workloads FOLDER [SCALE…]"),
+        ["robots"] => robots::run(Effort::Full),
+        ["quick"] => verdicts::run(&real, Effort::Quick)
+            .and_then(|()| compiling::run(&real, Effort::Quick))
+            .and_then(|()| robots::run(Effort::Quick)),
+        _ => anyhow::bail!("usage: sailcheck-bench verdicts | compiling | robots | quick | workloads FOLDER [SCALE…]"),
     }
 }
 

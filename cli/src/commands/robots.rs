@@ -1,35 +1,103 @@
 //! `sailcheck robots`
 
-use std::io::Write;
+use std::io::{self, Write};
+use std::path::{Path, PathBuf};
 
-use sailcheck_core::robots_txt;
+use sailcheck_core::{MAX_ROBOTS_SIZE, Printable, RobotsBlock, RobotsHostError, RobotsText};
+use similar::TextDiff;
 
+use crate::exit::Wanting;
 use crate::options::Format;
-use crate::output;
 use crate::site::Site;
 use crate::state::options::SiteOption;
+use crate::{diagnostics, files, output};
 
-const HEADING: &str = "\
-# From the rules in sailcheck.toml. A crawler that is named here ignores the group
-# for `*`, so repeat in its group the lines that it should still follow.
-";
-
-/// Print the robots.txt groups that match the rules
+/// Keep robots.txt in step with the rules
 ///
-/// They ask each crawler to keep away from what `[[rules]]` would reject, in observe mode too.
+/// Asks each crawler to keep away from what `[[rules]]` would reject, in observe mode too. Without a file, it prints
+/// only the groups that are safe to append to any robots.txt: those that close the whole site to a name.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sailcheck robots > robots.txt")]
+#[command(after_help = "Example:\n  sailcheck robots --update public/robots.txt")]
 pub struct Args {
+    /// Rewrite sailcheck's block in this robots.txt, or add one, and keep the rest. With -, it is read from standard
+    /// input and printed
+    #[arg(long, value_name = "FILE")]
+    update: Option<PathBuf>,
+    /// Show what --update would change in this file, and exit with 1 if there is anything
+    #[arg(long, value_name = "FILE", conflicts_with = "update")]
+    check: Option<PathBuf>,
+    /// The host that serves the file. Needed where rules have `hosts`
+    #[arg(long)]
+    host: Option<String>,
     #[command(flatten)]
     site: SiteOption,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let groups = robots_txt(&Site::load(&args.site.config, Format::Text)?.config);
-    if groups.is_empty() {
-        output::note(format_args!("No rule rejects a genuine crawler, so there is nothing to ask of one."));
-    } else {
-        write!(output::stdout(), "{HEADING}\n{groups}")?;
+    let site = Site::load(&args.site.config, Format::Text)?;
+    let block = RobotsBlock::new(&site.config, args.host.as_deref()).map_err(|error| match error {
+        RobotsHostError::Missing(_) => anyhow::anyhow!("{error}; name one with --host"),
+        _ => anyhow::anyhow!("--host: {error}"),
+    })?;
+    match (&args.update, &args.check) {
+        (Some(path), _) => update(&block, path),
+        (_, Some(path)) => check(&block, path),
+        _ => print(&block),
     }
+}
+
+fn print(block: &RobotsBlock) -> anyhow::Result<()> {
+    let text = block.appendix();
+    write_notes(&text);
+    if text.bytes.is_empty() && text.notes.is_empty() {
+        output::note("No rule rejects a genuine crawler, so there is nothing to ask of one.");
+    }
+    Ok(io::stdout().lock().write_all(&text.bytes)?)
+}
+
+fn update(block: &RobotsBlock, path: &Path) -> anyhow::Result<()> {
+    let (before, after) = before_and_after(block, path)?;
+    if files::is_standard(path) {
+        return files::replace(path, &after);
+    }
+    let outcome = match (after == before, path.exists()) {
+        (true, true) => "is in step with the rules already",
+        (true, false) => "was not created, since there is nothing to ask of a crawler",
+        (false, true) => files::replace(path, &after).map(|()| "is now in step with the rules")?,
+        (false, false) => files::replace(path, &after).map(|()| "was created")?,
+    };
+    output::note(format_args!("{} {outcome}.", Printable(path.display())));
     Ok(())
+}
+
+fn check(block: &RobotsBlock, path: &Path) -> anyhow::Result<()> {
+    let ((before, after), name) = (before_and_after(block, path)?, files::name(path));
+    if after == before {
+        output::note(format_args!("{} is in step with the rules.", Printable(&name)));
+        return Ok(());
+    }
+    let [before, after] = [&before, &after].map(|bytes| String::from_utf8_lossy(bytes));
+    // Past the timeout the difference is still right, though no longer the shortest.
+    let difference = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&*before, &*after);
+    let difference = difference.unified_diff().header(&name, "after --update").to_string();
+    let mut stdout = output::stdout();
+    for line in difference.split(['\r', '\n']).filter(|line| !line.is_empty()) {
+        writeln!(stdout, "{}", Printable(line))?;
+    }
+    Err(Wanting::Because(format!("{name} is out of step with the rules; run `sailcheck robots --update` on it")).into())
+}
+
+/// A file that does not exist yet is an empty one, as it is to a crawler.
+fn before_and_after(block: &RobotsBlock, path: &Path) -> anyhow::Result<(Vec<u8>, Vec<u8>)> {
+    let is_absent = !files::is_standard(path) && matches!(path.try_exists(), Ok(false));
+    let before = if is_absent { Vec::new() } else { files::read(path, MAX_ROBOTS_SIZE)? };
+    let (checked, name) = (block.update(&before), files::name(path));
+    diagnostics::write(&mut anstream::stderr(), &name, &before, &checked.diagnostics)?;
+    let text = checked.value.ok_or_else(|| Wanting::Because(format!("{name} cannot be updated")))?;
+    write_notes(&text);
+    Ok((before, text.bytes))
+}
+
+fn write_notes(text: &RobotsText) {
+    text.notes.iter().for_each(|note| output::note(Printable(note)));
 }

@@ -107,11 +107,12 @@ impl Fetcher {
         let exchange = Exchange::start(stream, request).await.map_err(|error| {
             route.failure(FailureKind::Network, format_args!("no HTTP response came: {}", cause(&error)))
         })?;
-        if handle_head(route, &exchange.response)? == Step::Request {
+        let step = handle_head(route, &exchange.response)?;
+        if step == Step::Request {
             return Ok(None);
         }
         let (head, incoming) = exchange.response.into_parts();
-        let body = body::read(route, &head.headers, incoming).await?;
+        let body = if step == Step::ReadBody { body::read(route, &head.headers, incoming).await? } else { Vec::new() };
         Ok(Some(Fetched { url: route.url().clone(), redirects: route.redirects().into(), headers: head.headers, body }))
     }
 }

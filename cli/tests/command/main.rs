@@ -8,6 +8,7 @@ mod check_evidence;
 mod fetching;
 mod holder;
 mod publisher;
+mod robots;
 mod sources;
 mod support;
 mod version_1;

@@ -138,7 +138,7 @@ fn what_the_comments_of_init_suggest_is_valid() {
             .json();
         assert_eq!((verdict["rule"].as_str(), verdict["action"] == "reject"), (rule, rule.is_some()), "{name} {path}");
     }
-    let robots = folder.run("robots --config site.toml").stdout;
+    let robots = folder.run("robots --config site.toml --update -").stdout;
     let group_of = |name| robots.split("\n\n").find(|group| group.contains(&format!("User-agent: {name}\n")));
     assert!(
         group_of("Google-Extended")

@@ -5,6 +5,8 @@ use alloc::vec::Vec;
 
 use super::config::{EvidenceSpec, Pin, Selection};
 use super::resolved::{ResolvedSource, SetLists, WHOLE_LIST, plain_ranges};
+use super::robots::Habits;
+use crate::pack::robots::Fallbacks;
 use crate::pack::site::{SharedEvidence, Site, SitePolicy, SiteService, SiteSource};
 use crate::verify::bundle::records::Completeness;
 use crate::{Config, ListedService, NameIndex};
@@ -13,9 +15,13 @@ use crate::{Config, ListedService, NameIndex};
 pub(super) fn assemble(config: &Config, resolved: &[ResolvedSource]) -> Site {
     let mut assembler = Assembler::default();
     resolved.iter().for_each(|source| assembler.add_source(source));
-    let services = config.pins.list.iter().map(|pin| assembler.service(pin)).collect();
+    let services = config.pins.list.iter().map(|pin| assembler.service(pin, fallbacks(config, pin))).collect();
     let settings = &config.policy;
     let cdns = settings.cdns.iter().flat_map(|cdn| &cdn.prefixes);
+    let mut robots_hosts =
+        Vec::from_iter(config.robots.iter().map(|(host, &source)| (host.clone(), assembler.index(source))));
+    // The narrowest pattern that matches gives a host its file.
+    robots_hosts.sort_by_key(|(host, _)| (host.starts_with('*'), usize::MAX - host.len()));
     let policy = SitePolicy {
         space: config.space,
         exempt_paths: settings.exempt_paths.clone(),
@@ -26,6 +32,7 @@ pub(super) fn assemble(config: &Config, resolved: &[ResolvedSource]) -> Site {
         authorities: settings.authorities.clone(),
         asks_dns: config.dns.enabled,
         dns_wait_ms: config.dns.wait_ms,
+        robots_hosts,
     };
     Site {
         policy,
@@ -36,6 +43,12 @@ pub(super) fn assemble(config: &Config, resolved: &[ResolvedSource]) -> Site {
         services,
         rules: config.rules.clone(),
     }
+}
+
+/// A site without `[[robots]]` needs none.
+fn fallbacks(config: &Config, pin: &Pin) -> Fallbacks {
+    let profile = config.pins.profile_of(pin).filter(|_| !config.robots.is_empty());
+    profile.map(|profile| Habits::built_in().fallbacks(&pin.name.value, &profile.category)).unwrap_or_default()
 }
 
 #[derive(Default)]
@@ -67,7 +80,7 @@ impl<'c> Assembler<'c> {
         self.specs.get(selection.source).map_or(0, |(first, ..)| first + selection.labels) as u32
     }
 
-    fn service(&mut self, Pin { name, profile, evidence, .. }: &Pin) -> SiteService {
+    fn service(&mut self, Pin { name, profile, evidence, .. }: &Pin, robots: Fallbacks) -> SiteService {
         let mut completeness = match (evidence.lists_exhaustive, evidence.complete) {
             (Some(true), _) => Completeness::Lists,
             (_, true) => Completeness::ListsAndDns,
@@ -91,7 +104,7 @@ impl<'c> Assembler<'c> {
             bindings.push((self.index(document), self.set_lists.number(service.map_or(&[], |service| &service.sets))));
         }
         let (name, family, profile) = (name.value.as_str().into(), evidence.family, *profile as u32);
-        SiteService { name, family, profile, evidence: self.shared_evidence(evidence), completeness, bindings }
+        SiteService { name, family, profile, evidence: self.shared_evidence(evidence), completeness, bindings, robots }
     }
 
     fn shared_evidence(&mut self, evidence: &EvidenceSpec) -> u32 {

@@ -2,7 +2,8 @@
 
 use crate::compile::diagnostic::{Checked, Code, Report};
 use crate::{
-    AddressList, DIRECTORY_LIFETIME, Document, KeyDirectory, MAX_BUNDLE_SIZE, SourceKind, SourceSpec, Timestamp,
+    AddressList, DIRECTORY_LIFETIME, Document, KeyDirectory, MAX_BUNDLE_SIZE, ROBOTS_LIFETIME, RobotsContent,
+    SourceKind, SourceSpec, Timestamp,
 };
 
 const WRONG_FORMAT: Code = Code::error("wrong-format");
@@ -20,6 +21,8 @@ pub enum Content {
     List(AddressList),
     /// A signer's keys.
     Keys(KeyDirectory),
+    /// The site's robots.txt.
+    Robots(RobotsContent),
 }
 
 impl SourceSpec {
@@ -30,6 +33,7 @@ impl SourceSpec {
             SourceKind::Document => Document::read(&mut report, self.space).map(Content::Document),
             SourceKind::List => self.read_list(&mut report).map(Content::List),
             SourceKind::Keys => KeyDirectory::read(&mut report, self.space).map(Content::Keys),
+            SourceKind::Robots => return RobotsContent::parse(body, self.local.is_some()).map(Content::Robots),
         };
         report.finish(content)
     }
@@ -66,7 +70,13 @@ impl Content {
             Self::Document(document) => document.effective_expiry(received),
             Self::List(_) => AddressList::effective_expiry(received),
             Self::Keys(_) => received.plus_seconds(DIRECTORY_LIFETIME),
+            Self::Robots(_) => self.fixed_expiry().unwrap_or(received.plus_seconds(ROBOTS_LIFETIME)),
         }
+    }
+
+    /// The expiry of a copy that needs no time of receipt: a local robots.txt stays in force for good.
+    pub(super) fn fixed_expiry(&self) -> Option<Timestamp> {
+        matches!(self, Self::Robots(RobotsContent { is_local: true, .. })).then_some(Timestamp::LATEST)
     }
 
     /// When the publisher says that it last changed.
@@ -74,7 +84,7 @@ impl Content {
         match self {
             Self::Document(document) => Some(document.modified()),
             Self::List(list) => list.created(),
-            Self::Keys(_) => None,
+            Self::Keys(_) | Self::Robots(_) => None,
         }
     }
 }

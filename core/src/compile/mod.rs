@@ -189,6 +189,9 @@ fn credible_receipt(
     now: Timestamp,
     report: &mut Report<'_>,
 ) -> Option<Timestamp> {
+    if content.fixed_expiry().is_some() {
+        return None;
+    }
     let stated = match spec.local {
         // The configuration's time may be that of a newer file, which is held back.
         Some(LocalCopy { received: Receipt::At(time), .. }) if !held.doubted => Some(time),

@@ -25,15 +25,8 @@ pub(super) struct ResolvedSource {
 impl ResolvedSource {
     pub(super) fn missing(spec: &SourceSpec) -> Self {
         let selections = spec.selections.iter().map(|labels| SiteSource {
-            url: spec.url.as_str().into(),
-            kind: spec.kind,
             selection: labels.join("\n").into(),
-            state: CopyState::Missing,
-            received: None,
-            modified: None,
-            expires: None,
-            addresses: Ranges::default(),
-            keys: Vec::new(),
+            ..SiteSource::missing(&spec.url, spec.kind)
         });
         Self { selections: selections.collect(), set_lists: Vec::new(), listed: None, size: 0 }
     }
@@ -44,7 +37,7 @@ impl ResolvedSource {
         let mut set_lists = SetLists::default();
         for (source, labels) in resolved.selections.iter_mut().zip(&spec.selections) {
             (source.state, source.received, source.modified) = (state, received, content.modified());
-            source.expires = received.map(|received| content.effective_expiry(received));
+            source.expires = content.fixed_expiry().or(received.map(|received| content.effective_expiry(received)));
             match &content {
                 Content::Document(document) => {
                     source.addresses = Ranges::of(document.resolve().iter().map(|resolved| {
@@ -56,6 +49,7 @@ impl ResolvedSource {
                     source.addresses = plain_ranges(list.prefixes(labels), set_lists.number(WHOLE_LIST))
                 }
                 Content::Keys(directory) => source.keys = directory.keys().to_vec(),
+                Content::Robots(robots) => source.robots = robots.groups.clone(),
             }
             resolved.size += source.size(&set_lists.lists);
         }

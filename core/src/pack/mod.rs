@@ -7,6 +7,7 @@ pub(crate) mod addresses;
 pub(crate) mod migration;
 mod patterns;
 mod plans;
+pub(crate) mod robots;
 pub(crate) mod rule;
 mod rule_index;
 pub(crate) mod site;

@@ -23,6 +23,8 @@ pub(crate) struct RuleSpec {
     pub(crate) paths: Vec<Box<str>>,
     pub(crate) query_keys: Vec<Box<str>>,
     pub(crate) networks: Vec<Prefix>,
+    /// Whether it matches only what robots.txt disallows.
+    pub(crate) asks_robots_txt: bool,
     pub(crate) answer: Answer,
     pub(crate) limit: Limit,
 }
@@ -33,6 +35,8 @@ pub(crate) struct Subjects {
     /// Ascending indexes of the site's services.
     pub(crate) services: Vec<u32>,
     pub(crate) categories: Vec<Box<str>>,
+    /// Names that exist only in robots.txt, as the catalogue spells them.
+    pub(crate) robots_names: Vec<Box<str>>,
 }
 
 /// How a rule rejects.
@@ -55,7 +59,7 @@ pub(crate) struct Limit {
 
 impl Subjects {
     pub(crate) fn is_empty(&self) -> bool {
-        self.services.is_empty() && self.categories.is_empty()
+        self.services.is_empty() && self.categories.is_empty() && self.robots_names.is_empty()
     }
 
     pub(crate) fn has_category(&self, category: &str) -> bool {
@@ -83,6 +87,15 @@ impl RuleSpec {
         }
     }
 
+    /// Whether it covers a name that exists only in robots.txt.
+    #[cfg(feature = "compile")]
+    pub(crate) fn covers_robots_name(&self, name: &str, category: &str) -> bool {
+        let has = |subjects: &Subjects| subjects.robots_names.iter().any(|own| **own == *name);
+        let by_category = self.relation_to(u32::MAX, category);
+        let is_excepted = by_category.is_excepted || has(&self.except);
+        Relation { is_named: has(&self.subjects), is_excepted, ..by_category }.covers(self.action, false, false)
+    }
+
     /// Its patterns for one part of a request, in the form in which a request is held against them.
     pub(crate) fn patterns(&self, part: Part) -> Vec<Vec<u8>> {
         let is_loose = !self.action.is_a_pass();
@@ -108,12 +121,13 @@ impl RuleSpec {
             clause("the path falls under", &self.paths),
             clause("the query has", &self.query_keys),
             clause("the address lies in", &self.networks),
+            self.asks_robots_txt.then(|| "robots.txt disallows the request".into()),
         ];
         clauses.into_iter().flatten().collect::<Vec<_>>().join("; ")
     }
 }
 
-fn with_wildcards(pattern: &[u8]) -> Vec<u8> {
+pub(super) fn with_wildcards(pattern: &[u8]) -> Vec<u8> {
     pattern.iter().map(|&byte| if byte == b'*' { WILDCARD } else { byte }).collect()
 }
 

@@ -39,12 +39,13 @@ pub(super) fn add_rules(tables: &mut OwnedTables, site: &Site) {
         let condition = categories.entry(category).or_insert_with(|| next(&mut condition_count));
         record.category_condition = (*condition).into();
     }
-    // No service has a category that is missing here, so it gets a condition that nothing meets.
+    // No service has a category that is missing here, and no request has a name that exists only in robots.txt.
+    // Both get a condition that nothing meets.
     let nobody = next(&mut condition_count);
     let conditions_of = |subjects: &Subjects| {
         let names = subjects.services.iter().map(|service| FIRST_NAME_CONDITION.saturating_add(*service).min(nobody));
         let categories = subjects.categories.iter().map(|name| categories.get(&**name).copied().unwrap_or(nobody));
-        set_of(names.chain(categories)).into_iter().collect()
+        set_of(names.chain(categories).chain(subjects.robots_names.iter().map(|_| nobody))).into_iter().collect()
     };
     let asked = site.rules.iter().map(|rule| Asked {
         outcomes: (0..FIRST_NAME_CONDITION).filter(|outcome| rule.outcomes.0 >> outcome & 1 == 1).collect(),
@@ -124,6 +125,7 @@ impl Index<'_> {
                 subjects: tables.add_numbers(asked.subjects.iter().copied()),
                 except: tables.add_numbers(asked.except.iter().copied()),
                 parts: asked.parts.each_ref().map(|conditions| tables.add_numbers(conditions.iter().copied())),
+                asks_robots_txt: rule.asks_robots_txt,
                 status: rule.status().into(),
                 message: tables.add_text(&rule.answer.message),
                 headers: tables.add_strings(rule.answer.headers.iter().flat_map(|(name, value)| [&**name, &**value])),
@@ -164,8 +166,8 @@ impl Index<'_> {
         let mut for_everyone = [0_u8; 2];
         let mut by_subject = vec![[0_u8; 2]; self.condition_count as usize];
         for (rule, asked) in self.rules.iter().zip(&self.asked) {
-            let needs_target =
-                [Part::Host, Part::Path, Part::Query].iter().any(|&part| !asked.parts[part as usize].is_empty());
+            let needs_target = rule.asks_robots_txt
+                || [Part::Host, Part::Path, Part::Query].iter().any(|&part| !asked.parts[part as usize].is_empty());
             let add = |[ruled, with_target]: &mut [u8; 2]| {
                 *ruled |= rule.outcomes.0;
                 *with_target |= if needs_target { rule.outcomes.0 } else { 0 };

@@ -3,6 +3,7 @@
 use alloc::{boxed::Box, vec::Vec};
 
 use super::addresses::Ranges;
+use super::robots::{Fallbacks, RobotsSpec};
 use super::rule::RuleSpec;
 use crate::verify::bundle::records::{Completeness, CopyState, KeyRecord};
 use crate::{Authority, HostPattern, Key, SourceKind, Space, Timestamp};
@@ -38,6 +39,8 @@ pub(crate) struct SitePolicy {
     pub(crate) authorities: Vec<Authority>,
     pub(crate) asks_dns: bool,
     pub(crate) dns_wait_ms: u32,
+    /// Host patterns, each with the source that is its robots.txt.
+    pub(crate) robots_hosts: Vec<(Box<str>, u32)>,
 }
 
 #[derive(Clone, Debug)]
@@ -53,15 +56,32 @@ pub(crate) struct SiteSource {
     pub(crate) expires: Option<Timestamp>,
     pub(crate) addresses: Ranges,
     pub(crate) keys: Vec<Key>,
+    pub(crate) robots: RobotsSpec,
 }
 
 impl SiteSource {
+    /// One without a copy.
+    pub(crate) fn missing(url: &str, kind: SourceKind) -> Self {
+        Self {
+            url: url.into(),
+            kind,
+            selection: Box::default(),
+            state: CopyState::Missing,
+            received: None,
+            modified: None,
+            expires: None,
+            addresses: Ranges::default(),
+            keys: Vec::new(),
+            robots: RobotsSpec::default(),
+        }
+    }
+
     /// About how many bytes its copy takes in a bundle.
     #[cfg_attr(not(feature = "compile"), expect(dead_code, reason = "only the compiler leaves sources out"))]
     pub(crate) fn size(&self, set_lists: &[Box<[u32]>]) -> usize {
         let set_lists: usize = set_lists.iter().map(|sets| 8 + 4 * sets.len()).sum();
         let keys = self.keys.iter().map(|key| size_of::<KeyRecord>() + key.thumbprint.len()).sum::<usize>();
-        8 * self.addresses.ipv4.len() + 20 * self.addresses.ipv6.len() + set_lists + keys
+        8 * self.addresses.ipv4.len() + 20 * self.addresses.ipv6.len() + set_lists + keys + self.robots.size()
     }
 }
 
@@ -85,6 +105,7 @@ pub(crate) struct SiteService {
     pub(crate) completeness: Completeness,
     /// Its document or each of its lists, with the set list that it sends from there.
     pub(crate) bindings: Vec<(u32, u32)>,
+    pub(crate) robots: Fallbacks,
 }
 
 /// A service's evidence besides its document or lists. Many services share it.

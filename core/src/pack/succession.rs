@@ -6,6 +6,7 @@
 use alloc::collections::BTreeMap;
 use alloc::{string::String, vec::Vec};
 
+use super::robots::RobotsSpec;
 use crate::verify::bundle::records::{Binding, Completeness, OwnedTables, SourceRecord};
 use crate::verify::signature::keys_of;
 use crate::{Bundle, BundleError, MAX_BUNDLE_SIZE, Source, SourceKind, Space, Timestamp};
@@ -69,8 +70,10 @@ fn carry_over(present: &Bundle, offered: &Bundle, now: Timestamp) -> Option<(Vec
             moves.dedup_by_key(|&mut (.., url)| url);
             return Some((bytes, moves.into_iter().map(|(.., url)| url.into()).collect()));
         }
-        let ranges = |source: u32| from.sources.get(source as usize).map(|source| source.addresses);
-        let size = |source| ranges(source).map(|map| 2 * map.ipv4.range().len() + 5 * map.ipv6.range().len());
+        let size = |source: u32| {
+            let SourceRecord { addresses, robots, .. } = from.sources.get(source as usize)?;
+            Some(2 * addresses.ipv4.range().len() + 5 * addresses.ipv6.range().len() + 20 * robots.lines.range().len())
+        };
         moves.remove((0..moves.len()).max_by_key(|&index| size(moves[index].0))?);
     }
     None
@@ -96,8 +99,9 @@ impl Carrier<'_> {
         ranges.renumber_sets(|set_list| self.copy_set_list(set_list));
         let addresses = self.to.add_ranges(&ranges);
         let keys = self.to.add_keys(&keys_of(self.present.tables(), &source));
+        let robots = self.to.add_robots(&RobotsSpec::read(self.present.tables(), &source.robots));
         *self.to.sources.get_mut(to as usize)? =
-            SourceRecord { url: named.url, selection: named.selection, addresses, keys, ..source };
+            SourceRecord { url: named.url, selection: named.selection, addresses, keys, robots, ..source };
         if source.kind == SourceKind::Document {
             (0..self.to.services.len()).for_each(|service| _ = self.rebind(service, from, to));
         }

@@ -41,6 +41,7 @@ fn add_policy(tables: &mut OwnedTables, Site { policy, .. }: &Site) {
     tables.policy.proxy_lists = tables.add_numbers(policy.proxy_lists.iter().copied());
     tables.policy.asks_dns = policy.asks_dns;
     tables.policy.dns_wait_ms = policy.dns_wait_ms.into();
+    tables.add_robots_hosts(&policy.robots_hosts);
 }
 
 fn source_record(tables: &mut OwnedTables, source: &SiteSource) -> SourceRecord {
@@ -54,6 +55,7 @@ fn source_record(tables: &mut OwnedTables, source: &SiteSource) -> SourceRecord 
         expires: time(source.expires),
         addresses: tables.add_ranges(&source.addresses),
         keys: tables.add_keys(&source.keys),
+        robots: tables.add_robots(&source.robots),
     }
 }
 
@@ -130,6 +132,8 @@ fn add_services(tables: &mut OwnedTables, site: &Site) {
             has_keys,
             operator_lists,
             operator_host_patterns,
+            robots_fallbacks: tables.add_strings(service.robots.names.iter().copied()),
+            robots_twin: tables.add_text(service.robots.twin),
             ..ServiceRecord::default()
         };
         tables.services.push(record);
@@ -193,7 +197,7 @@ fn add_names(tables: &mut OwnedTables, site: &Site) {
 }
 
 /// It is at most half full.
-fn hash_table(names: &[&str]) -> Vec<U32> {
+pub(super) fn hash_table(names: &[&str]) -> Vec<U32> {
     let mut slots = vec![U32::ZERO; if names.is_empty() { 0 } else { (2 * names.len()).next_power_of_two() }];
     for (entry, name) in (1_u32..).zip(names) {
         if let Some(free) = names::probes(name.as_bytes(), slots.len()).find(|&slot| slots[slot] == 0) {

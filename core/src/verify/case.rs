@@ -1,20 +1,23 @@
 //! The steps from a request's claims to its verdict. Each step runs once, as soon as its facts are known.
 
-use alloc::boxed::Box;
+use alloc::{boxed::Box, vec::Vec};
 
 use super::address::Client;
 use super::claims::{Claim, ClaimKind, Claims};
 use super::decision::{self, Choice};
 use super::evidence::{dns, lists};
+use super::robots::{self, Visit};
 use super::rules::{self, MetConditions, Outcomes, Target};
 use super::signature::Signatures;
 use super::verdict::{Finding, Refusal, VerdictKey};
-use crate::{Bundle, Count, Hosts, Need};
+use crate::{Bundle, Count, Hosts, Need, RobotsRuling};
 
 /// What is known and concluded of one request so far. A fact is `None` until the front end supplies it.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Case {
     pub(super) claims: Claims,
+    /// The header, where a robots.txt may know the crawler by a word in it. Otherwise empty.
+    user_agent: Vec<u8>,
     /// The inner `None` is a request without signature headers.
     pub(super) signatures: Option<Option<Box<Signatures>>>,
     pub(super) client: Option<Client>,
@@ -46,9 +49,25 @@ impl Case {
     #[inline]
     pub(super) fn start(&mut self, bundle: &Bundle, user_agent: &[u8]) {
         self.claims.read(bundle.tables(), user_agent);
+        if bundle.has_robots() {
+            self.keep_user_agent(bundle, user_agent);
+        }
         self.signatures = bundle.tables().signers.is_empty().then_some(None);
         (self.client, self.hosts, self.target, self.count) = (None, None, None, None);
         (self.next, self.verdict) = (Step::CompleteClaims, VerdictKey::default());
+    }
+
+    fn keep_user_agent(&mut self, bundle: &Bundle, user_agent: &[u8]) {
+        self.user_agent.clear();
+        if self.claims.list.iter().any(|claim| robots::hides_its_name(bundle.tables(), claim)) {
+            self.user_agent.extend_from_slice(user_agent);
+        }
+    }
+
+    /// What the site's robots.txt says of the request, as one of its claims. `None` without a copy in force.
+    pub(super) fn robots_ruling<'b>(&self, bundle: &'b Bundle, claim: &Claim) -> Option<RobotsRuling<'b>> {
+        let (target, now) = (self.target.as_ref()?, self.client?.now);
+        Visit { bundle, target, now, claims: &self.claims.list, user_agent: &self.user_agent }.ruling(claim)
     }
 
     /// Takes the steps that the known facts allow.
@@ -136,7 +155,7 @@ impl Case {
     }
 
     fn match_rules(&mut self, bundle: &Bundle, client: &Client) -> Result<(), Need> {
-        let (claims, has_exempt_token) = (&mut self.claims.list[..], self.claims.has_exempt_token);
+        let (claims, has_exempt_token) = (&self.claims.list[..], self.claims.has_exempt_token);
         let needs_target = claims.iter().filter(|claim| claim.kind != ClaimKind::Mention).any(|claim| {
             let service = bundle.service(claim.service);
             service.is_some_and(|service| Outcomes(service.record.outcomes_that_need_target).has(claim.outcome()))
@@ -146,11 +165,16 @@ impl Case {
         if needs_target {
             met.read_target(bundle.tables(), self.target.as_ref().ok_or(Need::Target)?);
         }
-        for claim in claims.iter_mut().filter(|claim| claim.kind != ClaimKind::Mention) {
-            let Some(service) = bundle.service(claim.service) else { continue };
+        for index in 0..claims.len() {
+            let claim = &self.claims.list[index];
+            let Some(service) = bundle.service(claim.service).filter(|_| claim.kind != ClaimKind::Mention) else {
+                continue;
+            };
             if Outcomes(service.record.ruled_outcomes).has(claim.outcome()) {
-                claim.judgement.rules = rules::search(service, claim.outcome(), &met);
+                let is_disallowed = || self.robots_ruling(bundle, claim).is_some_and(|ruling| ruling.disallowed);
+                self.claims.list[index].judgement.rules = rules::search(service, claim.outcome(), &met, &is_disallowed);
             }
+            let claim = &mut self.claims.list[index];
             claim.judgement.refusal = decision::refusal(service, claim, has_exempt_token);
         }
         Ok(())

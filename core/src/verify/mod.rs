@@ -13,6 +13,7 @@ pub(crate) mod evidence;
 pub(crate) mod inquiry;
 pub(crate) mod patterns;
 pub(crate) mod response;
+pub(crate) mod robots;
 pub(crate) mod rules;
 pub(crate) mod signature;
 pub(crate) mod timestamp;

@@ -16,6 +16,9 @@ impl Timestamp {
     /// Before every expiry. As `now`, it judges a request with expiry set aside.
     pub const EARLIEST: Self = Self(i64::MIN);
 
+    /// The last that RFC 3339 can write. As an expiry, it never comes.
+    pub const LATEST: Self = Self(LAST_MILLIS);
+
     /// The instant that many milliseconds after the epoch.
     pub const fn from_millis(millis: i64) -> Self {
         Self(millis)

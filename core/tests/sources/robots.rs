@@ -1,73 +1,370 @@
-//! robots.txt asks of a genuine crawler just what the rules would do to it.
+//! The block in robots.txt asks of a genuine crawler just what the rules would do to it.
 
-use sailcheck_core::{Action, Config, Request, robots_txt};
+use std::io::Write;
+use std::process::{Command, Stdio};
+
+use fastrand::Rng;
+use sailcheck_core::{Action, Config, MAX_ROBOTS_SIZE, Request, RobotsBlock, RobotsFile, RobotsHostError, RobotsText};
 
 use crate::{NOW, bundle, valid};
 
 const SITE: &str = "
-    policy = { mode = 'enforce', exempt_paths = ['/robots.txt', '/a/open'] }
-    lists = [{ origin = 'example.com', services = ['ListedBot'], category = 'search', prefixes = ['8.8.8.8'] }]
-    names = [{ origin = 'example.net', services = ['NamedBot'], category = 'ai-training' }]
+    policy.mode = 'enforce'
+    catalogue.names = ['Googlebot', 'bingbot', 'msnbot', 'GPTBot', 'ClaudeBot', 'ChatGPT-User']
 ";
 
-fn robots(rules: &str) -> String {
-    robots_txt(&valid(Config::parse(format!("{SITE}rules = [{rules}]").as_bytes())))
+const WORDPRESS: &str = "User-agent: *\nDisallow: /wp-admin/\nAllow: /wp-admin/admin-ajax.php\nCrawl-delay: 10\n";
+const NO_TRAINING: &str = "{ name = 'a', categories = ['ai-training'], action = 'reject' }";
+
+fn config(site: &str, rules: &str) -> Config {
+    valid(Config::parse(format!("{site}\nrules = [{rules}]").as_bytes()))
+}
+
+fn block(rules: &str) -> RobotsBlock {
+    RobotsBlock::new(&config(SITE, rules), None).unwrap()
+}
+
+fn text(text: &RobotsText) -> &str {
+    str::from_utf8(&text.bytes).unwrap()
+}
+
+fn updated(file: &str, rules: &str) -> RobotsText {
+    valid(block(rules).update(file.as_bytes()))
+}
+
+/// The lines below a name in the last group that has it, joined by `|`.
+fn group(robots: &RobotsText, name: &str) -> Option<String> {
+    let group = text(robots).rsplit("\n\n").find(|group| group.contains(&format!("User-agent: {name}\n")))?;
+    let lines = group.lines().filter(|line| !line.starts_with('#') && !line.starts_with("User-agent"));
+    Some(lines.collect::<Vec<_>>().join("|"))
+}
+
+fn forbids(file: &[u8], name: &str, target: &str) -> bool {
+    valid(RobotsFile::parse(file)).robots().crawler(name, "search").ruling(target.as_bytes()).disallowed
 }
 
 #[test]
-fn a_category_takes_in_the_names_that_only_robots_txt_has() {
-    let text = robots("{ name = 'a', categories = ['ai-training'], action = 'reject' }");
-    let names = "User-agent: Applebot-Extended\nUser-agent: Google-Extended\nUser-agent: NamedBot\n";
-    assert_eq!(text, format!("{names}Allow: /a/open$\nAllow: /a/open?\nDisallow: /\n"));
-    let text = robots("{ name = 'a', services = ['NamedBot'], paths = ['/$/*'], action = 'reject' }");
-    assert_eq!(text, "User-agent: NamedBot\nDisallow: /%24/\n");
+fn a_new_group_carries_over_what_the_crawler_obeyed() {
+    let robots = updated(WORDPRESS, "{ name = 'a', services = ['Googlebot'], paths = ['/cart/*'], action = 'reject' }");
+    let carried = "Crawl-delay: 10|Disallow: /wp-admin/|Allow: /wp-admin/admin-ajax.php";
+    assert_eq!(group(&robots, "Googlebot").unwrap(), format!("{carried}|Disallow: /cart/"));
+    // No rule is about Applebot, which would otherwise follow Googlebot's new group.
+    assert_eq!(group(&robots, "Applebot").unwrap(), carried);
+    // Googlebot-News sends Googlebot's header, so the rule rejects it too.
+    assert_eq!(group(&robots, "Googlebot-News"), group(&robots, "Googlebot"));
+    assert_eq!(group(&robots, "bingbot"), None);
+    assert!(text(&robots).starts_with(WORDPRESS));
+    assert_eq!(group(&updated(WORDPRESS, NO_TRAINING), "GPTBot").unwrap(), "Crawl-delay: 10|Disallow: /");
+}
+
+#[test]
+fn the_block_merges_with_no_group_around_it() {
+    let open_run = "User-agent: *\nCrawl-delay: 10";
+    for mut file in
+        [[open_run.as_bytes(), &block(NO_TRAINING).appendix().bytes].concat(), updated(open_run, NO_TRAINING).bytes]
+    {
+        file.extend(b"User-agent: bingbot\nDisallow: /b\n");
+        assert_eq!(["GPTBot", "Googlebot", "bingbot"].map(|name| forbids(&file, name, "/")), [true, false, false]);
+    }
+    let appended = [&updated("", NO_TRAINING).bytes[..], b"Allow: /\n"].concat();
+    assert!(forbids(&appended, "GPTBot", "/") && forbids(&appended, "__usage_ai-training", "/"));
+    assert_eq!(block(NO_TRAINING).update(&appended).diagnostics[0].code, "robots-no-group");
+}
+
+#[test]
+fn the_block_never_takes_its_own_output_for_the_sites_wish() {
+    let other = "{ name = 'a', services = ['GPTBot'], paths = ['/a'], action = 'reject' }";
+    let appended = format!("{WORDPRESS}{}", text(&block(NO_TRAINING).appendix()));
+    for earlier in [text(&updated(WORDPRESS, NO_TRAINING)), &appended] {
+        assert_eq!(text(&updated(earlier, other)), text(&updated(WORDPRESS, other)));
+        assert!(!forbids(&updated(earlier, "").bytes, "GPTBot", "/"));
+    }
+    assert_eq!(text(&updated(WORDPRESS, "")), WORDPRESS);
+}
+
+#[test]
+fn every_other_byte_stays() {
+    let above = b"\xef\xbb\xbf# Caf\xe9\r\nUser-agent: *\r\nDisallow: /a \r\n";
+    let below = b"\r\nSitemap: https://example.com/s.xml";
+    let first = valid(block(NO_TRAINING).update(above)).bytes;
+    let other = block("{ name = 'a', services = ['bingbot'], action = 'reject' }");
+    let second = valid(other.update(&[&first[..], below].concat())).bytes;
+    assert!(second.starts_with(above) && second.ends_with(below) && forbids(&second, "bingbot", "/"));
+    assert!(second.windows(2).all(|pair| pair[1] != b'\n' || pair[0] == b'\r'));
+}
+
+#[test]
+fn a_file_that_cannot_be_updated_is_an_error() {
+    let errors =
+        |file: &str| Vec::from_iter(block(NO_TRAINING).update(file.as_bytes()).errors().map(|error| error.code));
+    assert_eq!(errors(&text(&updated("", NO_TRAINING)).replace("# END", "#")), ["robots-broken-block"]);
+    assert_eq!(errors("<!doctype html>"), ["robots-html"]);
+    assert_eq!(errors(&"#".repeat(MAX_ROBOTS_SIZE + 1)), ["robots-no-room"]);
+}
+
+#[test]
+fn plain_output_has_only_what_is_safe_to_append() {
+    let partial = "{ name = 'b', services = ['bingbot'], paths = ['/a'], action = 'reject' }";
+    let followed = "{ name = 'c', services = ['Googlebot'], action = 'reject' }";
+    let robots = block(&format!("{NO_TRAINING}, {partial}, {followed}")).appendix();
+    let names: Vec<_> = text(&robots).lines().filter_map(|line| line.strip_prefix("User-agent: ")).collect();
+    assert_eq!(
+        names,
+        ["Applebot-Extended", "ClaudeBot", "Google-Extended", "Googlebot-News", "GPTBot", "__usage_ai-training"]
+    );
+    assert_eq!(group(&robots, "__usage_ai-training").unwrap(), "Disallow: /");
+    assert!(text(&robots).contains("Gemini"));
+    let is_noted = |name| robots.notes.iter().any(|note| note.contains(name) && note.contains("--update"));
+    assert!(is_noted("bingbot") && is_noted("Googlebot"), "{:?}", robots.notes);
+}
+
+#[test]
+fn the_names_that_only_robots_txt_has_can_be_named_and_left_out() {
+    let excepted = config(SITE, &NO_TRAINING.replace("action", "except = ['google-extended'], action"));
+    let excluded = config(&format!("{SITE}catalogue.exclude = ['Google-Extended']"), NO_TRAINING);
+    for config in [excepted, excluded] {
+        let robots = valid(RobotsBlock::new(&config, None).unwrap().update(b""));
+        assert_eq!(group(&robots, "Google-Extended").unwrap(), "Allow: /");
+        assert_eq!(group(&robots, "__usage_ai-training").unwrap(), "Disallow: /");
+    }
+    let rule = "{ name = 'a', services = ['Applebot-Extended'], action = 'reject' }";
+    assert_eq!(text(&block(rule).appendix()).matches("User-agent").count(), 1);
+    assert!(!is_rejected(&bundle(&format!("{SITE}rules = [{rule}]"), &[]), "GPTBot", "/"));
+    // `*` never stands in for the shared name.
+    assert_eq!(
+        group(&updated("User-agent: *\nDisallow: /\n", NO_TRAINING), "__usage_ai-training").unwrap(),
+        "Disallow: /"
+    );
+}
+
+#[test]
+fn wildcards_query_keys_and_limits_carry_over() {
+    for (name, keys, lines) in [
+        (
+            "GPTBot",
+            "paths = ['/*/commit/*', '/*.pdf', '/$/*'], action = 'reject'",
+            "Disallow: /*/commit/|Disallow: /*.pdf$|Disallow: /*.pdf?|Disallow: /%24/",
+        ),
+        ("GPTBot", "query_keys = ['sort'], action = 'reject'", "Disallow: /*?sort=|Disallow: /*?*&sort="),
+        ("bingbot", "action = 'limit', rate = '25/minute'", "Crawl-delay: 3|Allow: /"),
+        ("ClaudeBot", "action = 'limit', rate = '10/second'", "Crawl-delay: 1|Allow: /"),
+    ] {
+        let robots = updated("", &format!("{{ name = 'a', services = ['{name}'], {keys} }}"));
+        assert_eq!(group(&robots, name).unwrap(), lines);
+    }
+    // The site's own, longer delay stands.
+    assert_eq!(text(&updated(WORDPRESS, "{ name = 'a', action = 'limit', rate = '1/second' }")), WORDPRESS);
+}
+
+#[test]
+fn what_robots_txt_cannot_say_is_reported() {
+    for keys in [
+        "action = 'reject', networks = ['8.8.8.0/24']",
+        "action = 'reject', mode = 'observe'",
+        "action = 'limit', rate = '1/minute', paths = ['/a']",
+        "action = 'limit', rate = '1/minute', services = ['GPTBot']",
+    ] {
+        let robots = updated("", &format!("{{ name = 'odd-one', {keys} }}"));
+        assert!(robots.bytes.is_empty() && robots.notes[0].contains("`odd-one`"), "{robots:?}");
+    }
+    let rule = "{ name = 'a', services = ['GPTBot'], paths = ['/a'], action = 'reject' }";
+    let unclear = "User-agent: *\nDisallow: /b\nUser-agent: GPTBot/1.0\nDisallow: /c\n";
+    let robots = updated(unclear, rule);
+    assert!(text(&robots) == unclear && robots.notes[0].contains("GPTBot"), "{robots:?}");
 }
 
 #[test]
 fn a_rule_that_rejects_no_genuine_crawler_asks_nothing() {
-    assert_eq!(robots("{ name = 'a', action = 'grant' }"), "");
-    assert_eq!(robots("{ name = 'a', outcomes = ['refuted'], action = 'reject' }"), "");
-    assert_eq!(robots("{ name = 'a', action = 'allow' }, { name = 'b', action = 'reject' }"), "");
-}
-
-/// RFC 9309, Section 2.2.2: the longest match decides, and of two as long, `Allow`.
-fn is_disallowed(robots: &str, name: &str, target: &str) -> bool {
-    let mut groups = robots.split("\n\n").filter(|group| group.contains(&format!("User-agent: {name}\n")));
-    let lines = groups.next().unwrap_or_default().lines().filter_map(|line| line.split_once(": /"));
-    assert_eq!(groups.next(), None);
-    let matches = lines.filter(|(_, path)| format!("{}$", &target[1..]).starts_with(path));
-    matches.max_by_key(|&(key, path)| (path.len(), key == "Allow")).is_some_and(|(key, _)| key == "Disallow")
+    for rules in [
+        "{ name = 'a', action = 'grant' }",
+        "{ name = 'a', outcomes = ['refuted'], action = 'reject' }",
+        "{ name = 'a', action = 'allow' }, { name = 'b', action = 'reject' }",
+    ] {
+        assert_eq!(text(&updated("", rules)), "");
+    }
 }
 
 #[test]
-fn a_crawler_is_asked_to_keep_away_from_just_what_is_rejected() {
-    let mut random = fastrand::Rng::with_seed(14);
-    let mut counts = [0, 0];
-    for _ in 0..150 {
-        let rules = (0..random.usize(1..6)).map(|place| {
-            let mut one_of = |choices: &[&'static str]| *random.choice(choices).unwrap();
-            let whom = one_of(&["", "services = ['ListedBot'],", "categories = ['ai-training'],"]);
-            let what = one_of(&[
-                "action = 'reject'",
-                "action = 'reject', outcomes = ['unconfirmed']",
-                "action = 'allow'",
-                "action = 'grant'",
-            ]);
-            let paths = ["'/*'", "'/a'", "'/a*'", "'/a/*'", "'/a/b'", "'/a/b*'", "'/c*'"];
-            let paths = format!("paths = [{}, {}],", one_of(&paths), one_of(&paths));
-            format!("{{ name = 'r{place}', {whom} {} {what} }}", if random.u8(..5) > 0 { &paths } else { "" })
-        });
-        let rules = rules.collect::<Vec<_>>().join(", ");
-        let (text, bundle) = (robots(&rules), bundle(&format!("{SITE}rules = [{rules}]"), &[]));
-        for name in ["ListedBot", "NamedBot"] {
-            for target in ["/", "/a", "/a?q", "/ab", "/a/b", "/a/b?q", "/a/b/c", "/a/open", "/a/opens", "/c", "/d"] {
-                let (user_agent, path) = (name.as_bytes(), target.as_bytes());
-                let action = bundle.verify(&Request { address: b"8.8.8.8", user_agent, path, now: NOW }).action();
-                let is_rejected = action == Action::Reject;
-                assert_eq!(is_disallowed(&text, name, target), is_rejected, "{name} {target}\n{rules}\n{text}");
-                counts[usize::from(is_rejected)] += 1;
+fn each_host_gets_its_own_rules() {
+    let config = config(SITE, &NO_TRAINING.replace("action", "hosts = ['*.example.com'], action"));
+    let is_closed = |host| RobotsBlock::new(&config, host).map(|block| !block.appendix().bytes.is_empty());
+    assert_eq!([Some("News.example.com:443"), Some("example.com")].map(is_closed), [Ok(true), Ok(false)]);
+    assert_eq!(is_closed(None), Err(RobotsHostError::Missing("a".into())));
+    assert_eq!(is_closed(Some("https://example.com/")), Err(RobotsHostError::Invalid));
+}
+
+#[test]
+fn a_group_that_crawlers_would_not_read_to_its_end_is_left_out() {
+    let rules = |count| {
+        let paths: String = (0..count).map(|n| format!("'/p/{n}/*',")).collect();
+        format!("{NO_TRAINING}, {{ name = 'b', services = ['bingbot'], paths = [{paths}], action = 'reject' }}")
+    };
+    assert!(forbids(&updated(WORDPRESS, &rules(5_000)).bytes, "bingbot", "/p/4999/"));
+    let robots = updated(WORDPRESS, &rules(30_000));
+    assert!(group(&robots, "bingbot").is_none() && group(&robots, "GPTBot").is_some());
+    assert!(robots.notes[0].contains("bingbot") && robots.notes[0].contains("500 KiB"), "{:?}", robots.notes);
+}
+
+/// Each crawler with the groups that it looks for. Applebot is not configured.
+const CRAWLERS: [&[&str]; 7] = [
+    &["Googlebot", "*"],
+    &["Applebot", "Googlebot", "*"],
+    &["bingbot", "msnbot", "*"],
+    &["msnbot", "*"],
+    &["GPTBot", "*"],
+    &["ChatGPT-User"],
+    &["OtherBot", "*"],
+];
+
+const TARGETS: [&str; 22] = [
+    "/",
+    "/?s=1",
+    "/a",
+    "/a?s=1",
+    "/a?x=1&s=2",
+    "/a?x=1",
+    "/ab",
+    "/a/",
+    "/a/b",
+    "/a/b?s=1",
+    "/a/b/c",
+    "/a/b/c.pdf",
+    "/a/index.html",
+    "/a/open",
+    "/a/open?s=1",
+    "/a/x.pdf",
+    "/c",
+    "/c/",
+    "/c/b/d",
+    "/c/x.pdf",
+    "/c/x.pdf?s=1",
+    "/d",
+];
+
+fn random_file(random: &mut Rng) -> String {
+    let names = ["*", "*", "*", "Googlebot", "msnbot", "GPTBot", "chatgpt-user", "Applebot"];
+    let values = [
+        "/",
+        "/$",
+        "/a",
+        "/a/",
+        "/a$",
+        "/a/b",
+        "/a/b/c",
+        "/a/index.html",
+        "/*.pdf$",
+        "/*?s=",
+        "/*?",
+        "/*/b",
+        "/c/",
+        "",
+    ];
+    let mut file = String::new();
+    for _ in 0..random.usize(..4) {
+        (0..random.usize(1..3)).for_each(|_| file += &format!("User-agent: {}\n", random.choice(names).unwrap()));
+        for _ in 0..random.usize(..5) {
+            let keys = ["Allow", "Allow", "Allow", "Disallow", "Disallow", "Disallow", "Disallow", "disalow"];
+            file += &format!("{}: {}\n", random.choice(keys).unwrap(), random.choice(values).unwrap());
+        }
+        file += random.choice(["", "\n", "\n", "Crawl-delay: 10\n", "Sitemap: https://example.com/s.xml\n"]).unwrap();
+    }
+    file
+}
+
+fn random_config(random: &mut Rng) -> String {
+    let rules = (0..random.usize(1..5)).map(|place| {
+        let mut one_of = |choices: &[&'static str]| *random.choice(choices).unwrap();
+        let whom =
+            one_of(&["", "services = ['Googlebot'],", "services = ['msnbot', 'GPTBot'],", "except = ['search'],"]);
+        let paths = [
+            "'/*'",
+            "'/a'",
+            "'/a*'",
+            "'/a/*'",
+            "'/a/b'",
+            "'/a/b*'",
+            "'/c*'",
+            "'/*.pdf'",
+            "'/*/b/*'",
+            "'/a/index.html'",
+        ];
+        let paths = format!("paths = [{}, {}],", one_of(&paths), one_of(&paths));
+        let (query, action) = (one_of(&["", "", "", "query_keys = ['s'],"]), one_of(&["reject", "reject", "allow"]));
+        format!(
+            "{{ name = 'r{place}', {whom} {} {query} action = '{action}' }}",
+            if random.u8(..4) > 0 { &paths } else { "" }
+        )
+    });
+    let rules = rules.collect::<Vec<_>>().join(",\n");
+    format!("{SITE}{}\nrules = [{rules}]", if random.u8(..4) == 0 { "policy.exempt_paths = ['/a/open']" } else { "" })
+}
+
+/// For each file and crawler, a `1` for each target that Protego lets it fetch.
+fn ask_protego(files: &[&str]) -> Option<Vec<String>> {
+    let python = std::env::var("SAILCHECK_TOOLS").unwrap_or_default() + "/protego/bin/python";
+    let mut command = Command::new(python);
+    command.args(["-c", include_str!("robots_judge.py")]).stdin(Stdio::piped()).stdout(Stdio::piped());
+    let Ok(mut judge) = command.spawn() else { return sailcheck_test_support::skip("Protego (`make setup-protego`)") };
+    let question = serde_json::json!({ "files": files, "crawlers": CRAWLERS, "targets": TARGETS });
+    judge.stdin.take().unwrap().write_all(question.to_string().as_bytes()).unwrap();
+    let answer = String::from_utf8(judge.wait_with_output().unwrap().stdout).unwrap();
+    assert_eq!(answer.lines().count(), files.len() * CRAWLERS.len());
+    Some(answer.lines().map(String::from).collect())
+}
+
+fn is_rejected(bundle: &sailcheck_core::Bundle, name: &str, target: &str) -> bool {
+    let request = Request { address: b"8.8.8.8", user_agent: name.as_bytes(), path: target.as_bytes(), now: NOW };
+    bundle.verify(&request).action() == Action::Reject
+}
+
+#[test]
+fn after_an_update_no_crawler_gains_a_path_and_none_loses_one_that_the_rules_admit() {
+    let mut random = Rng::with_seed(25);
+    let count = std::env::var("ROBOTS_CASES").map_or(300, |count| count.parse().unwrap());
+    let cases = Vec::from_iter((0..count).map(|_| {
+        let (before, config) = (random_file(&mut random), random_config(&mut random));
+        let block = RobotsBlock::new(&valid(Config::parse(config.as_bytes())), None).unwrap();
+        let after = valid(block.update(before.as_bytes()));
+        assert_eq!(text(&valid(block.update(&after.bytes))), text(&after), "a second run changes nothing");
+        let appended = format!("{before}{}", text(&block.appendix()));
+        (before, after, appended, config)
+    }));
+    let files = Vec::from_iter(cases.iter().flat_map(|(before, after, appended, _)| [before, text(after), appended]));
+    let Some(answers) = ask_protego(&files) else { return };
+
+    let (mut closed, mut left_open) = (0, 0);
+    for ((before, after, _, config), answers) in cases.iter().zip(answers.chunks(3 * CRAWLERS.len())) {
+        let (bundle, ours) = (bundle(config, &[]), valid(RobotsFile::parse(&after.bytes)));
+        for (crawler, &[name, ..]) in CRAWLERS.iter().map(|groups| groups.first_chunk::<1>().unwrap()).enumerate() {
+            let ours = ours.robots().crawler(name, if name == "ChatGPT-User" { "ai-user" } else { "search" });
+            for (place, target) in TARGETS.into_iter().enumerate() {
+                let [had, has, has_appended] =
+                    [0, 1, 2].map(|file| answers[file * CRAWLERS.len() + crawler].as_bytes()[place] == b'1');
+                let case = || format!("{name} {target}\n{config}\n{}\n{:?}\n{before:?}", text(after), after.notes);
+                assert!(had || !(has || has_appended), "gained: {}", case());
+                if !is_rejected(&bundle, name, target) {
+                    // Where the whole site is closed, an exempt path is opened only if that is safe.
+                    assert!(
+                        !had || has && has_appended || target.starts_with("/a/open") && config.contains("exempt"),
+                        "lost: {}",
+                        case()
+                    );
+                } else if has {
+                    assert!(
+                        after.notes.iter().any(|note| note.starts_with("Left out")) || target == "/a/",
+                        "left open in silence: {}",
+                        case()
+                    );
+                    left_open += 1;
+                } else {
+                    closed += usize::from(had);
+                }
+                // Unlike the standard, Protego ends a group at `Crawl-delay`, and counts a `?` as three characters.
+                let is_accused = has && ours.ruling(target.as_bytes()).disallowed;
+                assert!(!is_accused || before.contains("Crawl-delay") || target.contains('?'), "accused: {}", case());
             }
         }
     }
-    assert!(counts.iter().all(|&count| count > 500), "{counts:?}");
+    println!("{closed} rejected requests were closed, and {left_open} left open");
+    assert!(closed > 10 * count && left_open * 10 < closed, "{closed} {left_open}");
 }

@@ -197,3 +197,21 @@ fn many_names_and_many_groups_are_merged() {
     assert_eq!(targets.map(|target| forbids("Bot7", target)), [true, true, false]);
     assert_eq!(targets.map(|target| forbids("Foo", target)), [false, true, true]);
 }
+
+#[test]
+fn mistakes_in_the_configuration_are_named() {
+    for (text, code, marked) in [
+        ("robots = [{ hosts = ['a.example'] }]", "config-missing-key", "{ hosts = ['a.example'] }"),
+        ("robots = [{ url = 'https://a.example' }]", "config-bad-value", "'https://a.example'"),
+        ("robots = [{ file = 'https://a.example/robots.txt' }]", "config-bad-value", "'https://a.example/robots.txt'"),
+        ("robots = [{ file = 'a' }, { file = 'b' }]", "config-source-conflict", "{ file = 'b' }"),
+        (
+            "rules = [{ name = 'a', robots_txt = 'disallowed', action = 'reject' }]",
+            "config-missing-key",
+            "'disallowed'",
+        ),
+        ("rules = [{ name = 'a', robots_txt = 'allowed', action = 'reject' }]", "config-bad-value", "'allowed'"),
+    ] {
+        assert_eq!(faults(text, &sailcheck_core::Config::parse(text.as_bytes())), [(code, marked)]);
+    }
+}

@@ -42,6 +42,8 @@ pub enum Step {
     Request,
     /// Read the body, within [`Route::check_size`].
     ReadBody,
+    /// Take an empty body in place of this one. The site has no robots.txt (RFC 9309, Section 2.3.1.3).
+    TakeAsEmpty,
 }
 
 /// A redirect that was followed.
@@ -94,6 +96,8 @@ impl Route {
         match head.location.filter(|location| is_redirect && !location.is_empty()) {
             Some(location) => self.follow(status, location).map(|()| Step::Request),
             None if status == 200 => Ok(Step::ReadBody),
+            // Any other refusal may be meant for us alone, while crawlers get the file.
+            None if self.resource == Resource::Robots && matches!(status, 404 | 410) => Ok(Step::TakeAsEmpty),
             None => {
                 let fault = if is_redirect { " without a `Location`" } else { ", not 200" };
                 let failure = self.failure(FailureKind::Http, format_args!("the status is {status}{fault}"));

@@ -41,6 +41,11 @@ pub(super) fn key_renewal(jitter: Jitter) -> i64 {
     jitter.between(MIN_INTERVAL, MIN_INTERVAL + MIN_INTERVAL / 10)
 }
 
+/// The wait after a robots.txt arrived: just under an hour.
+pub(super) fn robots_renewal(jitter: Jitter) -> i64 {
+    jitter.between(3300, 3600)
+}
+
 /// The wait after that many attempts in a row brought no copy in force.
 pub(super) fn backoff(setbacks: u32, retry_after: Option<i64>, jitter: Jitter) -> i64 {
     let doubled = MIN_BACKOFF << setbacks.saturating_sub(1).min(16);

@@ -11,6 +11,7 @@ mod doubt;
 mod keys;
 mod record;
 mod run;
+mod stand_in;
 
 pub use copy::{StoredCopy, carried_note};
 pub use delay::Jitter;

@@ -319,6 +319,7 @@ impl Record {
         }
         self.wait = match held.lifetime() {
             _ if kind == SourceKind::Keys => delay::key_renewal(jitter),
+            _ if kind == SourceKind::Robots => delay::robots_renewal(jitter),
             MIN_INTERVAL.. => delay::renewal(held.lifetime(), jitter),
             _ => delay::backoff(self.setbacks, None, jitter),
         };

@@ -21,6 +21,7 @@ pub struct Store {
 pub enum Answer {
     Body(Vec<u8>),
     Redirect,
+    NotFound,
     Unavailable,
     /// The platform ends the run here.
     Death,
@@ -81,13 +82,14 @@ impl Store {
                 let (status, body) = match publisher(source) {
                     Answer::Body(body) => (200, body),
                     Answer::Redirect => (302, Vec::new()),
+                    Answer::NotFound => (404, b"<html>Not found</html>".into()),
                     Answer::Unavailable => (503, Vec::new()),
                     Answer::Death => return Vec::new(),
                 };
                 let head = Head { status, location: Some(b"/elsewhere"), retry_after: None };
                 if run.handle_head(source, head, end) == Some(Step::ReadBody)
                     && run.handle_chunk(source, &body, end)
-                    && run.handle_end(source, None, end).is_some()
+                    && let Some(body) = run.handle_end(source, None, end).map(Vec::from)
                 {
                     self.copies.insert(source, (body, end));
                     self.writes += 1;

@@ -6,6 +6,7 @@ mod edge;
 mod holding_back;
 mod keys;
 mod ninety_days;
+mod robots;
 mod runs;
 mod schedule;
 

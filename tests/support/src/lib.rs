@@ -10,6 +10,4 @@ mod shared;
 
 pub use addresses::addresses_anywhere;
 pub use sailcheck_test_macros::needs_shared;
-pub use shared::shared;
-#[cfg(feature = "server")]
-pub use shared::skip;
+pub use shared::{shared, skip};

@@ -10,7 +10,6 @@ pub fn shared(name: &str) -> PathBuf {
 }
 
 /// Says that the test is skipped for want of something. In CI it fails.
-#[cfg(feature = "server")]
 pub fn skip<T>(what: &str) -> Option<T> {
     use std::io::Write;
 

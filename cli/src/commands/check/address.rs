@@ -63,7 +63,7 @@ impl<'b> Report<'b> {
                 None => listings.push(Listing { origin, prefix, services: vec![service.name()] }),
             }
         }
-        let lists = bundle.sources().filter(|source| source.kind() != SourceKind::Keys);
+        let lists = bundle.sources().filter(|source| matches!(source.kind(), SourceKind::Document | SourceKind::List));
         let mut not_searched: Vec<_> = lists.filter(|list| !list.is_in_force(now)).map(|list| list.url()).collect();
         not_searched.dedup();
         Self { ip, listings, proxy: bundle.takes_for_proxy(ip), not_searched }

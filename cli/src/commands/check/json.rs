@@ -1,6 +1,6 @@
 //! An explanation for programs, with what DNS and the signatures showed.
 
-use sailcheck_core::{Explanation, Hosts, Rule, SignatureReport};
+use sailcheck_core::{Explanation, Hosts, RobotsRuling, Rule, SignatureReport};
 use serde::Serialize;
 
 /// A key that has nothing to say is left out.
@@ -13,6 +13,8 @@ pub struct Report<'a> {
     /// The rule that would count the request.
     #[serde(skip_serializing_if = "Option::is_none")]
     limit: Option<&'a str>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    robots: Option<RobotsRuling<'a>>,
     #[serde(skip_serializing_if = "Option::is_none")]
     dns: Option<Dns<'a>>,
     #[serde(skip_serializing_if = "Vec::is_empty")]
@@ -46,6 +48,7 @@ impl<'a> Report<'a> {
             explanation,
             shared: explanation.verdict.service().is_some_and(|service| service.is_shared()),
             limit: explanation.limits.first().map(Rule::name),
+            robots: explanation.robots,
             dns: explanation.hosts.as_ref().filter(|_| asks_dns).map(Dns::from),
             signatures: explanation.signatures.iter().map(Signature::from).collect(),
         }

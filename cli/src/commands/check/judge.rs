@@ -35,6 +35,8 @@ impl<'b> Judge<'b> {
         take: impl FnOnce(&Explanation<'_>, &Self) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         let mut inquiry = Inquiry::new(self.bundle, &request.user_agent);
+        // The explanation shows what robots.txt says, even where no rule asks for the target.
+        inquiry.supply_target(&request.host, &request.target);
         loop {
             match inquiry.explanation() {
                 Ok(explanation) => return take(&explanation, self),

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 
 use sailcheck_core::{
-    Bundle, Explanation, HostStatus, Hosts, Listed, Outcome, Rule, RuleAction, Service, SignatureReport,
+    Bundle, Explanation, HostStatus, Hosts, Listed, Outcome, Printable, RobotsRuling, Rule, RuleAction, Service,
+    SignatureReport,
 };
 
 use super::judge::Judge;
@@ -46,6 +47,10 @@ pub fn write(
         };
         writeln!(out, "  No signature was checked: {why}.")?;
     }
+    if judge.bundle.has_robots() && !request.target.is_empty() && explanation.claims.iter().any(|claim| !claim.mention)
+    {
+        writeln!(out, "  {}", Printable(robots_sentence(explanation.robots, request)))?;
+    }
     for sentence in explanation.rule_sentences() {
         writeln!(out, "  {sentence}")?;
     }
@@ -57,6 +62,23 @@ pub fn write(
     }
     writeln!(out, "  {}", explanation.consequence())?;
     writeln!(out, "  Sailcheck-Verdict: {}", verdict.header())
+}
+
+fn robots_sentence(ruling: Option<RobotsRuling<'_>>, request: &Request) -> String {
+    let Some(RobotsRuling { disallowed, group, line, .. }) = ruling else {
+        let which = if request.host.is_empty() { "every host (--url names one)" } else { "this host" };
+        return format!("No robots.txt is in force for {which}, so nothing is disallowed.");
+    };
+    match (group, line) {
+        (Some(group), Some(line)) => format!(
+            "robots.txt {} it, by line {} in the group for {group}: {}",
+            if disallowed { "disallows" } else { "allows" },
+            line.number,
+            line.text
+        ),
+        (Some(group), None) => format!("robots.txt allows it: no line in the group for {group} forbids it."),
+        (None, _) => "robots.txt allows it: no group binds this crawler.".into(),
+    }
 }
 
 /// Whether a rule that needs a missing part of the request stands before the one that decided.

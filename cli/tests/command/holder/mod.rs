@@ -2,6 +2,7 @@
 
 mod keys;
 mod processes;
+mod robots;
 mod serve;
 mod serve_faults;
 mod state_file;

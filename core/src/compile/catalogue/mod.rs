@@ -132,6 +132,11 @@ impl Catalogue {
         &self.robots_names
     }
 
+    /// One of those, letter case aside.
+    pub fn robots_name(&self, name: &str) -> Option<&RobotsName> {
+        self.robots_names.iter().find(|robots| robots.name.eq_ignore_ascii_case(name))
+    }
+
     /// The tokens that name an HTTP library, a command or a headless browser. None is an entry's name.
     pub fn tools(&self) -> &[String] {
         &self.tools
@@ -139,8 +144,10 @@ impl Catalogue {
 
     /// Why a well-known name has no entry.
     pub fn omission(&self, name: &str) -> Option<&str> {
-        if self.robots_names.iter().any(|robots| robots.name.eq_ignore_ascii_case(name)) {
-            return Some("it is a name for robots.txt, which `sailcheck robots` prints, and no request carries it");
+        if self.robots_name(name).is_some() {
+            return Some(
+                "it is a name for robots.txt, and no request carries it; a rule can name it, and `sailcheck robots` writes it",
+            );
         }
         self.omitted.iter().find(|(omitted, _)| omitted.eq_ignore_ascii_case(name)).map(|(_, reason)| reason.as_str())
     }

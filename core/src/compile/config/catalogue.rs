@@ -45,6 +45,8 @@ pub(super) fn read(table: &Table<'_>, catalogue: &Catalogue, config: &mut Config
     let [named, excluded, exhaustive] =
         ["names", "exclude", "exhaustive"].map(|key| names(table, key, catalogue, report));
     let copies = copies(table, catalogue, report);
+    let robots_names = catalogue.robots_names().iter().map(|robots| &robots.name);
+    config.excluded_robots_names = robots_names.filter(|name| excluded.get(name).is_some()).cloned().collect();
 
     for entry in catalogue.entries() {
         let name = entry.name.as_str();
@@ -196,7 +198,7 @@ fn names(table: &Table<'_>, key: &'static str, catalogue: &Catalogue, report: &m
     for item in table.items(key, report) {
         let Some(Located { value: name, span }) = item.string(report) else { continue };
         let omission = catalogue.omission(name);
-        if catalogue.get(name).is_some() {
+        if catalogue.get(name).is_some() || key == "exclude" && catalogue.robots_name(name).is_some() {
             words.insert(name.into(), span);
         } else if omission.is_none() || key != "exclude" {
             let remedy = fmt::from_fn(|f| {

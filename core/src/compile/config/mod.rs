@@ -6,6 +6,7 @@ mod entries;
 mod names;
 mod pins;
 mod policy;
+mod robots;
 mod rules;
 mod settings;
 mod sources;
@@ -40,10 +41,13 @@ pub struct Config {
     pub(crate) pins: Pins,
     pub(crate) sources: Sources,
     pub(crate) rules: Vec<RuleSpec>,
+    pub(crate) robots: robots::RobotsSources,
+    /// The names in `exclude` that exist only in robots.txt.
+    pub(crate) excluded_robots_names: Vec<String>,
     fetch: FetchSettings,
 }
 
-/// A document, a list or a key directory that the configuration needs.
+/// A document, a list, a key directory or a robots.txt that the configuration needs.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SourceSpec {
@@ -140,6 +144,7 @@ impl Config {
         config.fetch = FetchSettings::read(fetch, report);
         config.policy = PolicySettings::read(policy, &mut config.sources, report);
         entries::read(&root, &mut config, report);
+        robots::read(&root, &mut config, report);
         config.sources.warn_of_unfetchable(&config.fetch.ports, report);
         if let Some(table) = catalogue {
             catalogue::read(&table, &load_catalogue(), &mut config, report);
@@ -157,6 +162,8 @@ impl Config {
             pins: Pins::default(),
             sources: Sources::new(space),
             rules: Vec::new(),
+            robots: robots::RobotsSources::new(),
+            excluded_robots_names: Vec::new(),
             fetch: FetchSettings::default(),
         }
     }
@@ -179,8 +186,20 @@ impl Config {
     }
 }
 
-const KEYS: &[&str] =
-    &["example", "policy", "publishers", "lists", "hosts", "signers", "names", "catalogue", "rules", "dns", "fetch"];
+const KEYS: &[&str] = &[
+    "example",
+    "policy",
+    "publishers",
+    "lists",
+    "hosts",
+    "signers",
+    "names",
+    "catalogue",
+    "robots",
+    "rules",
+    "dns",
+    "fetch",
+];
 
 /// A slip in a key would silently change the policy, so no key is ignored.
 fn refuse_unknown_keys(table: &Table<'_>, known: &[&str], report: &mut Report<'_>) {

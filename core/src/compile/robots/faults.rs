@@ -9,11 +9,14 @@ use crate::compile::diagnostic::{Code, Quoted, Report};
 const HTML: Code = Code::error("robots-html");
 const NOT_TEXT: Code = Code::error("robots-not-text");
 pub(super) const TOO_INTRICATE: Code = Code::error("robots-too-intricate");
+pub(super) const BROKEN_BLOCK: Code = Code::error("robots-broken-block");
+pub(super) const NO_ROOM: Code = Code::error("robots-no-room");
 
 const TOO_LARGE: Code = Code::warning("robots-too-large");
 const INVALID_LINE: Code = Code::warning("robots-invalid-line");
 const NO_GROUP: Code = Code::warning("robots-no-group");
 const JOINED_GROUPS: Code = Code::warning("robots-joined-groups");
+pub(super) const OLD_OUTPUT: Code = Code::warning("robots-old-output");
 
 /// The part of a file that crawlers read. A line that the limit cuts is left out: the part could forbid more than the whole.
 pub(super) fn within_limit<'t>(file: &'t [u8], report: &mut Report<'_>) -> &'t [u8] {
@@ -61,7 +64,7 @@ pub(super) fn warn_of_lines(lines: &[Line<'_>], report: &mut Report<'_>) {
                     );
                     report.add(JOINED_GROUPS, &line.span, message);
                 }
-                (is_in_group, is_in_run) = (true, true);
+                (is_in_group, is_in_run) = (!line.value.eq_ignore_ascii_case(super::block::END_NAME.as_bytes()), true);
             }
             Key::Allow | Key::Disallow => {
                 if !is_in_group && line.has_pattern() {

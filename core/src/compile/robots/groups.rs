@@ -11,6 +11,8 @@ pub(super) enum Reading {
     Standard,
     /// As Google does: misspelt keys count, and a name ends at its first odd character.
     Lenient,
+    /// As crawlers that honour `Crawl-delay` do: leniently, and such a line ends a run of `User-agent` lines too.
+    Extended,
 }
 
 /// The groups of a file in one reading. Those with the same names are one.
@@ -42,7 +44,8 @@ impl Reading {
     }
 
     fn ends_run(self, line: &Line<'_>) -> bool {
-        self.takes(line) && line.key.is_rule()
+        let is_extension = matches!(line.key, Key::CrawlDelay | Key::Other);
+        self.takes(line) && (line.key.is_rule() || (self == Self::Extended && is_extension))
     }
 }
 
@@ -78,5 +81,16 @@ impl Groups {
             groups.lines.push(members);
         }
         groups
+    }
+
+    pub(super) fn get(&self, name: &str) -> Option<&Name> {
+        self.names.get(name.to_ascii_lowercase().as_bytes())
+    }
+
+    /// All the lines of these groups, in the file's order.
+    pub(super) fn lines_of(&self, groups: &[usize]) -> Vec<usize> {
+        let mut lines: Vec<_> = groups.iter().flat_map(|&group| &self.lines[group]).copied().collect();
+        lines.sort_unstable();
+        lines
     }
 }

@@ -5,13 +5,16 @@ use alloc::{boxed::Box, string::String, vec::Vec};
 use once_cell::race::OnceBox;
 use serde::Deserialize;
 
+use crate::pack::robots::Fallbacks;
+
 /// The name of the group for every crawler that has no other.
 pub(super) const EVERYONE: &str = "*";
 
 /// `catalogue/data/robots.toml`
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(super) struct Habits {
+pub(crate) struct Habits {
+    honours_crawl_delay: Vec<String>,
     crawlers: Vec<Entry>,
 }
 
@@ -25,28 +28,39 @@ struct Entry {
     name_starts_with: Option<String>,
     falls_back_to: Vec<String>,
     shares_header_with: Option<String>,
+    #[serde(default)]
+    needs_own_group: bool,
+    comment: Option<String>,
 }
 
 const DATA: &str = include_str!("../catalogue/data/robots.toml");
 
 impl Habits {
-    pub(super) fn built_in() -> &'static Self {
+    pub(crate) fn built_in() -> &'static Self {
         static HABITS: OnceBox<Habits> = OnceBox::new();
         // A test holds the data to be valid.
         HABITS.get_or_init(|| Box::new(toml::from_str(DATA).unwrap_or_default()))
     }
 
-    /// The groups that a crawler looks for, its own first. It obeys the first that exists.
-    pub(super) fn groups_for<'a>(&'a self, name: &'a str, category: &str) -> Vec<&'a str> {
-        match self.entry(name, category) {
-            Some(entry) => [name].into_iter().chain(entry.falls_back_to.iter().map(String::as_str)).collect(),
-            None => [name, EVERYONE].into(),
-        }
+    /// The groups that a crawler looks for where it has none of its own.
+    pub(crate) fn fallbacks(&'static self, name: &str, category: &str) -> Fallbacks {
+        let Some(entry) = self.entry(name, category) else { return Fallbacks { names: [EVERYONE].into(), twin: "" } };
+        let twin = entry.shares_header_with.as_deref().unwrap_or_default();
+        Fallbacks { names: entry.falls_back_to.iter().map(String::as_str).collect(), twin }
     }
 
-    /// Another crawler whose requests carry this name.
-    pub(super) fn shares_header_with(&self, name: &str, category: &str) -> Option<&str> {
-        self.entry(name, category)?.shares_header_with.as_deref()
+    /// Whether its group must name nobody else.
+    pub(super) fn needs_own_group(&self, name: &str) -> bool {
+        self.entry(name, "").is_some_and(|entry| entry.needs_own_group)
+    }
+
+    /// What a site should know before it writes a group for this name.
+    pub(super) fn comment(&self, name: &str) -> Option<&str> {
+        self.entry(name, "")?.comment.as_deref()
+    }
+
+    pub(super) fn honours_crawl_delay(&self, name: &str) -> bool {
+        contains(&self.honours_crawl_delay, name)
     }
 
     fn entry(&self, name: &str, category: &str) -> Option<&Entry> {
@@ -71,9 +85,9 @@ mod tests {
     #[test]
     fn the_data_is_valid_and_has_only_the_catalogues_names() {
         let (habits, catalogue) = (toml::from_str::<Habits>(DATA).unwrap(), Catalogue::built_in());
-        for name in habits.crawlers.iter().flat_map(|entry| &entry.names) {
+        for name in habits.crawlers.iter().flat_map(|entry| &entry.names).chain(&habits.honours_crawl_delay) {
             let is_robots_name = catalogue.robots_names().iter().any(|robots| robots.name == *name);
-            assert!(name.starts_with("__") || is_robots_name || catalogue.get(name).is_some(), "{name}");
+            assert!(is_robots_name || catalogue.get(name).is_some(), "{name}");
         }
     }
 }

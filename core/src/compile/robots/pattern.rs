@@ -4,9 +4,10 @@ use alloc::{borrow::Cow, vec::Vec};
 
 use percent_encoding::percent_decode;
 
-use super::lookup::as_sent;
+use crate::verify::patterns::{WILDCARD, matches};
+use crate::verify::robots::{as_sent, decoded};
 
-/// A pattern that must match the whole of a path and query. A prefix ends in `*`.
+/// A pattern that must match the whole of a path and query. A prefix ends in a [`WILDCARD`].
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Pattern(Vec<u8>);
 
@@ -18,31 +19,54 @@ impl Pattern {
 
     /// As the loosest crawlers read it, for a target that is decoded too.
     pub(super) fn decoded(value: &[u8]) -> Self {
-        Self::new(value, super::lookup::decoded)
+        Self::new(value, decoded)
     }
 
     fn new(value: &[u8], spell: fn(&[u8]) -> Cow<'_, [u8]>) -> Self {
         let (body, is_anchored) = value.strip_suffix(b"$").map_or((value, false), |body| (body, true));
         let pieces: Vec<_> = body.split(|&byte| byte == b'*').map(spell).collect();
-        let mut bytes = pieces.join(&b'*');
-        bytes.extend((!is_anchored).then_some(b'*'));
-        bytes.dedup_by(|next, last| (*last, *next) == (b'*', b'*'));
+        let mut bytes = pieces.join(&WILDCARD);
+        bytes.extend((!is_anchored).then_some(WILDCARD));
+        bytes.dedup_by(|next, last| (*last, *next) == (WILDCARD, WILDCARD));
         Self(bytes)
     }
 
-    pub(super) fn matches(&self, target: &[u8]) -> bool {
-        let mut pieces = self.pieces();
-        let Some(rest) = target.strip_prefix(pieces.next().unwrap_or_default()) else { return false };
-        let Some(end) = pieces.next_back() else { return rest.is_empty() };
-        let after = |rest: &'_ [u8], piece: &[u8]| {
-            rest.windows(piece.len()).position(|window| window == piece).map(|at| at + piece.len())
-        };
-        let middle = rest.strip_suffix(end);
-        middle.and_then(|middle| pieces.try_fold(middle, |rest, piece| rest.get(after(rest, piece)?..))).is_some()
+    pub(super) fn into_bytes(self) -> Vec<u8> {
+        self.0
+    }
+
+    /// What every target that it matches starts with.
+    pub(super) fn stem(&self) -> &[u8] {
+        self.pieces().next().unwrap_or_default()
+    }
+
+    /// Whether it matches every target that starts with its stem.
+    pub(super) fn is_prefix(&self) -> bool {
+        self.stem().len() + 1 == self.0.len()
+    }
+
+    pub(super) fn is_exact(&self) -> bool {
+        self.stem().len() == self.0.len()
+    }
+
+    /// Whether it matches every target that the other does. A `*` of the other can only be matched by a `*`.
+    pub(super) fn covers(&self, other: &Self) -> bool {
+        matches(&self.0, &other.0)
+    }
+
+    /// Whether some target matches both.
+    pub(super) fn overlaps(&self, other: &Self) -> bool {
+        if self.is_exact() || other.is_exact() {
+            return self.covers(other) || other.covers(self);
+        }
+        // Each has a `*` that can take all of the other's middle, so only their ends must agree.
+        let [own_end, other_end] = [self, other].map(|pattern| pattern.pieces().next_back().unwrap_or_default());
+        (self.stem().starts_with(other.stem()) || other.stem().starts_with(self.stem()))
+            && (own_end.ends_with(other_end) || other_end.ends_with(own_end))
     }
 
     fn pieces(&self) -> impl DoubleEndedIterator<Item = &[u8]> {
-        self.0.split(|&byte| byte == b'*')
+        self.0.split(|&byte| byte == WILDCARD)
     }
 }
 

@@ -1,7 +1,6 @@
-//! From a file's groups to the tables that a lookup reads.
+//! From a file's lines to the groups that a bundle holds.
 //!
-//! Doubt goes for the crawler. So the file is read both strictly and leniently, a `Disallow` line counts only as it is
-//! written, and an `Allow` line counts in any spelling.
+//! Doubt goes for the crawler, so the file is read both strictly and leniently.
 
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 use core::cmp::Reverse;
@@ -9,6 +8,7 @@ use core::cmp::Reverse;
 use super::groups::{Groups, Reading};
 use super::lines::{Key, Line};
 use super::pattern::{Pattern, folder_of_index_page, standard_length, written_length};
+use crate::pack::robots::{LineSpec, NameSpec, PartSpec, RobotsSpec};
 
 /// The most parts that a name's lines are kept in. The largest are shared with other names, and the rest are merged.
 const MAX_PARTS: usize = 4;
@@ -16,76 +16,75 @@ const MAX_PARTS: usize = 4;
 /// The most bytes of lines in all parts. Only a file made for the purpose repeats its lines so often.
 const MAX_COPIED_BYTES: usize = 4 * super::MAX_ROBOTS_SIZE;
 
-#[derive(Clone, Debug, Default)]
-pub(super) struct Tables {
-    /// For each reading, the index of the group of each name in lower case.
-    pub(super) names: [BTreeMap<Vec<u8>, u32>; 2],
-    pub(super) groups: Vec<Group>,
-    pub(super) parts: Vec<Part>,
-}
-
-/// All that the file says to one name.
-#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Group {
-    pub(super) name: String,
-    pub(super) parts: Vec<u32>,
-}
-
-/// Some lines, the longest first.
-#[derive(Clone, Debug, Default)]
-pub(super) struct Part {
-    pub(super) allow: Vec<Entry>,
-    pub(super) disallow: Vec<Entry>,
-}
-
-#[derive(Clone, Debug)]
-pub(super) struct Entry {
-    pub(super) pattern: Pattern,
-    pub(super) length: usize,
-    pub(super) number: u32,
-    pub(super) text: String,
-}
+/// The patterns of one line, each with an index of `RobotsSpec::lines`.
+type LinePatterns = Vec<(Vec<u8>, u32)>;
 
 struct Builder<'l, 't> {
     lines: &'l [Line<'t>],
-    tables: Tables,
+    patterns: Vec<LinePatterns>,
+    parts: Vec<PartSpec>,
     parts_by_lines: BTreeMap<Vec<usize>, u32>,
     copied_bytes: usize,
 }
 
-/// `None` if the tables would be too large.
-pub(super) fn build(lines: &[Line<'_>]) -> Option<Tables> {
-    let mut builder = Builder { lines, tables: Tables::default(), parts_by_lines: BTreeMap::new(), copied_bytes: 0 };
-    let mut indexes = BTreeMap::new();
+/// `None` if it would be too large.
+pub(super) fn build(lines: &[Line<'_>]) -> Option<RobotsSpec> {
+    let (patterns, by_length) = patterns(lines);
+    let mut builder = Builder { lines, patterns, parts: Vec::new(), parts_by_lines: BTreeMap::new(), copied_bytes: 0 };
+    let mut names: BTreeMap<Vec<u8>, NameSpec> = BTreeMap::new();
     for (slot, reading) in [Reading::Standard, Reading::Lenient].into_iter().enumerate() {
         let mut groups = Groups::read(lines, reading);
         for members in &mut groups.lines {
             members.retain(|&index| reading.takes(&lines[index]) && lines[index].has_pattern());
         }
-        let mut parts_by_groups: BTreeMap<Vec<usize>, u32> = BTreeMap::new();
-        for (key, name) in &groups.names {
-            let mut own: Vec<_> =
-                name.groups.iter().copied().filter(|&group| !groups.lines[group].is_empty()).collect();
-            own.sort_by_key(|&group| (Reverse(groups.lines[group].len()), group));
-            let merged = own.split_off(own.len().min(MAX_PARTS - 1));
+        let mut parts_by_groups = BTreeMap::new();
+        for (key, name) in groups.names {
             let mut parts = Vec::new();
-            for members in own.into_iter().map(|group| [group].into()).chain((!merged.is_empty()).then_some(merged)) {
-                if !parts_by_groups.contains_key(&members) {
-                    let part =
-                        builder.part(members.iter().flat_map(|&group| &groups.lines[group]).copied().collect())?;
-                    parts_by_groups.insert(members.clone(), part);
-                }
-                parts.extend(parts_by_groups.get(&members));
+            for together in batches(&name.groups, &groups.lines) {
+                let part = match parts_by_groups.get(&together) {
+                    Some(&part) => part,
+                    None => builder.part(together.iter().flat_map(|&group| &groups.lines[group]).copied().collect())?,
+                };
+                parts_by_groups.insert(together, part);
+                parts.push(part);
             }
-            let group = Group { name: String::from_utf8_lossy(reading.name(&lines[name.line])).into(), parts };
-            let index = *indexes.entry(group.clone()).or_insert_with(|| {
-                builder.tables.groups.push(group);
-                builder.tables.groups.len() as u32 - 1
-            });
-            builder.tables.names[slot].insert(key.clone(), index);
+            let name = String::from_utf8_lossy(reading.name(&lines[name.line])).into();
+            names.entry(key).or_insert(NameSpec { name, parts: [None, None] }).parts[slot] = Some(parts);
         }
     }
-    Some(builder.tables)
+    Some(RobotsSpec { names: names.into_values().collect(), parts: builder.parts, lines: by_length })
+}
+
+/// One name's groups, in as many batches as it may have parts.
+fn batches(groups: &[usize], lines: &[Vec<usize>]) -> impl Iterator<Item = Vec<usize>> + use<> {
+    let mut alone: Vec<_> = groups.iter().copied().filter(|&group| !lines[group].is_empty()).collect();
+    alone.sort_by_key(|&group| (Reverse(lines[group].len()), group));
+    let rest = alone.split_off(alone.len().min(MAX_PARTS - 1));
+    alone.into_iter().map(|group| [group].into()).chain((!rest.is_empty()).then_some(rest))
+}
+
+/// The patterns of each line, and the lines that they point to.
+fn patterns(lines: &[Line<'_>]) -> (Vec<LinePatterns>, Vec<LineSpec>) {
+    let mut values = Vec::new();
+    for (index, line) in lines.iter().enumerate().filter(|(_, line)| line.has_pattern()) {
+        if line.key == Key::Disallow {
+            values.push((standard_length(line.value), index, Vec::from([Pattern::as_written(line.value)])));
+            continue;
+        }
+        for value in [line.value].into_iter().chain(folder_of_index_page(line.value).as_deref()) {
+            let mut spellings = Vec::from([Pattern::as_written(value), Pattern::decoded(value)]);
+            spellings.dedup();
+            values.push((written_length(value), index, spellings));
+        }
+    }
+    values.sort_by_key(|&(length, index, _)| (Reverse(length), index));
+    let (mut patterns, mut by_length) = (alloc::vec![Vec::new(); lines.len()], Vec::new());
+    for (rank, (length, index, spellings)) in (0..).zip(values) {
+        patterns[index].extend(spellings.into_iter().map(|pattern| (pattern.into_bytes(), rank)));
+        let Line { number, text, .. } = lines[index];
+        by_length.push(LineSpec { number, length: length as u32, text: String::from_utf8_lossy(text).into() });
+    }
+    (patterns, by_length)
 }
 
 impl Builder<'_, '_> {
@@ -94,30 +93,19 @@ impl Builder<'_, '_> {
         if let Some(&part) = self.parts_by_lines.get(&members) {
             return Some(part);
         }
-        let mut part = Part::default();
-        for line in members.iter().map(|&index| &self.lines[index]) {
-            self.copied_bytes += line.text.len();
-            let entry = |pattern, length| Entry {
-                pattern,
-                length,
-                number: line.number,
-                text: String::from_utf8_lossy(line.text).into(),
-            };
-            if line.key == Key::Disallow {
-                part.disallow.push(entry(Pattern::as_written(line.value), standard_length(line.value)));
-                continue;
-            }
-            for value in [line.value].into_iter().chain(folder_of_index_page(line.value).as_deref()) {
-                let (written, decoded) = (Pattern::as_written(value), Pattern::decoded(value));
-                part.allow.extend((decoded != written).then(|| entry(decoded, written_length(value))));
-                part.allow.push(entry(written, written_length(value)));
-            }
+        let mut part = PartSpec::default();
+        for &index in &members {
+            let kind = if self.lines[index].key == Key::Allow { &mut part.allow } else { &mut part.disallow };
+            kind.extend_from_slice(&self.patterns[index]);
+            self.copied_bytes += self.lines[index].text.len();
         }
-        for entries in [&mut part.allow, &mut part.disallow] {
-            entries.sort_by_key(|entry| Reverse(entry.length));
+        // Of lines with one pattern only the longest can decide.
+        for kind in [&mut part.allow, &mut part.disallow] {
+            kind.sort_unstable();
+            kind.dedup_by(|next, kept| next.0 == kept.0);
         }
-        let index = self.tables.parts.len() as u32;
-        self.tables.parts.push(part);
+        let index = self.parts.len() as u32;
+        self.parts.push(part);
         self.parts_by_lines.insert(members, index);
         (self.copied_bytes <= MAX_COPIED_BYTES).then_some(index)
     }

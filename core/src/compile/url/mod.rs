@@ -22,6 +22,8 @@ pub enum Resource {
     List,
     /// A signer's key directory, which may not redirect.
     Keys,
+    /// The site's own robots.txt. One that is not found is empty.
+    Robots,
     /// A page for people, which may also come over `http`.
     Page,
     /// The SAIL document of a host that a stranger named: only the well-known path, on port 443 (Section 9.1).
@@ -33,7 +35,8 @@ impl Resource {
     pub const fn size_limit(self) -> usize {
         match self {
             Self::Document | Self::Discovery => MAX_DOCUMENT_SIZE,
-            Self::List => MAX_LIST_SIZE,
+            // Only the start of a long robots.txt counts, but it is still a valid one.
+            Self::List | Self::Robots => MAX_LIST_SIZE,
             Self::Keys => MAX_DIRECTORY_SIZE,
             Self::Page => MAX_PAGE_SIZE,
         }
@@ -44,6 +47,7 @@ impl Resource {
         match self {
             Self::Document | Self::Discovery => "application/sail+toml, */*;q=0.5",
             Self::List => "*/*",
+            Self::Robots => "text/plain, */*;q=0.5",
             Self::Keys => "application/http-message-signatures-directory+json, application/json;q=0.9, */*;q=0.5",
             Self::Page => "text/html, application/xhtml+xml, */*;q=0.1",
         }
@@ -54,6 +58,7 @@ impl Resource {
         match self {
             Self::Document | Self::Discovery => "document",
             Self::List => "list",
+            Self::Robots => "robots.txt",
             Self::Keys => "key directory",
             Self::Page => "page",
         }
@@ -66,6 +71,7 @@ impl From<SourceKind> for Resource {
             SourceKind::Document => Self::Document,
             SourceKind::List => Self::List,
             SourceKind::Keys => Self::Keys,
+            SourceKind::Robots => Self::Robots,
         }
     }
 }

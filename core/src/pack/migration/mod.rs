@@ -98,10 +98,10 @@ fn read_source(cursor: &mut Cursor<'_>, version: u32) -> Option<SiteSource> {
         modified: cursor.time()?,
         expires: cursor.time()?,
         addresses: read_map(cursor)?,
-        kind: if url.ends_with(WELL_KNOWN_PATH) { SourceKind::Document } else { SourceKind::List },
-        selection: "".into(),
-        keys: Vec::new(),
-        url,
+        ..SiteSource::missing(
+            &url,
+            if url.ends_with(WELL_KNOWN_PATH) { SourceKind::Document } else { SourceKind::List },
+        )
     };
     if version == 1 {
         return Some(source);
@@ -138,6 +138,7 @@ fn read_service(cursor: &mut Cursor<'_>, version: u32, is_complete: &[bool]) -> 
         completeness: cursor.one_of(&[NotInDocument, Partial, Document, Lists])?,
         bindings: cursor.list(|cursor| Some((cursor.u32()?, cursor.u32()?)))?,
         evidence: if version == 1 { 0 } else { cursor.u32()? },
+        robots: Default::default(),
     };
     if *is_complete.get(service.evidence as usize)? && service.completeness == Partial {
         service.completeness = ListsAndDns;
@@ -166,6 +167,7 @@ fn read_rule(cursor: &mut Cursor<'_>) -> Option<RuleSpec> {
         subjects: Subjects {
             services: cursor.ascending(u32::from_le_bytes)?,
             categories: cursor.list(|cursor| cursor.text(is_category))?,
+            robots_names: Vec::new(),
         },
         paths: cursor.list(|cursor| cursor.text(|path| path.starts_with('/')))?,
         ..RuleSpec::default()

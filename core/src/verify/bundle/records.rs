@@ -85,6 +85,10 @@ tables! {
     b"PTRN" patterns: Pattern,
     b"PTXT" pattern_bytes: u8,
     b"TRIE" nodes: Node,
+    /// The names, the sets of lines and the lines of every [`RobotsRecord`].
+    b"RBNM" robots_names: RobotsNameRecord,
+    b"RBPT" robots_parts: RobotsPart,
+    b"RBLN" robots_lines: RobotsLineRecord,
 }
 
 macro_rules! records {
@@ -140,9 +144,13 @@ records! {
         query_keys: ConditionPatterns,
         /// Each value is an index of `networks`, or [`NONE`].
         networks: AddressMap,
+        /// The hosts that have a robots.txt. Each value is a place in `robots_sources`, and the lowest decides.
+        robots_hosts: PatternSet,
+        /// In `numbers`.
+        robots_sources: Span,
     }
 
-    /// A document, a list or a key directory. Prefixes in the configuration are a list that has no URL and never expires.
+    /// A document, a list, a key directory or a robots.txt. Prefixes in the configuration are a list that has no URL and never expires.
     struct SourceRecord {
         url: Span,
         kind: SourceKind,
@@ -156,6 +164,37 @@ records! {
         /// Each value is a [`Governing`](super::ranges::Governing).
         addresses: AddressMap,
         keys: Span,
+        robots: RobotsRecord,
+    }
+
+    /// A robots.txt. Its records refer to each other by their places within these spans.
+    struct RobotsRecord {
+        /// A hash table of `names`, in `numbers`.
+        slots: Span,
+        names: Span,
+        parts: Span,
+        /// The longest first.
+        lines: Span,
+    }
+
+    /// A name in a `User-agent` line, in the standard reading of the file and in the lenient one.
+    struct RobotsNameRecord {
+        name: Span,
+        has_group: [bool; 2],
+        /// In `numbers`.
+        parts: [Span; 2],
+    }
+
+    /// Some lines of a group. Each pattern's value is its line.
+    struct RobotsPart {
+        allow: PatternSet,
+        disallow: PatternSet,
+    }
+
+    struct RobotsLineRecord {
+        number: U32,
+        length: U32,
+        text: Span,
     }
 
     struct KeyRecord {
@@ -210,6 +249,10 @@ records! {
         /// reads the request's host or target.
         ruled_outcomes: u8,
         outcomes_that_need_target: u8,
+        /// The groups of a robots.txt that it obeys where it has none, in `strings`, and another crawler that sends
+        /// its header. Both are empty where the site has no `[[robots]]`.
+        robots_fallbacks: Span,
+        robots_twin: Span,
     }
 
     struct RuleRecord {
@@ -222,6 +265,8 @@ records! {
         except: Span,
         /// The same for each [`Part`](crate::verify::rules::Part) of a request. An empty span matches every request.
         parts: [Span; 4],
+        /// Whether it matches only what robots.txt disallows.
+        asks_robots_txt: bool,
         status: U16,
         message: Span,
         /// Names and values in turn, in `strings`.

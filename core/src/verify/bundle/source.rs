@@ -24,6 +24,8 @@ pub enum SourceKind {
     List = 1,
     /// A signer's key directory.
     Keys = 2,
+    /// The site's own robots.txt.
+    Robots = 3,
 }
 
 impl Bundle {

@@ -21,7 +21,12 @@ impl Tables<'_> {
         !self.exempt_token_slots.is_empty() && self.find_name(self.exempt_token_slots, token, name_at).is_some()
     }
 
-    fn find_name(&self, slots: &[U32], token: &[u8], name_at: impl Fn(usize) -> Option<Span>) -> Option<u32> {
+    pub(crate) fn find_name(
+        &self,
+        slots: &[U32],
+        token: &[u8],
+        name_at: impl Fn(usize) -> Option<Span>,
+    ) -> Option<u32> {
         let mut indexes = probes(token, slots.len()).map_while(|slot| slots.get(slot)?.get().checked_sub(1));
         indexes.find(|&index| {
             let name = name_at(index as usize).unwrap_or_default().of(self.text.as_bytes());

@@ -148,9 +148,10 @@ impl<'b> Rule<'b> {
         !self.record.parts[Part::Host as usize].is_empty()
     }
 
-    /// Whether it has `paths` or `query_keys`, and so matches no request whose path is unknown.
+    /// Whether it has `paths`, `query_keys` or `robots_txt`, and so matches no request whose path is unknown.
     pub fn needs_path(&self) -> bool {
-        [Part::Path, Part::Query].iter().any(|&part| !self.record.parts[part as usize].is_empty())
+        self.record.asks_robots_txt
+            || [Part::Path, Part::Query].iter().any(|&part| !self.record.parts[part as usize].is_empty())
     }
 
     /// The status with which it rejects a request.

@@ -17,11 +17,18 @@ pub(crate) struct Matches {
     pub(crate) observed_limit: Option<u32>,
 }
 
-pub(crate) fn search(service: Service<'_>, outcome: Outcome, met: &MetConditions) -> Matches {
+/// `is_disallowed` is asked at most once, and only if a rule depends on it.
+pub(crate) fn search(
+    service: Service<'_>,
+    outcome: Outcome,
+    met: &MetConditions,
+    is_disallowed: &dyn Fn() -> bool,
+) -> Matches {
     let (bundle, tables) = (service.bundle, service.bundle.tables());
     let own = [FIRST_NAME_CONDITION + service.index, service.record.category_condition.get(), outcome as u32];
     let is_before = |rule: u32, other: Option<u32>| other.is_none_or(|other| rule < other);
     let mut found = Matches::default();
+    let mut robots_answer = None;
     for condition in own.into_iter().chain(met.conditions()) {
         let Some(condition) = tables.conditions.get(condition as usize) else { continue };
         for index in tables.numbers(condition.filed_rules[met.filing()]) {
@@ -36,6 +43,7 @@ pub(crate) fn search(service: Service<'_>, outcome: Outcome, met: &MetConditions
                 && rule.takes(outcome)
                 && rule.is_about(service)
                 && met.satisfy(tables, rule.record)
+                && (!rule.record.asks_robots_txt || *robots_answer.get_or_insert_with(is_disallowed))
             {
                 *first = Some(index);
             }

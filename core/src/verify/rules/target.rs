@@ -28,7 +28,7 @@ impl Target {
     }
 
     /// Servers differ in which of the two they go by. Each is empty if it is unknown.
-    pub(super) fn hosts(&self) -> [&[u8]; 2] {
+    pub(crate) fn hosts(&self) -> [&[u8]; 2] {
         [&self.bytes[..self.ends[0]], &self.bytes[self.ends[0]..self.ends[1]]]
     }
 

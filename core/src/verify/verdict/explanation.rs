@@ -7,7 +7,7 @@ use super::{Evidence, Finding, Outcome, Reason, Verdict};
 use crate::verify::case::Case;
 use crate::verify::claims::{Claim, ClaimKind};
 use crate::verify::evidence::lists;
-use crate::{Bundle, Hosts, Prefix, Rule, Service, SignatureReport, Timestamp};
+use crate::{Bundle, Hosts, Prefix, RobotsRuling, Rule, Service, SignatureReport, Timestamp};
 
 /// The verdict on a request, and on each of its claims.
 #[derive(Clone, Debug)]
@@ -24,6 +24,8 @@ pub struct Explanation<'b> {
     /// The first limit that matches, and the first with `mode = "observe"` of its own. Neither counts a request that
     /// is rejected or has an exempt path.
     pub limits: Vec<Rule<'b>>,
+    /// What the site's robots.txt says of the request. `None` without a claim, a target or a copy in force.
+    pub robots: Option<RobotsRuling<'b>>,
 }
 
 /// One claim, judged alone.
@@ -69,6 +71,12 @@ impl Case {
             claims: self.claims.list.iter().filter_map(|claim| self.explain_claim(bundle, claim)).collect(),
             signatures: signatures.map(|signatures| signatures.reports.clone()).unwrap_or_default(),
             hosts: self.hosts.clone(),
+            robots: self
+                .claims
+                .list
+                .get(self.choice.chosen)
+                .filter(|claim| claim.kind != ClaimKind::Mention)
+                .and_then(|claim| self.robots_ruling(bundle, claim)),
             limits: [counted.limit, counted.observed_limit].into_iter().filter_map(|rule| bundle.rule(rule?)).collect(),
         }
     }

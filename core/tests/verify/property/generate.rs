@@ -4,7 +4,7 @@ use std::net::{IpAddr, Ipv4Addr, Ipv6Addr};
 
 use fastrand::Rng;
 use ipnet::IpNet;
-use sailcheck_test_support::model::{CopyState, Document, Entry, PrefixSet, Rule, Service, Site, TOOL};
+use sailcheck_test_support::model::{CopyState, Document, Entry, Group, PrefixSet, Robots, Rule, Service, Site, TOOL};
 
 /// Names that lie inside each other, hold punctuation, look like the rulings' own words, or differ only late.
 const NAMES: &[&str] = &[
@@ -140,6 +140,9 @@ pub fn site(rng: &mut Rng) -> Site {
     if let Some(rule) = rng.choice(&mut rules).filter(|_| rng.bool()) {
         rule.categories.push("tool");
     }
+    let hosts = Vec::from_iter([None, Some("a.example"), Some("*.example")].into_iter().filter(|_| rng.bool()));
+    let robots = Vec::from_iter(hosts.into_iter().map(|host| robots(host, &entries, rng)));
+    rules.iter_mut().for_each(|rule| rule.robots_txt = !robots.is_empty() && rng.u8(..3) == 0);
     Site {
         enforce: rng.bool(),
         exempt_tokens: some(2, rng, |rng| rng.choice(&names).unwrap().to_string()),
@@ -148,6 +151,7 @@ pub fn site(rng: &mut Rng) -> Site {
         cdns: some(1, rng, |_| CLOUDFLARE.parse().unwrap()),
         entries,
         rules,
+        robots,
     }
 }
 
@@ -192,9 +196,29 @@ fn rule(entries: &[Entry], rng: &mut Rng) -> Rule {
         paths: some(2, rng, |rng| rng.choice(paths).unwrap()),
         query_keys: few(rng, |rng| rng.choice(["sort", "page"]).unwrap()),
         networks: few(rng, |rng| if rng.u8(..8) == 0 { "10.0.0.0/8".parse().unwrap() } else { prefix(rng).trunc() }),
+        robots_txt: false,
         mode: rng.choice([None, None, None, Some("observe"), Some("enforce")]).unwrap(),
         status: (action == "reject" && rng.bool()).then_some(402),
         action,
+    }
+}
+
+fn robots(host: Option<&'static str>, entries: &[Entry], rng: &mut Rng) -> Robots {
+    let name = |rng: &mut Rng| match rng.u8(..6) {
+        0..2 => "*".into(),
+        2 => TOOL.into(),
+        _ => rng.choice(entries).and_then(|one| rng.choice(&one.names)).unwrap().to_ascii_uppercase(),
+    };
+    let values = ["/", "/", "/$", "/a", "/a$", "/b/", "/b/c", "/*/c", "/*.pdf$", "/*?*sort", "*c", ""];
+    let line = |rng: &mut Rng| (rng.choice(["Allow", "Disallow", "Disallow"]).unwrap(), rng.choice(values).unwrap());
+    let groups = some(12, rng, |rng| Group {
+        names: [vec![name(rng)], some(2, rng, name)].concat(),
+        lines: [vec![line(rng)], some(3, rng, line)].concat(),
+    });
+    Robots {
+        host,
+        groups,
+        state: Some(copy_state(rng)).filter(|&state| state != CopyState::Doubted).unwrap_or(CopyState::Held),
     }
 }
 

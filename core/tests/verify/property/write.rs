@@ -6,7 +6,7 @@ use base64::prelude::{BASE64_STANDARD, BASE64_URL_SAFE_NO_PAD, Engine};
 use ed25519_dalek::{Signer, SigningKey};
 use ipnet::IpNet;
 use sailcheck_core::HeldCopy;
-use sailcheck_test_support::model::{CopyState, Document, Entry, Rule, Service, Site};
+use sailcheck_test_support::model::{CopyState, Document, Entry, Robots, Rule, Service, Site};
 
 use crate::{HEAD, NOW, compiled};
 
@@ -27,10 +27,17 @@ pub fn bundle_of(site: &Site) -> Vec<u8> {
         Vec::from_iter(site.cdns.iter().map(|_| "cloudflare")),
     );
     site.entries.iter().enumerate().for_each(|(index, entry)| write_entry(&mut config, &mut sources, index, entry));
+    site.robots.iter().enumerate().for_each(|(index, robots)| write_robots(&mut config, &mut sources, index, robots));
     site.rules.iter().enumerate().for_each(|(index, rule)| write_rule(&mut config, index, rule));
 
     let held = sources.iter().filter(|source| source.2 != CopyState::Missing).map(|(url, body, state)| {
-        let lifetime = if url.ends_with("/list") { 7 * 86_400 } else { 3600 };
+        let lifetime = if url.ends_with("/list") {
+            7 * 86_400
+        } else if url.ends_with("/robots.txt") {
+            86_400
+        } else {
+            3600
+        };
         let received = NOW.plus_seconds(if *state == CopyState::Expired { -lifetime } else { 1 - lifetime });
         HeldCopy { doubted: *state == CopyState::Doubted, ..HeldCopy::new(url, body.as_bytes(), Some(received)) }
     });
@@ -63,6 +70,18 @@ fn write_entry(config: &mut String, sources: &mut Sources, index: usize, entry: 
     }
 }
 
+fn write_robots(config: &mut String, sources: &mut Sources, index: usize, robots: &Robots) {
+    let url = format!("https://{index}.example/robots.txt");
+    let hosts = robots.host.map(|host| format!("hosts = [{host:?}]")).unwrap_or_default();
+    writeln!(config, "[[robots]]\nurl = {url:?}\n{hosts}").unwrap();
+    let mut file = String::new();
+    for group in &robots.groups {
+        group.names.iter().for_each(|name| writeln!(file, "User-agent: {name}").unwrap());
+        group.lines.iter().for_each(|(key, value)| writeln!(file, "{key}: {value}").unwrap());
+    }
+    sources.push((url, file, robots.state));
+}
+
 fn write_rule(config: &mut String, index: usize, rule: &Rule) {
     let Rule { services, categories, except, outcomes, hosts, paths, query_keys, action, .. } = rule;
     let lists = format!(
@@ -72,6 +91,7 @@ fn write_rule(config: &mut String, index: usize, rule: &Rule) {
     );
     let lines = lists.lines().filter(|line| !line.ends_with("[]")).map(String::from);
     let lines = lines
+        .chain(rule.robots_txt.then(|| "robots_txt = 'disallowed'".into()))
         .chain(rule.mode.map(|mode| format!("mode = {mode:?}")))
         .chain(rule.status.map(|status| format!("status = {status}")))
         .chain((*action == "limit").then(|| "rate = '1/day'".into()));

@@ -7,7 +7,7 @@ use sailcheck_core::{Severity, SourceKind, SourceSpec, Timestamp};
 use super::budget::RUN_OVERHEAD;
 use super::{EXCLUSION, Note, Run, Slot};
 use crate::fetch::{Failure, FailureKind, Head, JOB_SECONDS, MAX_REDIRECTS, Route, Step};
-use crate::refresh::{Arrival, Record, StoredCopy, keys};
+use crate::refresh::{Arrival, Record, StoredCopy, stand_in};
 
 /// How long a run starts new fetches, in seconds, so that the last is stored within [`EXCLUSION`].
 const FETCHING_TIME: i64 = EXCLUSION - 2 * JOB_SECONDS as i64;
@@ -19,6 +19,8 @@ const KEY_PAUSE: i64 = 900;
 pub(super) struct Fetch {
     route: Route,
     body: Vec<u8>,
+    /// Whether the body counts as empty, whatever arrives.
+    drops_body: bool,
     /// The record and the receipt that hold once the store has taken the body.
     accepted: Option<(Record, Timestamp)>,
 }
@@ -73,7 +75,7 @@ impl Run {
             slot.record.begin(now);
             match Route::start(&spec.url, spec.kind.into(), self.config.fetch()) {
                 Ok(route) => {
-                    slot.fetch = Some(Fetch { route, body: Vec::new(), accepted: None });
+                    slot.fetch = Some(Fetch { route, body: Vec::new(), drops_body: false, accepted: None });
                     self.subrequests += 1 + MAX_REDIRECTS;
                     return Some(source);
                 }
@@ -91,12 +93,15 @@ impl Run {
     /// Takes the head of a response. `None` ends the fetch.
     pub fn handle_head(&mut self, source: usize, head: Head<'_>, now: Timestamp) -> Option<Step> {
         let step = self.fetch(source)?.route.handle_head(head);
-        step.map_err(|failure| self.handle_failure(source, failure, now)).ok()
+        let step = step.map_err(|failure| self.handle_failure(source, failure, now)).ok()?;
+        self.fetch(source)?.drops_body = step == Step::TakeAsEmpty;
+        Some(if step == Step::Request { step } else { Step::ReadBody })
     }
 
     /// Takes a piece of the body, and says whether to go on reading.
     pub fn handle_chunk(&mut self, source: usize, chunk: &[u8], now: Timestamp) -> bool {
-        let Some(Fetch { route, body, .. }) = self.fetch(source) else { return false };
+        let Some(Fetch { route, body, drops_body, .. }) = self.fetch(source) else { return false };
+        let chunk = if *drops_body { &[] } else { chunk };
         let added = route.check_size(body.len() + chunk.len()).map(|()| body.extend_from_slice(chunk));
         added.map_err(|failure| self.handle_failure(source, failure, now)).is_ok()
     }
@@ -112,7 +117,7 @@ impl Run {
             Ok(warning) => {
                 self.notes.extend(warning.map(|warning| Note::new(Severity::Warning, warning)));
                 let in_force = record.in_force(now).zip(stored);
-                if in_force.is_some_and(|(held, stored)| keys::stands_in(spec, held, stored, &fetch.body, now)) {
+                if in_force.is_some_and(|(held, stored)| stand_in::stands_in(spec, held, stored, &fetch.body, now)) {
                     record.keep_copy(judged);
                     self.end_fetch(source, now);
                 } else {

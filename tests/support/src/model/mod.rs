@@ -2,6 +2,7 @@
 
 mod document;
 mod evidence;
+mod robots;
 mod rules;
 mod tokens;
 
@@ -11,6 +12,7 @@ use ipnet::IpNet;
 
 pub use document::{Document, PrefixSet, Service};
 pub use evidence::{CopyState, Entry};
+pub use robots::{Group, Robots};
 pub use rules::{Rule, fits, resolved};
 
 /// The one tool that the model knows, and the name of an empty header.
@@ -27,6 +29,7 @@ pub struct Site {
     pub proxy_list: Option<(Vec<IpNet>, CopyState)>,
     pub cdns: Vec<IpNet>,
     pub rules: Vec<Rule>,
+    pub robots: Vec<Robots>,
 }
 
 #[derive(Debug, Default)]
@@ -84,8 +87,12 @@ struct Ruled<'c> {
 impl Site {
     pub fn explain(&self, request: &Request<'_>) -> Explanation {
         let claims = self.claims(request);
-        let ruled: Vec<_> =
-            claims.iter().map(|(claim, directness)| self.rule_on(claim, *directness, request)).collect();
+        let ruled: Vec<_> = claims
+            .iter()
+            .map(|(claim, directness)| {
+                self.rule_on(claim, *directness, self.is_disallowed(claim, &claims, request), request)
+            })
+            .collect();
         let verdict = self.verdict(&ruled, request);
         Explanation { claims: claims.into_iter().map(|(claim, _)| claim).collect(), verdict }
     }
@@ -142,9 +149,10 @@ impl Site {
         }
     }
 
-    fn rule_on<'c>(&self, claim: &'c Claim, directness: u8, request: &Request<'_>) -> Ruled<'c> {
+    fn rule_on<'c>(&self, claim: &'c Claim, directness: u8, is_disallowed: bool, request: &Request<'_>) -> Ruled<'c> {
         let mut ruled = Ruled { claim, directness, matching: vec![], deciding: None, limit: None, status: None };
-        for (index, rule) in self.rules.iter().enumerate().filter(|(_, rule)| rule.matches(self, claim, request)) {
+        let matches = |rule: &Rule| rule.matches(self, claim, request) && (is_disallowed || !rule.robots_txt);
+        for (index, rule) in self.rules.iter().enumerate().filter(|(_, rule)| matches(rule)) {
             ruled.matching.push(index);
             if rule.mode != Some("observe") && rule.action == "limit" {
                 ruled.limit.get_or_insert(index);

@@ -15,6 +15,7 @@ pub struct Rule {
     pub paths: Vec<&'static str>,
     pub query_keys: Vec<&'static str>,
     pub networks: Vec<IpNet>,
+    pub robots_txt: bool,
     pub action: &'static str,
     pub mode: Option<&'static str>,
     pub status: Option<u16>,

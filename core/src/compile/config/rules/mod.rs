@@ -10,6 +10,7 @@ mod summary;
 
 use alloc::collections::BTreeSet;
 use alloc::{boxed::Box, string::String, vec::Vec};
+use core::cell::LazyCell;
 use core::fmt::{self, Display};
 
 use super::settings::{checked_string, checked_strings};
@@ -20,6 +21,7 @@ use crate::pack::rule::{RuleSpec, Subjects};
 use crate::pack::site::is_category;
 use crate::verify::bundle::records::RuleMode;
 use crate::{Catalogue, Outcome, RuleAction};
+pub(super) use conditions::host;
 pub use generic::GenericClients;
 
 const LISTS: [&str; 8] = ["services", "categories", "except", "outcomes", "hosts", "paths", "query_keys", "networks"];
@@ -45,7 +47,14 @@ pub(super) fn read(root: &Table<'_>, config: &mut Config, load_catalogue: fn() -
 
     let pins = &config.pins;
     let categories = pins.list.iter().filter_map(|pin| Some(&*pins.profile_of(pin)?.category));
-    let reader = Reader { pins, categories: categories.filter(|category| !category.is_empty()).collect() };
+    let categories = categories.filter(|category| !category.is_empty()).collect();
+    let catalogue = LazyCell::new(load_catalogue);
+    let reader = Reader {
+        pins,
+        categories,
+        catalogue: &catalogue,
+        has_robots: root.items("robots", &mut Report::new(&[])).next().is_some(),
+    };
     let rules: Vec<_> = tables.iter().filter_map(|table| reader.rule(table, report)).collect();
     let mut names = BTreeSet::new();
     for rule in rules.iter().filter(|rule| !names.insert(&rule.value.name)) {
@@ -68,6 +77,8 @@ struct Reader<'c> {
     pins: &'c Pins,
     /// Those that some configured name has.
     categories: BTreeSet<&'c str>,
+    catalogue: &'c LazyCell<Catalogue>,
+    has_robots: bool,
 }
 
 impl Reader<'_> {
@@ -75,7 +86,7 @@ impl Reader<'_> {
     fn rule(&self, table: &Table<'_>, report: &mut Report<'_>) -> Option<Located<RuleSpec>> {
         refuse_unknown_keys(
             table,
-            &[&["name", "action", "mode"], &LISTS[..], answer::KEYS, limit::KEYS].concat(),
+            &[&["name", "action", "mode", "robots_txt"], &LISTS[..], answer::KEYS, limit::KEYS].concat(),
             report,
         );
         for key in LISTS.into_iter().filter(|&key| key != "except") {
@@ -103,6 +114,7 @@ impl Reader<'_> {
             paths: checked_strings(table, "paths", report, conditions::path),
             query_keys: checked_strings(table, "query_keys", report, conditions::query_key),
             networks: checked_strings(table, "networks", report, conditions::network),
+            asks_robots_txt: self.robots_txt(table, report),
             action: action?,
             ..RuleSpec::default()
         };
@@ -128,28 +140,47 @@ impl Reader<'_> {
     }
 
     fn subjects(&self, table: &Table<'_>, report: &mut Report<'_>) -> Subjects {
-        let services = checked_strings(table, "services", report, |name| {
+        let mut found = checked_strings(table, "services", report, |name| {
             let remedy = "select it under `[catalogue]`, or add it under `[[names]]`";
-            self.service(name).ok_or_else(|| unpinned(name, self.names(), remedy))
+            let subject = self.service(name).map(Subject::Service).or_else(|| self.robots_name(name));
+            subject.ok_or_else(|| unpinned(name, self.names(), remedy))
         });
-        let categories = checked_strings(table, "categories", report, |text| {
+        found.extend(checked_strings(table, "categories", report, |text| {
             let remedy = "add it to `categories` under `[catalogue]`";
-            self.category(text).ok_or_else(|| unpinned(text, self.categories.iter().copied(), remedy))
-        });
-        Subjects { services: BTreeSet::from_iter(services).into_iter().collect(), categories }
+            let subject = self.category(text).map(Subject::Category);
+            subject.ok_or_else(|| unpinned(text, self.categories.iter().copied(), remedy))
+        }));
+        found.into_iter().collect()
     }
 
     fn exceptions(&self, table: &Table<'_>, report: &mut Report<'_>) -> Subjects {
-        let found = checked_strings(table, "except", report, |word| match (self.service(word), self.category(word)) {
-            (None, None) => {
-                let known = self.categories.iter().copied().chain(self.names());
-                let remedy = "`except` takes the names and categories that this site has configured";
-                Err(Box::new(unpinned(word, known, remedy)))
+        let found = checked_strings(table, "except", report, |word| {
+            let name = self.service(word).map(Subject::Service).or_else(|| self.robots_name(word));
+            match [name, self.category(word).map(Subject::Category)] {
+                [None, None] => {
+                    let known = self.categories.iter().copied().chain(self.names());
+                    let remedy = "`except` takes the names and categories that this site has configured";
+                    Err(Box::new(unpinned(word, known, remedy)))
+                }
+                either => Ok(either),
             }
-            either => Ok(either),
         });
-        let services = BTreeSet::from_iter(found.iter().filter_map(|&(service, _)| service)).into_iter().collect();
-        Subjects { services, categories: found.into_iter().filter_map(|(_, category)| category).collect() }
+        found.into_iter().flatten().flatten().collect()
+    }
+
+    fn robots_txt(&self, table: &Table<'_>, report: &mut Report<'_>) -> bool {
+        let Some(value) = table.get("robots_txt") else { return false };
+        let is_disallowed =
+            |text: &str| text.eq_ignore_ascii_case("disallowed").then_some(()).ok_or("write `disallowed`");
+        if checked_string(value, report, is_disallowed).is_some() && !self.has_robots {
+            let message = "no robots.txt is configured; add `[[robots]]` with its `url` or its `file`";
+            report.add(codes::MISSING_KEY, &value.span(), message);
+        }
+        true
+    }
+
+    fn robots_name(&self, name: &str) -> Option<Subject> {
+        self.catalogue.robots_name(name).map(|robots| Subject::RobotsName(robots.name.as_str().into()))
     }
 
     fn service(&self, name: &str) -> Option<u32> {
@@ -162,6 +193,27 @@ impl Reader<'_> {
 
     fn names(&self) -> impl Iterator<Item = &str> + Clone {
         self.pins.list.iter().map(|pin| pin.name.value.as_str())
+    }
+}
+
+/// One word of `services`, `categories` or `except`.
+enum Subject {
+    Service(u32),
+    Category(Box<str>),
+    RobotsName(Box<str>),
+}
+
+impl FromIterator<Subject> for Subjects {
+    fn from_iter<I: IntoIterator<Item = Subject>>(words: I) -> Self {
+        let (mut subjects, mut services) = (Self::default(), BTreeSet::new());
+        for word in words {
+            match word {
+                Subject::Service(service) => _ = services.insert(service),
+                Subject::Category(category) => subjects.categories.push(category),
+                Subject::RobotsName(name) => subjects.robots_names.push(name),
+            }
+        }
+        Self { services: services.into_iter().collect(), ..subjects }
     }
 }
 

@@ -48,6 +48,10 @@ struct Reach<'c> {
 impl Reach<'_> {
     /// Why no request can reach the rule.
     fn obstacle(&mut self, rule: &RuleSpec, earlier: &[Located<RuleSpec>]) -> Option<&'static str> {
+        // Such a rule is written for robots.txt.
+        if !rule.subjects.robots_names.is_empty() {
+            return None;
+        }
         if rule.action.is_a_pass() && !rule.paths.is_empty() && !rule.paths.iter().any(|path| is_unambiguous(path)) {
             return Some("servers read its paths in several ways, and only a plain path earns a pass");
         }
@@ -95,6 +99,7 @@ fn can_shadow(earlier: &RuleSpec, later: &RuleSpec) -> bool {
         && includes(&earlier.hosts, &later.hosts)
         && includes(&earlier.query_keys, &later.query_keys)
         && includes(&earlier.networks, &later.networks)
+        && (!earlier.asks_robots_txt || later.asks_robots_txt)
 }
 
 /// Whether the earlier rule takes all requests for this path, in which only another `*` matches a `*`.

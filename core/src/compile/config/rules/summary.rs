@@ -61,7 +61,8 @@ impl Summary<'_> {
             Some(size) => format!("the category {category} ({size} names)"),
             None => format!("the category {category}"),
         });
-        Listed::new(categories.chain(pins.map(|pin| pin.name.value.clone()))).to_string()
+        let robots_names = subjects.robots_names.iter().map(|name| format!("{name} (only in robots.txt)"));
+        Listed::new(categories.chain(pins.map(|pin| pin.name.value.clone())).chain(robots_names)).to_string()
     }
 
     /// The shared names that a grant would otherwise cover.
