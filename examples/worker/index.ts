@@ -3,6 +3,9 @@
 
 import { guard, type Verdict } from "sailcheck/workers";
 
+// Counts the requests of `limit` rules for all isolates. wrangler.jsonc binds it.
+export { SailcheckCounter } from "sailcheck/workers";
+
 interface Env {
   SAILCHECK: KVNamespace;
   VERDICTS?: AnalyticsEngineDataset;

@@ -4,6 +4,7 @@ import { maxBundleSize } from "../dist/wasm/constants.js";
 import { instantiate, type Need } from "../dist/wasm/small/bindings.js";
 import module from "../dist/wasm/small/sailcheck-small.wasm";
 import { Lookup } from "./dns/lookup.ts";
+import { Counters } from "./limits/counters.ts";
 import type { Client, Message, Reader } from "./reader.ts";
 import { textOf } from "./text.ts";
 import { type View, viewOf, writeUtf8 } from "./utf8.ts";
@@ -39,8 +40,8 @@ export const MAX_BUNDLE_BYTES_READ = maxBundleSize + 1;
 /**
  * An instance, with one bundle at a time and one cache of DNS. The garbage collector takes its memory with this object.
  *
- * It works on one request at a time. A method that gives no verdict has stopped because that request needs DNS: call
- * `withoutDns` or `withDns` next, with no `await` between.
+ * It works on one request at a time. A method that gives no verdict has stopped because that request needs DNS or a
+ * count: call `withoutDns`, `withDns` or `withCount` next, or else `park`, with no `await` between.
  *
  * @internal
  */
@@ -50,6 +51,7 @@ export class Engine {
   /** By step. A redirect's or a limit's verdict is among the templates, since each request gets its own copy. */
   #verdicts: (Verdict | undefined)[] = [];
   #templates: (Verdict | undefined)[] = [];
+  #counters: Counters | undefined;
   #inputStart = 0;
   #inputSize = 0;
   #input: View = this.#reserve(FIRST_INPUT_SIZE);
@@ -73,13 +75,34 @@ export class Engine {
   }
 
   /** Goes on as if the resolver had failed. */
-  withoutDns<Request>(reader: Reader<Request>, request: Request): Verdict {
-    return this.#goOn(this.#wasm.supply_no_hosts(), reader, request) ?? NO_BUNDLE;
+  withoutDns<Request>(reader: Reader<Request>, request: Request): Verdict | undefined {
+    return this.#goOn(this.#wasm.supply_no_hosts(), reader, request);
   }
 
   /** Goes on with what the cache holds. Otherwise gives the number of a lookup, which may be a new one. */
-  withDns<Request>(reader: Reader<Request>, request: Request): Verdict | number {
-    return this.#goOn(this.#wasm.supply_hosts(reader.now(request)), reader, request) ?? this.#wasm.awaited_lookup();
+  withDns<Request>(reader: Reader<Request>, request: Request): Verdict | number | undefined {
+    const step = this.#wasm.supply_hosts(reader.now(request));
+    return step === LOOKUP ? this.#wasm.awaited_lookup() : this.#goOn(step, reader, request);
+  }
+
+  /** Whether the request has stopped for a count, and not for DNS. */
+  needsCount(): boolean {
+    return Boolean(this.#wasm.needs_count());
+  }
+
+  /** Goes on with a shared store's count, as its wait in milliseconds. Without one, this instance counts. */
+  withCount<Request>(waitMs: number | undefined, reader: Reader<Request>, request: Request): Verdict | undefined {
+    const step = waitMs === undefined ? this.#wasm.count_here(reader.now(request)) : this.#wasm.supply_count(waitMs);
+    return this.#goOn(step, reader, request);
+  }
+
+  get counters(): Counters {
+    this.#counters ??= new Counters({
+      wasm: this.#wasm,
+      write: (text) => this.#write(text),
+      output: (length) => this.#output(length),
+    });
+    return this.#counters;
   }
 
   /** The longest that a request may wait for a lookup, in milliseconds. */
@@ -117,9 +140,8 @@ export class Engine {
       if (step > NOTHING) return this.#verdicts[step] ?? this.#describe(step);
       if (step === CLIENT) step = this.#supplyClient(reader.client(request), reader.now(request));
       else if (step === TARGET) step = this.#supplyTarget(reader.host(request), reader.path(request));
-      else if (step === COUNT)
-        step = reader.counts ? this.#wasm.count_here(reader.now(request)) : this.#wasm.skip_count();
-      else return step === DNS || step === LOOKUP ? undefined : NO_BUNDLE;
+      else if (step === COUNT && !reader.counts) step = this.#wasm.supply_count(0);
+      else return step === DNS || step === COUNT ? undefined : NO_BUNDLE;
     }
   }
 

@@ -56,6 +56,7 @@ const adapter: Adapter<Context, [Context], [Request, Context]> = {
       // Hono throws on a platform that has no such context, and there work outlives the response anyway.
     }
   },
+  bindings: ({ env }) => env,
   proxyAdvice: "behind a proxy, give the guard `address: forwardedFor({ hops })`",
 };
 

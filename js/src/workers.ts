@@ -6,6 +6,7 @@ import type { Store, StoredBundle } from "./gate/stores.ts";
 import { type Privacy, privacyOf, rejection, VERDICT_HEADER, type Verdict, verdictHeader } from "./verdict.ts";
 
 export { forwardedFor } from "./gate/forwarded-for.ts";
+export { SailcheckCounter } from "./limits/counter-object.ts";
 export type { Verdict };
 
 /** What the guard needs of a Worker's bindings: the KV namespace that holds `bundle`. */
@@ -51,6 +52,7 @@ const adapter = <Env, Context>(): Adapter<Visit<Env, Context>, Arguments<Env, Co
   addressArguments: ({ received, env, context }) => [received, env, context],
   reportArguments: ({ request, env, context }) => [request, env, context],
   keepAlive: ({ context }, work) => (context as Partial<GuardContext> | undefined)?.waitUntil?.(work),
+  bindings: ({ env }) => env,
   proxyAdvice: "behind a proxy, or where requests do not come from Cloudflare, give the guard an `address`",
 });
 
@@ -65,7 +67,7 @@ const kv: Store<{ env: unknown }> = {
 
 /**
  * Wraps a `fetch` handler: each request is verified, and then either rejected or handed on with its verdict.
- * No fault of KV, the bundle or DNS reaches a visitor. Call it once, at module scope: it keeps the bundle.
+ * No fault of KV, the bundle, DNS or a counter reaches a visitor. Call it once, at module scope: it keeps the bundle.
  */
 export function guard<Env = GuardEnv, Context = GuardContext>(
   handler: GuardedHandler<Env, Context>,

@@ -3,7 +3,8 @@
 use alloc::string::String;
 
 use sailcheck_core::{
-    LOOKUP_TIME_LIMIT_MS, MAX_BUNDLE_SIZE, SIGNATURE_HEADERS, VERDICT_HEADER, VERDICT_NAME_PATTERN, Verdict,
+    COUNTER_HEADER, COUNTER_TIME_LIMIT_MS, LOOKUP_TIME_LIMIT_MS, MAX_BUNDLE_SIZE, SIGNATURE_HEADERS, VERDICT_HEADER,
+    VERDICT_NAME_PATTERN, Verdict,
 };
 use serde::Serialize;
 use wasm_bindgen::prelude::wasm_bindgen;
@@ -21,6 +22,8 @@ struct Constants {
     signature_agent_header: &'static str,
     max_bundle_size: usize,
     lookup_time_limit_ms: u32,
+    counter_header: &'static str,
+    counter_time_limit_ms: u32,
 }
 
 /// The constants as a JSON object.
@@ -35,6 +38,8 @@ pub fn constants() -> String {
         signature_agent_header: SIGNATURE_HEADERS[1],
         max_bundle_size: MAX_BUNDLE_SIZE,
         lookup_time_limit_ms: LOOKUP_TIME_LIMIT_MS,
+        counter_header: COUNTER_HEADER,
+        counter_time_limit_ms: COUNTER_TIME_LIMIT_MS,
     };
     serde_json::to_string(&constants).unwrap_or_default()
 }

@@ -32,6 +32,8 @@ export class CurrentBundle<Visit> {
   #urgent: Reading | undefined;
   #readsBegun = 0;
   #newestReadTaken = 0;
+  /** How many bundles have been loaded. */
+  generation = 0;
 
   constructor(store: Store<Visit>, keepAlive: (visit: Visit, work: Promise<void>) => void) {
     this.#store = store;
@@ -107,6 +109,7 @@ export class CurrentBundle<Visit> {
     }
     this.#loaded = { engine, bytes: bytes.slice() };
     this.#urgent = undefined;
+    this.generation++;
   }
 
   #warn(fault: string, cause?: unknown): void {

@@ -1,8 +1,10 @@
-// What every guard does alike: keep the bundle, get a request's verdict, wait for DNS where it must, and report.
+// What every guard does alike: keep the bundle, get a request's verdict, wait for DNS or a count where it must, and report.
 
 import { Lookups } from "../dns/lookups.ts";
 import { type ResolverOption, resolverOf } from "../dns/resolver.ts";
 import type { Engine } from "../engine.ts";
+import { type Asked, SharedCounts } from "../limits/shared-counts.ts";
+import { type CounterNamespace, objectCounters } from "../limits/stores.ts";
 import type { Client, Reader } from "../reader.ts";
 import { NO_BUNDLE, type Verdict } from "../verdict.ts";
 import { CurrentBundle } from "./current-bundle.ts";
@@ -40,8 +42,18 @@ export interface Adapter<Visit, AddressArguments, ReportArguments>
   reportArguments(visit: Visit): ReportArguments;
   /** Keeps work alive past the response, on a platform that would end it. */
   keepAlive(visit: Visit, work: Promise<void>): void;
+  /** A Worker's bindings, where the platform may be Cloudflare. */
+  bindings?(visit: Visit): unknown;
   /** How to tell the guard of a proxy, for a warning. */
   proxyAdvice: string;
+}
+
+const NO_COUNTER =
+  "no Durable Object is bound as SAILCHECK_COUNTER, so each isolate passes the whole rate of a limit; see docs/counters.md";
+
+/** What one request has waited for. */
+interface Waits extends Asked {
+  hasWaitedForDns?: boolean;
 }
 
 /** @internal */
@@ -52,6 +64,8 @@ export class Gate<Visit, AddressArguments extends unknown[], ReportArguments ext
   readonly #current: CurrentBundle<Visit>;
   readonly #warnings = new Warnings();
   readonly #lookups: Lookups | undefined;
+  readonly #store: Store<Visit>;
+  #sharedCounts: SharedCounts | undefined;
 
   constructor(
     adapter: Adapter<Visit, AddressArguments, ReportArguments>,
@@ -79,16 +93,17 @@ export class Gate<Visit, AddressArguments extends unknown[], ReportArguments ext
       client,
       now: () => Date.now(),
     };
-    this.#current = new CurrentBundle(store(), keepAlive);
+    this.#store = store();
+    this.#current = new CurrentBundle(this.#store, keepAlive);
     this.#lookups = resolver && new Lookups(resolver, this.#warnings);
   }
 
-  /** It is a promise only where the request has to wait, for the bundle or for DNS. It never fails. */
+  /** It is a promise only where the request has to wait, for the bundle, DNS or a count. It never fails. */
   verdict(visit: Visit): Verdict | Promise<Verdict> {
     const now = Date.now();
     const verdict = this.#judge(visit);
     if (verdict === NO_BUNDLE || (!(verdict instanceof Promise) && verdict.reasons.includes("expired"))) {
-      return this.#current.refreshUrgently(visit, now)?.then(() => this.#judge(visit)) ?? verdict;
+      return this.#awaitBundle(visit, verdict, now);
     }
     this.#current.refresh(visit, now);
     return verdict;
@@ -108,31 +123,63 @@ export class Gate<Visit, AddressArguments extends unknown[], ReportArguments ext
     }
   }
 
+  /** The request is judged again only by another bundle, since a limit would count it again. */
+  #awaitBundle(visit: Visit, verdict: Verdict, now: number): Verdict | Promise<Verdict> {
+    const current = this.#current;
+    const { generation } = current;
+    const judgeAgain = () => (current.generation === generation ? verdict : this.#judge(visit));
+    return current.refreshUrgently(visit, now)?.then(judgeAgain) ?? verdict;
+  }
+
   #judge(visit: Visit): Verdict | Promise<Verdict> {
     const { engine } = this.#current;
     if (!engine) return NO_BUNDLE;
     try {
-      const found = engine.begin(this.#reader, visit) ?? this.#askDns(engine, visit);
-      return found instanceof Promise ? this.#waitFor(found, engine, visit) : found;
+      return engine.begin(this.#reader, visit) ?? this.#goOn(engine, visit, {});
     } catch (error) {
       return this.#giveUp(engine, error);
     }
   }
 
-  /** The verdict, or else the lookup that it needs, which is under way. */
-  #askDns(engine: Engine, visit: Visit): Verdict | Promise<void> {
+  /** Takes a request that has stopped to its verdict. */
+  #goOn(engine: Engine, visit: Visit, waits: Waits): Verdict | Promise<Verdict> {
+    for (;;) {
+      const found = engine.needsCount() ? this.#count(engine, visit, waits) : this.#askDns(engine, visit, waits);
+      if (found) return found instanceof Promise ? this.#waitFor(found, engine, visit, waits) : found;
+    }
+  }
+
+  /** The verdict, or what to wait for, or nothing if the request has stopped again. */
+  #askDns(engine: Engine, visit: Visit, waits: Waits): Verdict | Promise<unknown> | undefined {
     if (!this.#lookups) return engine.withoutDns(this.#reader, visit);
     const found = engine.withDns(this.#reader, visit);
     if (typeof found !== "number") return found;
-    return this.#lookups.join(engine, found, (work) => this.#adapter.keepAlive(visit, work));
+    const lookup = this.#lookups.join(engine, found, (work) => this.#adapter.keepAlive(visit, work));
+    if (waits.hasWaitedForDns) return engine.withoutDns(this.#reader, visit);
+    waits.hasWaitedForDns = true;
+    return within(engine.waitMs(), lookup);
   }
 
-  async #waitFor(lookup: Promise<void>, engine: Engine, visit: Visit): Promise<Verdict> {
+  /** The same for a count. */
+  #count(engine: Engine, visit: Visit, waits: Waits): Verdict | Promise<unknown> | undefined {
+    const bindings = this.#adapter.bindings?.(visit) as { SAILCHECK_COUNTER?: CounterNamespace } | undefined;
+    const store = bindings?.SAILCHECK_COUNTER ? objectCounters(bindings.SAILCHECK_COUNTER) : this.#store.counters;
+    if (!store) {
+      if (bindings && globalThis.navigator?.userAgent === "Cloudflare-Workers") this.#warnings.once(NO_COUNTER);
+      return engine.withCount(undefined, this.#reader, visit);
+    }
+    this.#sharedCounts ??= new SharedCounts(this.#warnings);
+    const count = this.#sharedCounts.count(store, engine.counters, waits, (work) =>
+      this.#adapter.keepAlive(visit, work),
+    );
+    return count instanceof Promise ? count : engine.withCount(count, this.#reader, visit);
+  }
+
+  async #waitFor(wait: Promise<unknown>, engine: Engine, visit: Visit, waits: Waits): Promise<Verdict> {
     try {
       const parked = engine.park();
-      await within(engine.waitMs(), lookup);
-      const found = engine.resume(parked, this.#reader, visit) ?? this.#askDns(engine, visit);
-      return found instanceof Promise ? engine.withoutDns(this.#reader, visit) : found;
+      await wait;
+      return engine.resume(parked, this.#reader, visit) ?? this.#goOn(engine, visit, waits);
     } catch (error) {
       return this.#giveUp(engine, error);
     }

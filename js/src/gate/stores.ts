@@ -2,6 +2,7 @@
 
 import type { Bytes } from "../bytes.ts";
 import { MAX_BUNDLE_BYTES_READ } from "../engine.ts";
+import { type CounterStore, serveCounters } from "../limits/stores.ts";
 
 /** How long a bundle's server may take for its whole answer. No request waits for most of it. */
 const FETCH_TIMEOUT_MS = 10_000;
@@ -19,6 +20,8 @@ export interface Store<Context> {
   read(context: Context): StoredBundle | Promise<StoredBundle>;
   /** Is told that the bytes it gave are damaged. */
   forget?(): void;
+  /** Is set once the server has proved to be `sailcheck serve`. */
+  counters?: CounterStore | undefined;
 }
 
 /** @internal */
@@ -63,6 +66,9 @@ function httpStore(url: URL): Store<unknown> {
       const asked = held;
       const headers: HeadersInit = asked ? { "if-none-match": asked.etag } : {};
       const response = await fetch(url, { headers, signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) }).catch(throwCause);
+      if (response.ok || response.status === 304) {
+        this.counters = response.headers.has("sailcheck-counts") ? serveCounters(new URL("count", url)) : undefined;
+      }
       if (response.status === 304 && asked) return asked.bytes;
       if (response.status !== 200 || !response.body) {
         await response.body?.cancel();

@@ -4,7 +4,7 @@
 use alloc::{sync::Arc, vec::Vec};
 use core::mem;
 
-use sailcheck_core::{Bundle, Count, Hosts, Inquiry, Message, Verdict, VerdictKey, client_address, cloudflare_address};
+use sailcheck_core::{Bundle, Hosts, Inquiry, Message, Verdict, VerdictKey, client_address, cloudflare_address};
 use wasm_bindgen::prelude::wasm_bindgen;
 
 use super::{State, state, text};
@@ -22,7 +22,7 @@ pub enum Need {
     Dns,
     /// [`supply_target`].
     Target,
-    /// [`count_here`] or [`skip_count`].
+    /// [`count_here`] or `supply_count`.
     Count,
     /// The end of a lookup.
     Lookup,
@@ -159,10 +159,4 @@ pub fn count_here(now: f64) -> u32 {
         inquiry.supply_count(state.counters.get_or_insert_default().count(counter, timestamp(now)));
     }
     state.step()
-}
-
-/// Goes on as if the request were within its limit.
-#[wasm_bindgen]
-pub fn skip_count() -> u32 {
-    state().supply(|inquiry, _| inquiry.supply_count(Count::Within))
 }

@@ -4,6 +4,7 @@
 //! passes the offsets at which they end. A function that answers with text leaves it at [`output`] and returns its
 //! length.
 
+mod counters;
 mod dns;
 mod inquiry;
 mod texts;
