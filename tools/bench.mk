@@ -1,6 +1,6 @@
 # The benchmarks. `make test` runs each for a moment, to see that it still works.
 
-BENCHMARKS := native js envoy audit verify
+BENCHMARKS := native js envoy audit verify limits
 
 .PHONY: $(addprefix bench-,$(BENCHMARKS) refresher) $(addprefix test-bench-,$(BENCHMARKS))
 .PHONY: workloads small-workloads baseline-filters skip-benchmarks
@@ -67,6 +67,14 @@ bench-verify: command debug-command setup-node
 
 test-bench-verify: debug-command setup-node
 	node bench/verify/main.ts $(TARGET)/debug/sailcheck --quick >/dev/null
+
+bench-limits: command debug-command package $(TEST_MODULES) $(BENCH_MODULES)
+	@node bench/verify/limits.ts $(COMMAND)
+	@node bench/js/limits.ts $(COMMAND)
+
+test-bench-limits: debug-command package $(TEST_MODULES) $(BENCH_MODULES)
+	node bench/verify/limits.ts $(TARGET)/debug/sailcheck --quick >/dev/null
+	node bench/js/limits.ts $(TARGET)/debug/sailcheck --quick >/dev/null
 
 bench-refresher: js
 	node bench/refresher/main.ts

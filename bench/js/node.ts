@@ -142,9 +142,17 @@ async function manyRules({ names, requests }: Workload): Promise<void> {
     });
     for (const [kind, samples, path, target] of kinds) {
       const options = { url: `https://example.com${path}` };
-      const [three, more] = [few, many].map((site) => timed((it) => site?.verify(it.ip, it.userAgent, options), samples));
+      const [three, more] = [few, many].map((site) =>
+        timed((it) => site?.verify(it.ip, it.userAgent, options), samples),
+      );
       const times = await race(ROUNDS, { three: three as () => number, more: more as () => number });
-      printRow(shape, kind, show(times.three), show(times.more), ...atMost(ratio(times.more, times.three).median, target));
+      printRow(
+        shape,
+        kind,
+        show(times.three),
+        show(times.more),
+        ...atMost(ratio(times.more, times.three).median, target),
+      );
     }
   }
 }
@@ -156,7 +164,10 @@ async function scripts({ requests }: Workload): Promise<void> {
       rules = [{ name = "a", categories = ${categories}, action = "limit", rate = "1/second" }]`;
     return checked(sailcheck(compile(config).bundle as Uint8Array), requests.browsers);
   };
-  const { without, using } = await race(ROUNDS, { without: withRule('["seo"]'), using: withRule('["tool", "unknown"]') });
+  const { without, using } = await race(ROUNDS, {
+    without: withRule('["seo"]'),
+    using: withRule('["tool", "unknown"]'),
+  });
   printRow(show(without), show(using), ...atMost(ratio(using, without).median, 1.2));
 }
 

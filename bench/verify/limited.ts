@@ -1,0 +1,38 @@
+// What the benchmarks of rate limits share: a site whose limit refuses nobody, and its load.
+
+import { execFile } from "node:child_process";
+import { promisify } from "node:util";
+import { quick } from "../js/report.ts";
+
+export const CONFIG = `policy = { mode = "enforce" }
+names = [{ origin = "example.net", services = ["FreeBot", "LimitedBot", "FloodBot"], category = "other" }]
+rules = [
+  { name = "limited", services = ["LimitedBot"], action = "limit", rate = "1000000/second" },
+  { name = "flood", services = ["FloodBot"], action = "limit", rate = "100/day", per = "network" },
+]`;
+
+/** Takes the place of a test, for the functions that start servers. */
+export class Servers {
+  readonly #stops: (() => unknown)[] = [];
+
+  after(stop: () => unknown): void {
+    this.#stops.push(stop);
+  }
+
+  async stop(): Promise<void> {
+    for (const stop of this.#stops.toReversed()) await stop();
+  }
+}
+
+/** Requests a second, from 64 connections. */
+export async function wrk(url: string, crawler: string, options = [quick ? "-d1s" : "-d2s"]): Promise<number> {
+  const headers = [
+    `User-Agent: Mozilla/5.0 (compatible; ${crawler}/1.0; +https://example.net/bot)`,
+    "X-Forwarded-For: 12.0.0.9",
+    "X-Forwarded-Host: example.com",
+    "X-Forwarded-Uri: /articles/2026/a-story",
+  ].flatMap((header) => ["-H", header]);
+  const { stdout } = await promisify(execFile)("wrk", ["-t1", "-c64", "--timeout", "30s", ...options, ...headers, url]);
+  if (/Non-2xx|Socket errors/.test(stdout)) throw new Error(`requests failed:\n${stdout}`);
+  return Number(stdout.match(/Requests\/sec:\s+(\S+)/)?.[1]);
+}
