@@ -31,7 +31,7 @@ impl<'b> Audit<'b> {
             settings,
             digester: Digester::new(bundle, settings),
             settler: Settler::new(bundle, look_up.map(Dns::new), settings.now),
-            tallies: Tallies::new(bundle),
+            tallies: Tallies::new(bundle, settings),
             logs: Vec::new(),
         }
     }
@@ -44,7 +44,9 @@ impl<'b> Audit<'b> {
             log.add(digest);
             tallies.add_all_but_claims(digest);
             settler.trust.observe(&digest.visits, &digest.samples);
-            settler.add(mem::take(&mut digest.claims), |claim, settled| tallies.add_claim(claim, settled));
+            settler.add(mem::take(&mut digest.claims), |claim, settled| {
+                tallies.add_claim(claim, settled, &digester.classifier)
+            });
         });
         let mut rest = Digest::default();
         context.unfinished().for_each(|pieces| rest.skip(pieces, Unreadable::Incomplete));
@@ -56,13 +58,13 @@ impl<'b> Audit<'b> {
     /// The report on all that was read. It waits for the lookups that remain.
     pub fn into_report(self) -> Report {
         let Self { settings, digester, mut settler, mut tallies, logs } = self;
-        settler.finish(|claim, settled| tallies.add_claim(claim, settled));
+        settler.finish(|claim, settled| tallies.add_claim(claim, settled, &digester.classifier));
         let findings = Findings {
             tallies,
             logs,
             trust: &settler.trust,
             dns: settler.dns.as_ref().map(Dns::report),
-            unpinned: &digester.classifier.unpinned,
+            classifier: &digester.classifier,
             referrers: &digester.referrers.origins,
         };
         Report::new(findings, settings)

@@ -1,6 +1,6 @@
 //! What a log has in the place of a client's address.
 
-use std::net::{IpAddr, Ipv4Addr};
+use std::net::IpAddr;
 
 use sailcheck_core::{Prefix, client_address};
 
@@ -20,9 +20,10 @@ pub enum Client {
 
 impl Client {
     pub fn read(text: &[u8]) -> Self {
-        if let Some(address) = client_address(text) {
-            return Self::Address(address);
-        }
+        client_address(text).map_or_else(|| Self::without_address(text), Self::Address)
+    }
+
+    fn without_address(text: &[u8]) -> Self {
         let Some(dot) = memchr::memrchr(b'.', text) else { return Self::Missing };
         let is_in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"-_.".contains(byte);
         match &text[dot + 1..] {
@@ -35,25 +36,6 @@ impl Client {
     pub fn address(self) -> Option<IpAddr> {
         if let Self::Address(address) = self { Some(address) } else { None }
     }
-}
-
-/// A short cut to what [`client_address`] gives. Every line comes here.
-#[inline(always)]
-pub fn plain_ipv4(mut text: &[u8]) -> Option<Ipv4Addr> {
-    let mut octets = [0; 4];
-    for (place, octet) in octets.iter_mut().enumerate() {
-        let digit = |byte: u8| u32::from(byte - b'0');
-        let (value, rest) = match *if place == 0 { text } else { text.strip_prefix(b".")? } {
-            [a @ b'1'..=b'9', b @ b'0'..=b'9', c @ b'0'..=b'9', ref rest @ ..] => {
-                (100 * digit(a) + 10 * digit(b) + digit(c), rest)
-            }
-            [a @ b'1'..=b'9', b @ b'0'..=b'9', ref rest @ ..] => (10 * digit(a) + digit(b), rest),
-            [a @ b'0'..=b'9', ref rest @ ..] => (digit(a), rest),
-            _ => return None,
-        };
-        (*octet, text) = (value.try_into().ok()?, rest);
-    }
-    text.is_empty().then_some(octets.into())
 }
 
 pub fn network_of(address: IpAddr) -> Prefix {
@@ -83,23 +65,5 @@ pub fn masked_length(address: IpAddr) -> Option<u8> {
             64.. => Some(64),
             _ => None,
         },
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn the_short_cut_agrees_with_the_standard_library() {
-        let mut random = fastrand::Rng::with_seed(1);
-        let parts = ["0", "7", "10", "199", "255", "3", "42", "256", "00", "012", "1000", "", "x"];
-        let mut valid = 0;
-        for _ in 0..20_000 {
-            let text = (0..random.usize(3..6)).map(|_| random.choice(parts).unwrap()).collect::<Vec<_>>().join(".");
-            assert_eq!(plain_ipv4(text.as_bytes()), text.parse().ok(), "{text}");
-            valid += usize::from(text.parse::<Ipv4Addr>().is_ok());
-        }
-        assert!(valid > 100);
     }
 }

@@ -3,10 +3,23 @@
 use std::net::IpAddr;
 
 use sailcheck_core::{
-    Action, Bundle, Count, Hosts, Inquiry, Need, Outcome, Reason, Service, Timestamp, Verdict, VerdictKey,
+    Action, Bundle, Count, Counter, Hosts, Inquiry, Need, Outcome, Reason, Rule, RuleAction, Service, Timestamp,
+    Verdict, VerdictKey,
 };
 
 use crate::formats::LoggedVerdict;
+
+/// The core's categories for scripts and for crawlers that the catalogue does not know.
+pub const SCRIPT_CATEGORY: &str = "tool";
+pub const UNKNOWN_CATEGORY: &str = "unknown";
+
+/// The status of a request that is over a limit.
+pub const OVER_LIMIT_STATUS: u16 = 429;
+
+/// Whether a verdict is about a script or an unknown crawler. Such a request claims no name, and has no outcome to show.
+pub fn is_generic(origin: Option<&str>, category: Option<&str>) -> bool {
+    origin.is_none() && matches!(category, Some(SCRIPT_CATEGORY | UNKNOWN_CATEGORY))
+}
 
 /// What a line says of a request that makes a claim.
 #[derive(Clone, Copy, Default)]
@@ -24,30 +37,67 @@ pub struct Request<'a> {
     pub bytes: Option<u64>,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Default)]
 pub struct Judged {
+    /// That of a request that is within every limit.
     pub key: VerdictKey,
     /// Whether reverse DNS has a say in it.
     pub needs_dns: bool,
+    /// Whether a limit counts the request.
+    pub is_counted: bool,
 }
 
+/// A limit that counts a request, by its index among the rules, and the counter on which it does.
+pub type Limit = (usize, Counter);
+
 /// The verdict on a line, expiry aside. `inquiry` has read its `User-Agent`. A log holds no signatures.
-pub fn judge(mut inquiry: Inquiry<&Bundle>, request: &Request<'_>, hosts: &Hosts) -> Judged {
-    let mut needs_dns = false;
-    inquiry.supply_unsigned();
+pub fn judge(inquiry: &mut Inquiry<&Bundle>, request: &Request<'_>, hosts: &Hosts) -> Judged {
+    conclude(inquiry, request, hosts, |_| Count::Within)
+}
+
+/// The observed limit and the enforced limit that count a request. The verdict on one that is over both names them.
+pub fn limits_of(bundle: &Bundle, request: &Request<'_>, hosts: &Hosts) -> [Option<Limit>; 2] {
+    let (mut first, mut last) = (None, None);
+    let judged = conclude(&mut Inquiry::new(bundle, request.user_agent), request, hosts, |counter| {
+        (first, last) = (first.or(Some(counter)), Some(counter));
+        Count::Over { wait_ms: 1 }
+    });
+    let verdict = bundle.verdict_of(judged.key);
+    [(verdict.observed(), first), (verdict.rejecting_rule(), last)]
+        .map(|(rule, counter)| rule.filter(is_limit).map(|rule| rule.index()).zip(counter))
+}
+
+#[inline]
+fn conclude(
+    inquiry: &mut Inquiry<&Bundle>,
+    request: &Request<'_>,
+    hosts: &Hosts,
+    mut count: impl FnMut(Counter) -> Count,
+) -> Judged {
+    let (mut needs_dns, mut is_counted) = (false, false);
     inquiry.supply_client(request.address, Timestamp::EARLIEST);
     loop {
         match inquiry.verdict() {
             // Feed readers that liken themselves to a crawler come from thousands of addresses.
-            Ok(verdict) => return Judged { key: verdict.key(), needs_dns: needs_dns && !verdict.is_mention() },
+            Ok(verdict) => {
+                return Judged { key: verdict.key(), needs_dns: needs_dns && !verdict.is_mention(), is_counted };
+            }
             Err(Need::Dns(_)) => {
                 needs_dns = true;
                 inquiry.supply_hosts(hosts.clone());
             }
-            Err(Need::Count(_)) => inquiry.supply_count(Count::Within),
+            Err(Need::Count(counter)) => {
+                is_counted = true;
+                inquiry.supply_count(count(counter));
+            }
+            Err(Need::Message) => inquiry.supply_unsigned(),
             Err(_) => inquiry.supply_target(request.host, request.target),
         }
     }
+}
+
+fn is_limit(rule: &Rule<'_>) -> bool {
+    rule.action() == RuleAction::Limit
 }
 
 /// The claims of a header, ready for [`judge`]. `None` if it names no pinned service.
@@ -76,6 +126,10 @@ impl Crawler {
         let category = service.category().map(String::from);
         Self { origin: (!service.is_generic()).then(|| service.origin().into()), name: service.name().into(), category }
     }
+
+    pub fn is_generic(&self) -> bool {
+        is_generic(self.origin.as_deref(), self.category.as_deref())
+    }
 }
 
 /// A verdict in the report's own terms. It is the bundle's, or that of the decision log, which no bundle can give back.
@@ -84,7 +138,10 @@ pub struct Decision {
     pub outcome: Outcome,
     pub reasons: Vec<String>,
     pub is_mere_mention: bool,
+    /// The rule that decides. The bundle's limits are left out, since they are replayed apart.
     pub rule: Option<String>,
+    /// A rule with `mode = "observe"` of its own that matches.
+    pub observed: Option<String>,
     pub is_rejected: bool,
     /// The status of the rejection, where the verdict says it.
     pub status: Option<u16>,
@@ -102,7 +159,8 @@ impl Decision {
             outcome: verdict.outcome(),
             reasons: verdict.reasons().iter().map(|reason| reason.as_str().into()).collect(),
             is_mere_mention: is_mere_mention(verdict.is_mention(), verdict.outcome()),
-            rule: verdict.rule().map(|rule| rule.name().into()),
+            rule: verdict.rule().filter(|rule| !is_limit(rule)).map(|rule| rule.name().into()),
+            observed: verdict.observed().map(|rule| rule.name().into()),
             is_rejected,
             status: verdict.status(),
             why_not_refuted: verdict.why_not_refuted(),
@@ -111,15 +169,32 @@ impl Decision {
     }
 
     /// `None` without a claim.
-    pub fn as_logged(verdict: &LoggedVerdict) -> Option<Self> {
-        let LoggedVerdict { outcome, origin, service, category, reasons, rule, is_mention, is_rejected } =
-            verdict.clone();
+    pub fn as_logged(verdict: &LoggedVerdict, bundle: &Bundle) -> Option<Self> {
+        let LoggedVerdict {
+            outcome,
+            origin,
+            service,
+            category,
+            reasons,
+            rule,
+            observed,
+            status,
+            is_mention,
+            is_rejected,
+        } = verdict.clone();
+        // The verdict on an impostor names a limit that matches, though that has not rejected it.
+        let is_bystander = |name: &String| {
+            is_rejected
+                && status.is_some_and(|status| status != OVER_LIMIT_STATUS)
+                && bundle.rules().any(|rule| is_limit(&rule) && rule.name() == name)
+        };
         Some(Self {
             crawler: Crawler { origin, name: service?, category },
             outcome,
             reasons: reasons.iter().flat_map(|reasons| reasons.split(',')).map(String::from).collect(),
             is_mere_mention: is_mere_mention(is_mention, outcome),
-            rule,
+            rule: rule.filter(|name| !is_bystander(name)),
+            observed,
             is_rejected,
             status: None,
             why_not_refuted: None,

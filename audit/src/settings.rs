@@ -1,9 +1,10 @@
 //! What the caller tells an audit.
 
 use std::num::NonZero;
+use std::sync::Arc;
 use std::thread;
 
-use sailcheck_core::Timestamp;
+use sailcheck_core::{Bundle, Robots, RobotsFile, Timestamp};
 
 use crate::filter::Filter;
 use crate::formats::Layout;
@@ -17,6 +18,8 @@ pub struct Settings {
     pub trusted_hops: usize,
     /// Which requests count.
     pub filter: Filter,
+    /// The robots.txt of every host, in place of those in the bundle.
+    pub robots: Option<Arc<RobotsFile>>,
     /// The time that DNS speaks for.
     pub now: Timestamp,
     /// Whether the site enforces already, so that the report need not say how to.
@@ -38,6 +41,8 @@ pub struct Commands {
     pub dns: String,
     /// Makes or renews its bundle.
     pub sync: String,
+    /// The file that `--robots` names, without quotes.
+    pub robots_file: Option<String>,
 }
 
 impl Settings {
@@ -47,11 +52,21 @@ impl Settings {
             layout: Layout::Known,
             trusted_hops: 0,
             filter: Filter::default(),
+            robots: None,
             now,
             lacks_bundle: false,
             is_enforcing: false,
             threads: thread::available_parallelism().unwrap_or(NonZero::<usize>::MIN),
             commands: Commands::default(),
         }
+    }
+
+    pub(crate) fn has_robots(&self, bundle: &Bundle) -> bool {
+        self.robots.is_some() || bundle.has_robots()
+    }
+
+    /// The robots.txt of a host, expiry aside.
+    pub(crate) fn robots<'a>(&'a self, bundle: &'a Bundle, host: &[u8]) -> Option<Robots<'a>> {
+        self.robots.as_deref().map(RobotsFile::robots).or_else(|| bundle.robots(host, Timestamp::EARLIEST))
     }
 }

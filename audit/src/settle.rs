@@ -6,10 +6,10 @@
 use std::collections::VecDeque;
 use std::net::IpAddr;
 
-use sailcheck_core::{Bundle, Hosts, Inquiry, Outcome, Reason, Timestamp, VerdictKey};
+use sailcheck_core::{Bundle, Hosts, Inquiry, Outcome, Reason, Service, Source, Timestamp, VerdictKey};
 
 use crate::dns::Dns;
-use crate::judge::{Request, judge};
+use crate::judge::{Judged, Limit, Request, judge, limits_of};
 use crate::reading::{Claim, Claims};
 use crate::trust::{Caveat, Trust};
 use crate::words::{DAY, timestamp};
@@ -36,6 +36,27 @@ pub struct Settler<'b> {
 pub struct Settled {
     pub key: VerdictKey,
     pub caveat: Option<Caveat>,
+    /// The observed limit and the enforced limit that count it.
+    pub limits: [Option<Limit>; 2],
+}
+
+/// By the index of a service: a request before this time is much older than one of its sources.
+pub struct SourceDates(Vec<Timestamp>);
+
+impl SourceDates {
+    pub fn of(bundle: &Bundle) -> Self {
+        let newest = bundle.services().map(|service| service.sources().filter_map(source_date).max());
+        Self(newest.map(|date| date.map_or(Timestamp::EARLIEST, |date| date.plus_seconds(-MAX_DISTANCE))).collect())
+    }
+
+    pub fn are_long_after(&self, service: Service<'_>, time: Option<i64>) -> bool {
+        time.is_some_and(|time| timestamp(time) < self.0[service.index()])
+    }
+}
+
+/// The time that a source speaks for. Its own date cannot vouch for an earlier one: operators leave that unchanged.
+pub fn source_date(source: Source<'_>) -> Option<Timestamp> {
+    source.received().max(source.modified())
 }
 
 impl<'b> Settler<'b> {
@@ -67,42 +88,66 @@ impl<'b> Settler<'b> {
             let trusted = open.filter(|claim| self.trust.caveat(claim.client).is_none());
             dns.look_up(trusted.filter_map(|claim| claim.request.address));
         }
-        due.iter().flat_map(Claims::iter).for_each(|claim| count(&claim, self.settle(&claim)));
+        let claims = || due.iter().flat_map(Claims::iter);
+        if self.trust.doubts_every_address() && claims().any(|claim| self.is_confirmed_by_dns(&claim)) {
+            self.trust.note_confirmed();
+        }
+        let general_caveat = self.trust.doubts_every_address().then_some(Caveat::NoneConfirmed);
+        claims().for_each(|claim| count(&claim, self.settle(&claim, general_caveat)));
     }
 
-    fn settle(&self, claim: &Claim<'_>) -> Settled {
-        let as_it_is = Settled { key: claim.judged.key, caveat: None };
-        match (self.trust.caveat(claim.client), claim.request.address) {
-            _ if claim.logged.is_some() => as_it_is,
-            (Some(Caveat::Masked), Some(address)) if self.confirms_whole_network(claim, address) => as_it_is,
-            (caveat @ Some(_), _) => Settled { key: self.judge_from(None, claim, &Hosts::failed()), caveat },
-            (None, Some(address)) if claim.judged.needs_dns => self.with_dns(claim, address).unwrap_or(as_it_is),
-            (None, _) => as_it_is,
+    fn settle(&self, claim: &Claim<'_>, general_caveat: Option<Caveat>) -> Settled {
+        let (request, no_hosts) = (&claim.request, &Hosts::failed());
+        let as_it_is = |caveat| self.settled(claim.judged, request, no_hosts, caveat);
+        match (self.trust.caveat(claim.client).or(general_caveat), request.address) {
+            _ if claim.logged.is_some() => Settled { key: claim.judged.key, caveat: None, limits: [None; 2] },
+            (Some(Caveat::Masked), Some(address)) if self.confirms_whole_network(claim, address) => as_it_is(None),
+            (caveat @ Some(_), _) => {
+                let request = &Request { address: None, ..*request };
+                self.settled(self.judge(request, no_hosts), request, no_hosts, caveat)
+            }
+            (None, _) => match self.hosts(claim).map(|hosts| (self.judge(request, hosts), hosts)) {
+                Some((judged, _)) if self.is_denied_too_late(judged, request) => as_it_is(Some(Caveat::TooOld)),
+                Some((judged, hosts)) => self.settled(judged, request, hosts, None),
+                None => as_it_is(None),
+            },
         }
+    }
+
+    #[inline]
+    fn settled(&self, judged: Judged, request: &Request<'_>, hosts: &Hosts, caveat: Option<Caveat>) -> Settled {
+        let limits = if judged.is_counted { limits_of(self.bundle, request, hosts) } else { [None; 2] };
+        Settled { key: judged.key, caveat, limits }
     }
 
     /// Whether the lists hold both ends of the network that an anonymised address stands for.
     fn confirms_whole_network(&self, claim: &Claim<'_>, address: IpAddr) -> bool {
-        let is_confirmed = |key| self.bundle.verdict_of(key).outcome() == Outcome::Confirmed;
         let holds_last = |network: sailcheck_core::Prefix| {
-            is_confirmed(self.judge_from(Some(network.last()), claim, &Hosts::failed()))
+            self.is_confirmed(self.judge(&Request { address: Some(network.last()), ..claim.request }, &Hosts::failed()))
         };
-        is_confirmed(claim.judged.key) && self.trust.masked_network(address).is_some_and(holds_last)
+        self.is_confirmed(claim.judged) && self.trust.masked_network(address).is_some_and(holds_last)
+    }
+
+    /// What DNS has said of the address, if the claim needs that.
+    fn hosts(&self, claim: &Claim<'_>) -> Option<&Hosts> {
+        self.dns.as_ref().filter(|_| claim.judged.needs_dns)?.hosts(claim.request.address?)
+    }
+
+    fn is_confirmed_by_dns(&self, claim: &Claim<'_>) -> bool {
+        self.hosts(claim).is_some_and(|hosts| self.is_confirmed(self.judge(&claim.request, hosts)))
     }
 
     /// A denial is set aside for an old request: a crawler's address of long ago may have another name today.
-    fn with_dns(&self, claim: &Claim<'_>, address: IpAddr) -> Option<Settled> {
-        let key = self.judge_from(Some(address), claim, self.dns.as_ref()?.hosts(address)?);
-        let is_old = claim.request.time.is_some_and(|time| timestamp(time) < self.too_old_for_dns);
-        Some(if is_old && self.bundle.verdict_of(key).reasons().contains(&Reason::FailedVerification) {
-            Settled { key: claim.judged.key, caveat: Some(Caveat::TooOld) }
-        } else {
-            Settled { key, caveat: None }
-        })
+    fn is_denied_too_late(&self, judged: Judged, request: &Request<'_>) -> bool {
+        request.time.is_some_and(|time| timestamp(time) < self.too_old_for_dns)
+            && self.bundle.verdict_of(judged.key).reasons().contains(&Reason::FailedVerification)
     }
 
-    fn judge_from(&self, address: Option<IpAddr>, claim: &Claim<'_>, hosts: &Hosts) -> VerdictKey {
-        let request = Request { address, ..claim.request };
-        judge(Inquiry::new(self.bundle, request.user_agent), &request, hosts).key
+    fn is_confirmed(&self, judged: Judged) -> bool {
+        self.bundle.verdict_of(judged.key).outcome() == Outcome::Confirmed
+    }
+
+    fn judge(&self, request: &Request<'_>, hosts: &Hosts) -> Judged {
+        judge(&mut Inquiry::new(self.bundle, request.user_agent), request, hosts)
     }
 }

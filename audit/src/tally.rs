@@ -46,7 +46,10 @@ impl<K: Hash + Ord, V: Default> Tally<K, V> {
         self.entries.insert(key.to_owned(), Counted { count, missed: self.floor, detail });
     }
 
-    pub fn get_mut(&mut self, key: &K) -> Option<&mut V> {
+    pub fn get_mut<Q: Hash + Eq + ?Sized>(&mut self, key: &Q) -> Option<&mut V>
+    where
+        K: Borrow<Q>,
+    {
         self.entries.get_mut(key).map(|entry| &mut entry.detail)
     }
 

@@ -7,6 +7,7 @@ use std::iter;
 use comfy_table::{CellAlignment, ContentArrangement, Table, presets};
 use sailcheck_core::{Printable, Reason};
 
+use crate::judge::SCRIPT_CATEGORY;
 use crate::report::{Advice, Referral, Report, ShareOf};
 use crate::tallies::PathCount;
 use crate::words::{counted, number, percent, shortened, some_of};
@@ -30,9 +31,9 @@ pub fn write_text(out: &mut impl Write, report: &Report) -> io::Result<()> {
     writeln!(out, "{STRONG}{}{STRONG:#}", Printable(&report.headline))?;
     paragraph(out, &format!("{}: {}", report.subject(), report.extent().join(", ")))?;
     write_warnings(out, report)?;
-    if report.claims.total() > 0 {
+    if report.has_findings() {
         for section in
-            [shares, impostors, rules, refusals, busiest, statuses, paths, bursts, doubts, networks, rejected]
+            [shares, impostors, rules, refusals, robots, busiest, statuses, paths, bursts, doubts, networks, rejected]
         {
             section(out, report)?;
         }
@@ -52,9 +53,10 @@ pub fn write_text(out: &mut impl Write, report: &Report) -> io::Result<()> {
     Ok(())
 }
 
-/// Writes one header of each unknown crawler that names a host, a line each, as `sailcheck discover` reads them.
+/// Writes one header of each unknown sender that names a host, a line each, as `sailcheck discover` reads them.
 pub fn write_user_agents(out: &mut impl Write, report: &Report) -> io::Result<()> {
-    let mut with_host = report.unknown_crawlers.iter().filter(|crawler| !crawler.hosts.is_empty());
+    let senders = report.unknown_crawlers.iter().chain(&report.others_with_hosts);
+    let mut with_host = senders.filter(|sender| !sender.hosts.is_empty());
     with_host.try_for_each(|crawler| writeln!(out, "{}", Printable(&crawler.user_agent)))
 }
 
@@ -83,7 +85,11 @@ fn shares(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     });
     heading(out, "Who took what")?;
     table(out, &["Category", ">Requests", ">Share", ">Bytes", ">Confirmed"], rows)?;
-    report.about_busiest_network().map_or(Ok(()), |sentence| paragraph(out, &sentence))
+    report
+        .about_busiest_network()
+        .iter()
+        .chain(&report.about_robots())
+        .try_for_each(|sentence| paragraph(out, sentence))
 }
 
 fn impostors(out: &mut dyn Write, report: &Report) -> io::Result<()> {
@@ -104,11 +110,31 @@ fn rules(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     if report.rules.is_empty() {
         return paragraph(out, "There are no rules, so only refuted claims are rejected.");
     }
-    let rows = report
-        .effects()
+    let (shown, others) = report.effects();
+    let rows = shown
         .into_iter()
         .map(|it| vec![it.name.into(), it.action.into(), number(it.traffic.requests), it.traffic.size(), it.remark]);
-    table(out, &["Rule", if report.as_logged { "Action" } else { "Would" }, ">Requests", ">Bytes"], rows)
+    table(out, &["Rule", if report.as_logged { "Action" } else { "Would" }, ">Requests", ">Bytes"], rows)?;
+    more(out, others.len(), 0)
+}
+
+fn robots(out: &mut dyn Write, report: &Report) -> io::Result<()> {
+    let offenders = report.offenders();
+    if offenders.is_empty() {
+        return Ok(());
+    }
+    heading(out, Report::ROBOTS_TITLE)?;
+    for it in offenders.iter().take(ROWS_SHOWN) {
+        let (disallowed, all) = (number(it.disallowed), counted(it.requests, "request"));
+        paragraph(out, &format!("{}: {disallowed} of {all}; {}.", it.who(), it.about_fetches()))?;
+        for line in it.lines.iter().take(PATHS_SHOWN) {
+            writeln!(out, "    line {}, {} ({})", line.number, cell(&line.text), number(line.requests))?;
+        }
+        let paths: Vec<_> = it.paths.iter().take(PATHS_SHOWN).map(|path| counted_path(path, PATH_WIDTH)).collect();
+        writeln!(out, "    {}", Printable(paths.join("  ")))?;
+    }
+    more(out, offenders.len(), ROWS_SHOWN)?;
+    paragraph(out, Report::ROBOTS_NOTE)
 }
 
 fn busiest(out: &mut dyn Write, report: &Report) -> io::Result<()> {
@@ -147,7 +173,7 @@ fn refusals(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 }
 
 fn statuses(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    if !report.has_statuses() || report.as_logged {
+    if !report.has_statuses() || report.as_logged || report.claims.total() == 0 {
         return Ok(());
     }
     let services = report.busiest();
@@ -269,20 +295,25 @@ fn rejected(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 }
 
 fn unknown_crawlers(out: &mut dyn Write, report: &Report) -> io::Result<()> {
-    let (known, unknown): (Vec<_>, Vec<_>) = report.unknown_crawlers.iter().partition(|crawler| crawler.in_catalogue);
+    let (known, others): (Vec<_>, Vec<_>) = report.unknown_crawlers.iter().partition(|crawler| crawler.in_catalogue);
+    let (scripts, unknown) = others.into_iter().partition(|it| it.category.as_deref() == Some(SCRIPT_CATEGORY));
     for (crawlers, title, column) in [
-        (known, "In the catalogue, but not configured", "Category"),
-        (unknown, "Unknown crawlers", "Hosts that it names"),
+        (known, "In the catalogue, but not configured", Some("Category")),
+        (unknown, "Unknown crawlers", Some("Hosts that it names")),
+        (scripts, "Scripts", None),
     ] {
         if crawlers.is_empty() {
             continue;
         }
-        let rows = crawlers.iter().take(ROWS_SHOWN).map(|crawler| {
-            let detail = crawler.category.clone().unwrap_or_else(|| crawler.hosts.join(" "));
-            vec![number(crawler.traffic.requests), crawler.traffic.size(), crawler.name.clone(), detail]
+        let rows = crawlers.iter().take(ROWS_SHOWN).map(|it| {
+            let detail = if it.in_catalogue { it.category.clone().unwrap_or_default() } else { it.hosts.join(" ") };
+            let cells = [number(it.traffic.requests), it.traffic.size(), it.name.clone()];
+            cells.into_iter().chain(column.map(|_| detail)).chain(it.about_rules()).collect()
         });
+        let rule = crawlers.iter().any(|it| it.about_rules().is_some()).then_some("Rule");
+        let titles: Vec<_> = [">Requests", ">Bytes", "Name"].into_iter().chain(column).chain(rule).collect();
         heading(out, title)?;
-        table(out, &[">Requests", ">Bytes", "Name", column], rows)?;
+        table(out, &titles, rows)?;
         more(out, crawlers.len(), ROWS_SHOWN)?;
     }
     Ok(())

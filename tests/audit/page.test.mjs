@@ -33,7 +33,8 @@ describe("the page", { skip: skipUnless(program("chromium"), "chromium") }, () =
   let browser;
 
   before(async () => {
-    writeFileSync(url, audit(log, "--format", "html"));
+    writeFileSync(join(folder, "robots.txt"), "User-agent: *\nDisallow: /W\nDisallow: /</code>\n");
+    writeFileSync(url, audit(log, "--format", "html", "--robots", "robots.txt"));
     browser = await chromium.launch({ executablePath: program("chromium"), args: ["--disable-quic"] });
   });
   after(() => browser?.close());
@@ -84,7 +85,7 @@ describe("the page", { skip: skipUnless(program("chromium"), "chromium") }, () =
     assert.match(await page.locator("#names").innerText(), /ExampleBot 20 networks\s+20/);
     const links = await page.locator("nav a").evaluateAll((all) => all.map((link) => link.hash.slice(1)));
     assert.deepEqual(links, await page.locator("main > section[id]").evaluateAll((all) => all.map(({ id }) => id)));
-    assert.equal(links.length, 9);
+    assert.equal(links.length, 10);
   });
 
   test("on a phone, the dates of the axis read in order and do not overlap", async () => {

@@ -26,6 +26,9 @@ const CRAWLERS = [
 ];
 
 const RULES = `
+  [[robots]]
+  file = "robots.txt"
+
   [[names]]
   origin = "www.bytedance.com"
   services = ["Bytespider"]
@@ -43,12 +46,18 @@ const RULES = `
   action = "reject"
 
   [[rules]]
+  name = "slow-down"
+  categories = ["seo"]
+  action = "limit"
+  rate = "12/hour"
+
+  [[rules]]
   name = "full-text"
   categories = ["search"]
   paths = ["/articles/*"]
   action = "grant"`;
 
-/** Writes `sailcheck.toml`, its lists and `access.log`, the same each time. */
+/** Writes `sailcheck.toml`, its lists, `robots.txt` and `access.log`, the same each time. */
 export function writeWeek(folder) {
   let seed = 1;
   const random = () => {
@@ -106,10 +115,12 @@ export function writeWeek(folder) {
   visit(900, "Mozilla/5.0 (compatible; GoogleOther)", stranger(2));
   visit(1200, "Reader/1.0 (like Googlebot; +https://reader.example/)", stranger(900));
   visit(450, "NewsCrawler/0.3 (+https://crawler.example/about)", stranger(1));
+  visit(700, "python-requests/2.32.3", stranger(5));
   visit(6000, BROWSER, stranger(60_000), { referrer: "https://www.google.com/" });
   visit(90, BROWSER, stranger(60_000), { referrer: "https://chatgpt.com/" });
   visit(40, "TelegramBot", () => "2001:db8:10::1", { when: burst(100, 1), status: 403, bytes: 200 });
 
+  writeFileSync(join(folder, "robots.txt"), "User-agent: Bytespider\nUser-agent: AhrefsBot\nDisallow: /api/\n");
   const policy = 'policy.exempt_paths = ["/robots.txt"]';
   writeFileSync(join(folder, "sailcheck.toml"), `example = true\n${policy}\nlists = [${lists.join(",\n")}]\n${RULES}`);
   lines.sort(([one], [other]) => one - other);

@@ -16,24 +16,28 @@ pub struct LoggedVerdict {
     /// Joined by commas.
     pub reasons: Option<String>,
     pub rule: Option<String>,
+    /// A rule with `mode = "observe"` of its own that would have rejected the request.
+    pub observed: Option<String>,
+    pub status: Option<u16>,
     pub is_mention: bool,
     pub is_rejected: bool,
 }
 
 impl LoggedVerdict {
     /// `text` gives the text of a field by its name. `None` if the fields are no verdict.
-    pub fn read(is_mention: bool, mut text: impl FnMut(Field) -> Option<String>) -> Option<Self> {
+    pub fn read(is_mention: bool, status: Option<u16>, mut text: impl FnMut(Field) -> Option<String>) -> Option<Self> {
         let outcomes =
             [Outcome::Confirmed, Outcome::Refuted, Outcome::Unconfirmed, Outcome::Indeterminate, Outcome::NoClaim];
         let outcome = text(Field::Outcome)?;
         let outcome = outcomes.into_iter().find(|known| known.as_str() == outcome)?;
-        let texts = [Field::Origin, Field::Service, Field::Category, Field::Reasons, Field::Rule].map(&mut text);
+        let texts = [Field::Origin, Field::Service, Field::Category, Field::Reasons, Field::Rule, Field::Observed]
+            .map(&mut text);
         if texts.iter().flatten().any(|text| text.len() > MAX_FIELD_LENGTH) {
             return None;
         }
-        let [origin, service, category, reasons, rule] = texts;
+        let [origin, service, category, reasons, rule, observed] = texts;
         let is_rejected = text(Field::Action).is_some_and(|action| action == "reject");
-        Some(Self { outcome, origin, service, category, reasons, rule, is_mention, is_rejected })
+        Some(Self { outcome, origin, service, category, reasons, rule, observed, status, is_mention, is_rejected })
     }
 }
 
@@ -46,7 +50,8 @@ pub enum Field {
     Category,
     Reasons,
     Rule,
+    Observed,
     Action,
 }
 
-pub const KEYS: [&str; 7] = ["outcome", "origin", "service", "category", "reasons", "rule", "action"];
+pub const KEYS: [&str; 8] = ["outcome", "origin", "service", "category", "reasons", "rule", "observed", "action"];

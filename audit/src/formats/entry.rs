@@ -3,8 +3,10 @@
 use std::borrow::Cow;
 use std::fmt;
 
+use sailcheck_core::client_address;
+
 use super::{LoggedVerdict, MAX_LINE_LENGTH};
-use crate::client::{Client, plain_ipv4};
+use crate::client::Client;
 use crate::words::counted;
 
 /// A request, as a log records it.
@@ -62,8 +64,8 @@ impl Entry<'_> {
     /// What [`Self::client`] comes to.
     #[inline]
     pub fn read_client(&self, trusted_hops: usize) -> Client {
-        match plain_ipv4(&self.address) {
-            Some(address) if trusted_hops == 0 => Client::Address(address.into()),
+        match (trusted_hops == 0).then(|| client_address(&self.address)) {
+            Some(Some(address)) => Client::Address(address),
             _ => Client::read(self.client(trusted_hops)),
         }
     }

@@ -5,93 +5,181 @@ mod unpinned;
 
 use foldhash::fast::RandomState;
 use indexmap::IndexMap;
-use sailcheck_core::{Bundle, Inquiry, links};
+use memchr::memmem::Finder;
+use sailcheck_core::{Bundle, GenericClients, Inquiry, links};
 
-use crate::filter::Filter;
-use crate::judge::claims_of;
+use crate::judge::{Crawler, SCRIPT_CATEGORY, UNKNOWN_CATEGORY, claims_of};
+use crate::settings::Settings;
+use crate::words::shortened;
 #[cfg(test)]
 pub use names::MAX_USER_AGENT_LENGTH;
-pub use names::{Marks, guessed_name, own_name, start_of};
-pub use unpinned::Unpinned;
+use names::guessed_name;
+pub use names::{own_name, start_of};
+use unpinned::Unpinned;
 
-/// What one thread keeps from block to block: some 3,000 headers.
-const MAX_REMEMBERED_BYTES: usize = 1024 * 1024;
+/// What all threads together keep from block to block. With two threads, that is some 15,000 headers for each.
+const MAX_REMEMBERED_BYTES: usize = 8 * 1024 * 1024;
+
+/// What a thread keeps however many there are.
+const LEAST_REMEMBERED_BYTES: usize = 1024 * 1024;
+
+const MAX_NAME_LENGTH: usize = 40;
 
 /// What a header is, pinned names aside.
-#[derive(Clone, Copy, PartialEq, Eq)]
+#[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Kind {
-    Other,
-    MaybeCrawler,
-    /// It has a name of the catalogue, by its place in [`Unpinned`].
+    #[default]
+    Visitor,
+    /// No crawler either, but it has a URL, at which `discover` can look for a document.
+    VisitorWithLink,
+    /// The core's category `tool`.
+    Script,
+    /// The core's category `unknown`.
+    UnknownCrawler,
+    /// It has a name of the catalogue, by its index in [`Unpinned`].
     Unpinned(usize),
 }
 
+impl Kind {
+    #[inline]
+    pub fn is_crawler(self) -> bool {
+        !matches!(self, Self::Visitor | Self::VisitorWithLink)
+    }
+
+    pub fn category(self) -> Option<&'static str> {
+        match self {
+            Self::Script => Some(SCRIPT_CATEGORY),
+            Self::UnknownCrawler => Some(UNKNOWN_CATEGORY),
+            _ => None,
+        }
+    }
+}
+
+#[derive(Default)]
 pub struct Header<'b> {
     pub kind: Kind,
-    /// `None` if it names no pinned service.
+    /// The name of a crawler that is not configured, if the filter or robots.txt needs it.
+    pub name: Box<str>,
+    /// `None` if it names no service of the bundle.
     pub claims: Option<Box<Inquiry<&'b Bundle>>>,
-    /// Whether the filter keeps its requests that make no claim.
-    pub is_kept: bool,
-    /// Its place in the digest of the present block.
-    pub place: Option<usize>,
+    /// Whether the filter leaves out its requests that make no claim.
+    pub is_filtered: bool,
+    /// The number of the last block that had it, and its index in that block's digest.
+    last_seen: (u64, usize),
 }
 
 pub struct Classifier<'b> {
     bundle: &'b Bundle,
-    filter: &'b Filter,
-    marks: Marks,
-    pub unpinned: Unpinned,
+    settings: &'b Settings,
+    generic: GenericClients,
+    unpinned: Unpinned,
+    url: Finder<'static>,
 }
 
 #[derive(Default)]
 pub struct Headers<'b> {
     known: IndexMap<Box<[u8]>, Header<'b>, RandomState>,
     bytes: usize,
+    /// The index of the previous line's header, which a line often repeats.
+    previous: usize,
+    /// The number of the present block, from 1.
+    pub block: u64,
+    /// For the lines of a log that leaves the header out. A request that had none is a script's.
+    not_logged: Header<'b>,
 }
 
 impl<'b> Classifier<'b> {
-    pub fn new(bundle: &'b Bundle, filter: &'b Filter) -> Self {
-        Self { bundle, filter, marks: Marks::new(), unpinned: Unpinned::beside(bundle) }
+    pub fn new(bundle: &'b Bundle, settings: &'b Settings) -> Self {
+        let (generic, unpinned) = (GenericClients::default(), Unpinned::beside(bundle));
+        Self { bundle, settings, generic, unpinned, url: Finder::new("://") }
     }
 
     fn classify(&self, header: &[u8]) -> Header<'b> {
-        let kind = match self.unpinned.claimed_by(header) {
-            Some(place) => Kind::Unpinned(place),
-            None if self.marks.are_in(header) => Kind::MaybeCrawler,
-            None => Kind::Other,
-        };
-        let is_kept = self.filter.service.is_none() || self.filter.keeps_service(self.name(kind, header).as_deref());
-        Header { kind, claims: claims_of(self.bundle, header).map(Box::new), is_kept, place: None }
+        let (kind, filter) = (self.kind(header), &self.settings.filter);
+        let needs_name = kind.is_crawler() && (filter.service.is_some() || self.settings.has_robots(self.bundle));
+        let name = needs_name.then(|| self.crawler(kind, start_of(header))).flatten().map(|crawler| crawler.name);
+        Header {
+            kind,
+            is_filtered: !filter.keeps_service(name.as_deref()),
+            name: name.unwrap_or_default().into(),
+            claims: claims_of(self.bundle, header).map(Box::new),
+            last_seen: (0, 0),
+        }
     }
 
-    /// The name under which the report lists a crawler that is not configured.
-    fn name(&self, kind: Kind, header: &[u8]) -> Option<String> {
-        match kind {
-            Kind::Other => None,
-            Kind::Unpinned(place) => Some(self.unpinned.get(place)?.name().into()),
-            Kind::MaybeCrawler => {
-                let host = links(start_of(header)).into_iter().next().map(|link| link.host);
-                guessed_name(&String::from_utf8_lossy(start_of(header)), host.as_ref()).map(String::from)
-            }
+    /// A crawler's own name says more than that of the library that it is written with.
+    fn kind(&self, header: &[u8]) -> Kind {
+        if let Some(index) = self.unpinned.claimed_by(header) {
+            return Kind::Unpinned(index);
         }
+        match self.generic.found_in(header).last() {
+            Some((service, _)) if service.category() == Some(UNKNOWN_CATEGORY) => Kind::UnknownCrawler,
+            Some(_) => Kind::Script,
+            None if self.url.find(header).is_some() => Kind::VisitorWithLink,
+            None => Kind::Visitor,
+        }
+    }
+
+    /// What the report calls the sender of a header that names no configured crawler. The header may be cut.
+    pub fn crawler(&self, kind: Kind, header: &[u8]) -> Option<Crawler> {
+        let guess = || {
+            let host = links(header).into_iter().next().map(|link| link.host);
+            guessed_name(&String::from_utf8_lossy(header), host.as_ref()).map(|name| shortened(name, MAX_NAME_LENGTH))
+        };
+        let cores_name = || match self.generic.found_in(header).last() {
+            Some((service, _)) => service.name().into(),
+            None => "unnamed".into(),
+        };
+        let name = match kind {
+            Kind::Visitor => return None,
+            Kind::Unpinned(index) => return self.unpinned.get(index).map(Crawler::of),
+            Kind::VisitorWithLink => guess()?,
+            Kind::UnknownCrawler => guess().unwrap_or_else(cores_name),
+            Kind::Script => cores_name(),
+        };
+        Some(Crawler { origin: None, name, category: kind.category().map(String::from) })
+    }
+
+    pub fn category(&self, kind: Kind) -> Option<&str> {
+        if let Kind::Unpinned(index) = kind { self.unpinned.get(index)?.category() } else { kind.category() }
+    }
+}
+
+impl Header<'_> {
+    /// Its index in the digest of a block. `add` puts it there, if it is new to that block.
+    #[inline]
+    pub fn index_in(&mut self, block: u64, add: impl FnOnce() -> usize) -> usize {
+        if self.last_seen.0 != block {
+            self.last_seen = (block, add());
+        }
+        self.last_seen.1
     }
 }
 
 impl<'b> Headers<'b> {
-    pub fn start_block(&mut self) {
-        if self.bytes > MAX_REMEMBERED_BYTES {
+    pub fn start_block(&mut self, classifier: &Classifier<'b>) {
+        self.block += 1;
+        if self.bytes > (MAX_REMEMBERED_BYTES / classifier.settings.threads).max(LEAST_REMEMBERED_BYTES) {
             self.known.clear();
             self.bytes = 0;
         }
-        self.known.values_mut().for_each(|header| header.place = None);
+        self.not_logged = Header { is_filtered: classifier.settings.filter.service.is_some(), ..Header::default() };
     }
 
     #[inline]
-    pub fn get(&mut self, header: &[u8], classifier: &Classifier<'b>) -> &mut Header<'b> {
-        let index = self.known.get_index_of(header).unwrap_or_else(|| {
-            self.bytes += header.len() + size_of::<Inquiry<&Bundle>>();
-            self.known.insert_full(header.into(), classifier.classify(header)).0
-        });
-        &mut self.known[index]
+    pub fn get(&mut self, header: Option<&[u8]>, classifier: &Classifier<'b>) -> &mut Header<'b> {
+        let Some(header) = header else { return &mut self.not_logged };
+        if self.known.get_index(self.previous).is_none_or(|(previous, _)| **previous != *header) {
+            self.previous = self.known.get_index_of(header).unwrap_or_else(|| self.add(header, classifier));
+        }
+        &mut self.known[self.previous]
+    }
+
+    #[inline(never)]
+    fn add(&mut self, text: &[u8], classifier: &Classifier<'b>) -> usize {
+        let header = classifier.classify(text);
+        let claims = if header.claims.is_some() { size_of::<Inquiry<&Bundle>>() } else { 0 };
+        self.bytes += text.len() + 2 * size_of::<Header<'_>>() + claims;
+        self.known.insert_full(text.into(), header).0
     }
 }

@@ -1,7 +1,5 @@
 //! What an unknown crawler calls itself. That is a hint to the reader, and touches no verdict.
 
-use memchr::memmem::Finder;
-
 /// What crawlers call themselves.
 const TRADES: [&str; 6] = ["bot", "crawl", "spider", "slurp", "fetcher", "scraper"];
 
@@ -16,20 +14,6 @@ pub fn start_of(user_agent: &[u8]) -> &[u8] {
     match user_agent.get(..=MAX_USER_AGENT_LENGTH) {
         Some(start) => &start[..memchr::memrchr(b' ', start).unwrap_or(0)],
         None => user_agent,
-    }
-}
-
-/// What shows that a header may be a crawler's: the trades, and a URL.
-pub struct Marks(Vec<Finder<'static>>);
-
-impl Marks {
-    pub fn new() -> Self {
-        Self(TRADES.iter().chain(&["://"]).map(Finder::new).collect())
-    }
-
-    pub fn are_in(&self, user_agent: &[u8]) -> bool {
-        let lower_case = start_of(user_agent).to_ascii_lowercase();
-        self.0.iter().any(|mark| mark.find(&lower_case).is_some())
     }
 }
 

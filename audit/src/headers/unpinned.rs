@@ -20,15 +20,15 @@ impl Unpinned {
         Self(if names.is_empty() { None } else { bundle() })
     }
 
-    /// The place of the one that a header claims.
+    /// The index of the one that a header claims.
     pub fn claimed_by(&self, user_agent: &[u8]) -> Option<usize> {
         let bundle = self.0.as_ref()?;
         let request = Request { user_agent, ..Request::default() };
-        let verdict = bundle.verdict_of(judge(claims_of(bundle, user_agent)?, &request, &Hosts::failed()).key);
+        let verdict = bundle.verdict_of(judge(&mut claims_of(bundle, user_agent)?, &request, &Hosts::failed()).key);
         verdict.service().filter(|_| !verdict.is_mention()).map(|service| service.index())
     }
 
-    pub fn get(&self, place: usize) -> Option<Service<'_>> {
-        self.0.as_ref()?.services().nth(place)
+    pub fn get(&self, index: usize) -> Option<Service<'_>> {
+        self.0.as_ref()?.services().nth(index)
     }
 }

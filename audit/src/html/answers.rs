@@ -4,9 +4,9 @@ use maud::{Markup, html};
 use sailcheck_core::Printable;
 
 use super::chart;
-use super::parts::{bar, folded, measure};
-use crate::report::{Report, Share, ShareOf, sum_of_timelines};
-use crate::words::{number, percent};
+use super::parts::{bar, folded, measure, prose};
+use crate::report::{Effect, Report, Share, ShareOf, sum_of_timelines};
+use crate::words::{counted, number, percent};
 
 const NAMES_SHOWN: usize = 7;
 
@@ -67,14 +67,23 @@ fn impostors(report: &Report) -> Markup {
                 }
             }))
         }
+        @if let Some(sentence) = report.about_robots() { p.robots { (prose(&sentence)) } }
     }
 }
 
 fn rules(report: &Report) -> Markup {
+    let (shown, others) = report.effects();
     html! {
         p.lead { (report.enforcement()) @if report.rules.is_empty() { " There are no rules yet." } }
+        (effects(&shown))
+        @if !others.is_empty() { details.more { summary { (counted(others.len() as u64, "more rule")) } (effects(&others)) } }
+    }
+}
+
+fn effects(effects: &[Effect<'_>]) -> Markup {
+    html! {
         ul.effects {
-            @for effect in report.effects() {
+            @for effect in effects {
                 li {
                     span.label { b { (Printable(effect.name)) } " " span.tag.(effect.action) { (effect.action) } }
                     span.number { (number(effect.traffic.requests)) }

@@ -4,7 +4,7 @@ use maud::{Markup, html};
 use sailcheck_core::{Printable, Timestamp};
 
 use super::Section;
-use super::parts::{advice, folded, foreign, measure, paths, statuses};
+use super::parts::{advice, folded, foreign, measure, paths, prose, statuses};
 use crate::report::{Referral, Report};
 use crate::words::{self, counted, number, percent, some_of};
 
@@ -34,6 +34,34 @@ pub fn refusals(report: &Report) -> Option<Section> {
         html! { p.lead { "The log shows that these confirmed crawlers and link previews were turned away." } (list) };
     let title = "Genuine, but refused".into();
     (!report.genuine_refused.is_empty()).then_some(Section { id: "refused", link: "Refused", title, body })
+}
+
+pub fn robots(report: &Report) -> Option<Section> {
+    let list = folded(report.offenders(), FEW_SHOWN, "crawlers", |offenders| {
+        let rows = html! {
+            @for it in offenders {
+                tr {
+                    td.number { (number(it.disallowed)) small { "of " (number(it.requests)) } }
+                    th scope="row" { bdi.name { (Printable(it.who())) } small { (it.about_fetches()) } }
+                    td {
+                        @for line in it.lines.iter().take(FEW_SHOWN) {
+                            span.counted {
+                                (foreign(&format!("line {}, {}", line.number, line.text))) small { (number(line.requests)) }
+                            }
+                        }
+                    }
+                    td {
+                        @for path in it.paths.iter().take(FEW_SHOWN) {
+                            span.counted { (foreign(&path.path)) small { (number(path.requests)) } }
+                        }
+                    }
+                }
+            }
+        };
+        table(&["Requests", "Crawler", "Forbidden by", "Paths"], rows)
+    });
+    let (title, body) = (Report::ROBOTS_TITLE.into(), html! { p.lead { (Report::ROBOTS_NOTE) } (list) });
+    (!report.offenders().is_empty()).then_some(Section { id: "robots", link: "robots.txt", title, body })
 }
 
 pub fn referrals(report: &Report) -> Option<Section> {
@@ -127,7 +155,7 @@ pub fn rejected(report: &Report) -> Option<Section> {
         let rows = html! { @for it in headers { tr { td.number { (number(it.requests)) } td { (foreign(&it.user_agent)) } } } };
         table(&["Requests", "User-Agent"], rows)
     });
-    (report.rejected > 0).then(|| Section {
+    (!report.rejected_user_agents.is_empty()).then(|| Section {
         id: "rejected",
         link: "Rejected",
         title: report.rejected_title().into(),
@@ -148,13 +176,16 @@ pub fn unknown_crawlers(report: &Report) -> Option<Section> {
                         @if crawler.in_catalogue { " " span.tag { "in the catalogue" } }
                         @for detail in crawler.category.iter().chain(&crawler.hosts) { small { (detail) } }
                     }
-                    td { (foreign(&crawler.user_agent)) }
+                    td {
+                        (foreign(&crawler.user_agent))
+                        @if let Some(rules) = crawler.about_rules() { small { "Rule: " (prose(&rules)) } }
+                    }
                 }
             }
         };
         table(&["Requests", "Name and hosts", "User-Agent"], rows)
     });
-    let body = html! { p.lead { "They are not configured, so their names and hosts are their own word." } (list) };
+    let body = html! { p.lead { "These scripts and crawlers are not configured, so their names and hosts are their own word." } (list) };
     (!crawlers.is_empty()).then(|| Section { id: "others", link: "Others", title: "Other crawlers".into(), body })
 }
 

@@ -31,6 +31,7 @@ struct Section {
 pub fn page(report: &Report, now: Timestamp) -> String {
     let sections = [
         details::refusals,
+        details::robots,
         crawlers::busiest,
         details::referrals,
         details::doubts,
@@ -57,7 +58,8 @@ pub fn page(report: &Report, now: Timestamp) -> String {
                 (header(report, &sections))
                 main {
                     (warnings(report))
-                    @if report.claims.total() > 0 { (answers::cards(report)) (answers::over_time(report)) }
+                    @if report.has_findings() { (answers::cards(report)) }
+                    @if report.claims.total() > 0 { (answers::over_time(report)) }
                     @for section in &sections { section id=(section.id) { h2 { (section.title) } (section.body) } }
                 }
                 footer {

@@ -7,6 +7,7 @@ use indexmap::IndexSet;
 
 use crate::client::Client;
 use crate::formats::LoggedVerdict;
+use crate::headers::Kind;
 use crate::judge::{Judged, Request};
 
 #[derive(Default)]
@@ -16,10 +17,13 @@ pub struct Claims {
     logged: IndexSet<LoggedVerdict, RandomState>,
 }
 
-/// A request that names a crawler.
+/// A request that names a crawler of the bundle. Where robots.txt is applied, also that of any other crawler.
 pub struct Claim<'a> {
     pub request: Request<'a>,
     pub client: Client,
+    /// What its header is and is called, configured names aside. Only robots.txt needs the name.
+    pub kind: Kind,
+    pub name: &'a [u8],
     /// The bundle's verdict without DNS, if the address is taken as the client's.
     pub judged: Judged,
     /// The verdict that was given at the time, where the log has it.
@@ -29,16 +33,17 @@ pub struct Claim<'a> {
 struct Stored {
     /// Its texts are empty.
     request: Request<'static>,
-    /// The header, the host and the target.
-    texts: [Range<usize>; 3],
+    /// The header, the host, the target and the name.
+    texts: [Range<usize>; 4],
     client: Client,
+    kind: Kind,
     judged: Judged,
     logged: Option<usize>,
 }
 
 impl Claims {
-    pub fn push(&mut self, &Claim { request, client, judged, logged }: &Claim<'_>) {
-        let texts = [request.user_agent, request.host, request.target].map(|text| {
+    pub fn push(&mut self, &Claim { request, client, kind, name, judged, logged }: &Claim<'_>) {
+        let texts = [request.user_agent, request.host, request.target, name].map(|text| {
             self.texts.extend_from_slice(text);
             self.texts.len() - text.len()..self.texts.len()
         });
@@ -47,15 +52,17 @@ impl Claims {
         });
         let Request { address, time, status, bytes, .. } = request;
         let request = Request { user_agent: b"", host: b"", target: b"", address, time, status, bytes };
-        self.stored.push(Stored { request, texts, client, judged, logged });
+        self.stored.push(Stored { request, texts, client, kind, judged, logged });
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Claim<'_>> {
         self.stored.iter().map(|stored| {
-            let [user_agent, host, target] = stored.texts.clone().map(|range| &self.texts[range]);
+            let [user_agent, host, target, name] = stored.texts.clone().map(|range| &self.texts[range]);
             Claim {
                 request: Request { user_agent, host, target, ..stored.request },
                 client: stored.client,
+                kind: stored.kind,
+                name,
                 judged: stored.judged,
                 logged: stored.logged.map(|index| &self.logged[index]),
             }

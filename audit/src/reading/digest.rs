@@ -2,10 +2,11 @@
 
 use std::hash::BuildHasher;
 use std::net::IpAddr;
+use std::ops::Range;
 
 use foldhash::fast::{FixedState, RandomState};
 use indexmap::IndexMap;
-use sailcheck_core::{Bundle, Hosts, Outcome, Reason, VerdictKey};
+use sailcheck_core::{Bundle, Hosts, Outcome, Reason};
 
 use super::blocks;
 use super::claims::{Claim, Claims};
@@ -14,9 +15,10 @@ use crate::counts::Traffic;
 use crate::filter::Filter;
 use crate::formats::{self, Context, Entry, Format, Parser, Unreadable};
 use crate::headers::{Classifier, Header, Headers, Kind};
-use crate::judge::{Judged, Request, is_mere_mention, judge};
+use crate::judge::{Judged, Request, is_generic, is_mere_mention, judge};
 use crate::referrers::Referrers;
 use crate::settings::Settings;
+use crate::settle::SourceDates;
 use crate::timeline::Run;
 use crate::trust::{Cdns, Role, Sample, Visit};
 use crate::words::MINUTE;
@@ -56,6 +58,7 @@ pub struct Digest {
     pub samples: Vec<Sample>,
     /// Each distinct header, in the order of the log.
     pub user_agents: Vec<UserAgent>,
+    header_texts: Vec<u8>,
     pub claims: Claims,
     pub visitors: Vec<Visitor>,
     /// For each visit that an operator's product sent, that operator's index among the referrers.
@@ -71,7 +74,8 @@ pub struct Skip {
 }
 
 pub struct UserAgent {
-    pub header: Box<[u8]>,
+    /// Where it stands in the digest's `header_texts`.
+    text: Range<usize>,
     pub kind: Kind,
     /// Its requests that count for no pinned service.
     pub unclaimed: Traffic,
@@ -86,6 +90,10 @@ pub struct Visitor {
 }
 
 impl Digest {
+    pub fn text_of(&self, user_agent: &UserAgent) -> &[u8] {
+        &self.header_texts[user_agent.text.clone()]
+    }
+
     #[inline]
     fn note_format(&mut self, entry: &Entry<'_>) {
         if !self.formats.contains(&entry.format) {
@@ -129,6 +137,8 @@ pub struct Digester<'a> {
     parser: Parser<'a>,
     trusted_hops: usize,
     filter: &'a Filter,
+    has_robots: bool,
+    source_dates: SourceDates,
     cdns: Cdns,
     pub classifier: Classifier<'a>,
     pub referrers: Referrers,
@@ -140,15 +150,17 @@ impl<'a> Digester<'a> {
             bundle,
             parser: Parser::new(&settings.layout),
             trusted_hops: settings.trusted_hops,
+            has_robots: settings.has_robots(bundle),
+            source_dates: SourceDates::of(bundle),
             cdns: Cdns::new(),
-            classifier: Classifier::new(bundle, &settings.filter),
+            classifier: Classifier::new(bundle, settings),
             referrers: Referrers::new(),
             filter: &settings.filter,
         }
     }
 
     pub fn digest(&self, block: &[u8], mut context: Context, headers: &mut Headers<'a>) -> Digest {
-        headers.start_block();
+        headers.start_block(&self.classifier);
         let lines = block.len() / USUAL_LINE_LENGTH;
         let mut digest =
             Digest { visits: Vec::with_capacity(lines), visitors: Vec::with_capacity(lines), ..Digest::default() };
@@ -174,15 +186,17 @@ impl<'a> Digester<'a> {
             digest.without_host += u64::from(entry.host().is_empty());
             return;
         }
-        let header = headers.get(entry.user_agent.as_deref().unwrap_or_default(), &self.classifier);
+        let block = headers.block;
+        let header = headers.get(entry.user_agent.as_deref(), &self.classifier);
         let client = entry.read_client(self.trusted_hops);
         let is_claim = entry.verdict.as_ref().map_or(header.claims.is_some(), |verdict| verdict.service.is_some());
-        let role = if is_claim { self.add_claim(digest, entry, header, client) } else { None };
+        let is_judged = is_claim || (self.has_robots && header.kind.is_crawler());
+        let role = if is_judged { self.add_claim(digest, entry, header, client) } else { None };
         let role = role.unwrap_or_else(|| {
-            if self.count_if_kept(digest, entry, header.is_kept) {
-                self.add_unclaimed(digest, entry, header, client);
+            if self.count_if_kept(digest, entry, !header.is_filtered) {
+                self.add_unclaimed(digest, entry, header, block, client);
             }
-            if header.kind == Kind::Other { Role::Visitor } else { Role::OtherCrawler }
+            if header.kind.is_crawler() { Role::OtherCrawler } else { Role::Visitor }
         });
 
         // The server that wrote a verdict has already decided on the address.
@@ -212,14 +226,14 @@ impl<'a> Digester<'a> {
         true
     }
 
-    /// `None` for a mere mention, which is left to be counted: `Reader/1.0 (like ExampleBot)` is a crawler of its own.
+    /// `None` for a request that claims no configured name. It is left to be counted by its header.
     #[inline(never)]
     fn add_claim(&self, digest: &mut Digest, entry: &Entry<'_>, header: &Header<'a>, client: Client) -> Option<Role> {
         let claim = Self::claim(entry, header, client);
         let name = self.claimed_name(&claim);
         let is_kept = match name {
             Some(name) => self.count_if_kept(digest, entry, self.filter.keeps_service(Some(name))),
-            None => header.is_kept && self.filter.keeps_time(entry.time),
+            None => !header.is_filtered && self.filter.keeps_time(entry.time),
         };
         if is_kept {
             digest.claims.push(&claim);
@@ -228,19 +242,31 @@ impl<'a> Digester<'a> {
     }
 
     #[inline]
-    fn add_unclaimed(&self, digest: &mut Digest, entry: &Entry<'_>, header: &mut Header<'a>, client: Client) {
+    fn add_unclaimed(
+        &self,
+        digest: &mut Digest,
+        entry: &Entry<'_>,
+        header: &mut Header<'a>,
+        block: u64,
+        client: Client,
+    ) {
         let (kind, traffic) = (header.kind, Traffic::one(entry.bytes));
-        let place = *header.place.get_or_insert_with(|| {
-            let header = entry.user_agent.as_deref().unwrap_or_default().into();
-            digest.user_agents.push(UserAgent { header, kind, unclaimed: Traffic::default() });
+        let index = header.index_in(block, || {
+            let start = digest.header_texts.len();
+            digest.header_texts.extend_from_slice(entry.user_agent.as_deref().unwrap_or_default());
+            digest.user_agents.push(UserAgent {
+                text: start..digest.header_texts.len(),
+                kind,
+                unclaimed: Traffic::default(),
+            });
             digest.user_agents.len() - 1
         });
-        digest.user_agents[place].unclaimed += traffic;
-        if kind != Kind::Other {
+        digest.user_agents[index].unclaimed += traffic;
+        if kind.is_crawler() {
             return;
         }
         if let Client::Address(address) = client {
-            digest.note_visitor(address, place, traffic);
+            digest.note_visitor(address, index, traffic);
         }
         // A browser sends its referrer again after a redirect, and the visit counts there.
         if !matches!(entry.status, Some(301..=303 | 307 | 308))
@@ -250,7 +276,7 @@ impl<'a> Digester<'a> {
         }
     }
 
-    fn claim<'e>(entry: &'e Entry<'_>, header: &Header<'a>, client: Client) -> Claim<'e> {
+    fn claim<'e>(entry: &'e Entry<'_>, header: &'e Header<'a>, client: Client) -> Claim<'e> {
         let request = Request {
             user_agent: entry.user_agent.as_deref().unwrap_or_default(),
             host: entry.host(),
@@ -261,27 +287,37 @@ impl<'a> Digester<'a> {
             bytes: entry.bytes,
         };
         let judged = match header.claims.as_deref() {
-            Some(claims) => judge(claims.clone(), &request, &Hosts::failed()),
-            None => Judged { key: VerdictKey::default(), needs_dns: false },
+            Some(claims) => judge(&mut claims.clone(), &request, &Hosts::failed()),
+            None => Judged::default(),
         };
-        Claim { request, client, judged, logged: entry.verdict.as_deref() }
+        let (kind, name) = (header.kind, header.name.as_bytes());
+        Claim { request, client, kind, name, judged, logged: entry.verdict.as_deref() }
     }
 
-    /// `None` for a mere mention.
+    /// `None` for a script, an unknown crawler, and a mere mention such as `Reader/1.0 (like ExampleBot)`.
     fn claimed_name<'c>(&'c self, claim: &Claim<'c>) -> Option<&'c str> {
         if let Some(logged) = claim.logged {
-            return logged.service.as_deref().filter(|_| !is_mere_mention(logged.is_mention, logged.outcome));
+            let is_generic = is_generic(logged.origin.as_deref(), logged.category.as_deref());
+            let is_claim = !is_generic && !is_mere_mention(logged.is_mention, logged.outcome);
+            return logged.service.as_deref().filter(|_| is_claim);
         }
         let verdict = self.bundle.verdict_of(claim.judged.key);
-        Some(verdict.service()?.name()).filter(|_| !is_mere_mention(verdict.is_mention(), verdict.outcome()))
+        let service = verdict.service().filter(|service| !service.is_generic())?;
+        Some(service.name()).filter(|_| !is_mere_mention(verdict.is_mention(), verdict.outcome()))
     }
 
     fn role(&self, claim: &Claim<'_>) -> Role {
         let verdict = self.bundle.verdict_of(claim.judged.key);
-        if verdict.outcome() == Outcome::Confirmed || verdict.reasons().contains(&Reason::NoAddress) {
-            return Role::SettledClaim;
+        let (outcome, reasons) = (verdict.outcome(), verdict.reasons());
+        match verdict.service() {
+            _ if outcome == Outcome::Confirmed => Role::ConfirmedClaim,
+            Some(service) if !reasons.contains(&Reason::NoAddress) => Role::OpenClaim {
+                operator: 1 << (FixedState::default().hash_one(service.origin()) % 64),
+                has_failed: matches!(outcome, Outcome::Refuted | Outcome::Unconfirmed)
+                    && !reasons.contains(&Reason::NameOnly)
+                    && !self.source_dates.are_long_after(service, claim.request.time),
+            },
+            _ => Role::AddresslessClaim,
         }
-        let origin = verdict.service().map(|service| service.origin());
-        Role::OpenClaim { operator: 1 << (FixedState::default().hash_one(origin) % 64) }
     }
 }

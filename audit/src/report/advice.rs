@@ -2,12 +2,16 @@
 
 use sailcheck_core::{Bundle, is_name};
 use serde::Serialize;
+use serde_json::json;
 
 use super::Report;
 use crate::headers::own_name;
 use crate::settings::Settings;
 
 const NAMES_ADVISED: usize = 20;
+
+/// The burst of the limit that is advised. It could refuse none of fewer requests.
+const FEWEST_WORTH_A_LIMIT: u64 = 60;
 
 #[derive(Serialize)]
 pub struct Advice {
@@ -43,6 +47,11 @@ impl Advice {
         Self { code, text, table: Some(table), setting: Some(setting), command: Some(settings.commands.sync.clone()) }
     }
 
+    /// Tables for the end of `sailcheck.toml`.
+    fn append(code: &'static str, text: &str, tables: String, settings: &Settings) -> Self {
+        Self { setting: Some(tables), ..Self::run(code, text, settings.commands.sync.clone()) }
+    }
+
     pub fn on_server(code: &'static str, text: &str, setting: &str) -> Self {
         Self { code, text: text.into(), table: None, setting: Some(setting.into()), command: None }
     }
@@ -63,6 +72,8 @@ pub fn next_steps(report: &Report, bundle: &Bundle, settings: &Settings) -> Vec<
     let steps = [
         add_names(report, settings),
         add_rule(report, settings),
+        limit_others(report, settings),
+        obey_robots(report, settings),
         exempt(report, bundle, settings),
         enforce(report, settings),
         discover(report, settings),
@@ -82,8 +93,37 @@ fn add_rule(report: &Report, settings: &Settings) -> Option<Advice> {
     let is_trained_on = report.categories.iter().any(|it| it.category.as_deref() == Some("ai-training"));
     let text = "To see what refusing AI training would do, add a rule at the end of sailcheck.toml, and sync:";
     let rule = "[[rules]]\nname = \"no-training\"\ncategories = [\"ai-training\"]\naction = \"reject\"";
-    let advice = || Advice { setting: Some(rule.into()), ..Advice::run("rule", text, settings.commands.sync.clone()) };
-    (is_trained_on && report.rules.is_empty()).then(advice)
+    (is_trained_on && report.rules.is_empty()).then(|| Advice::append("rule", text, rule.into(), settings))
+}
+
+/// The rule is only observed, since a site's own apps use the same libraries as scripts.
+fn limit_others(report: &Report, settings: &Settings) -> Option<Advice> {
+    const NAME: &str = "limit-other-crawlers";
+    let unruled = report.unknown_crawlers.iter().filter(|crawler| !crawler.in_catalogue && crawler.rules.is_empty());
+    let requests: u64 = unruled.map(|crawler| crawler.traffic.requests).sum();
+    let text = "To see what a rate limit for scripts and unknown crawlers would refuse, add this at the end of \
+        sailcheck.toml, sync, and audit again:";
+    let rule = format!(
+        "[[rules]]\nname = {NAME:?}\ncategories = [\"tool\", \"unknown\"]\naction = \"limit\"\nrate = \"60/minute\"\n\
+         per = \"network\"\nmode = \"observe\""
+    );
+    (requests >= FEWEST_WORTH_A_LIMIT && !has_rule(report, NAME)).then(|| Advice::append("limit", text, rule, settings))
+}
+
+/// The rule leaves out `unknown`. A link preview that is not configured is in that category, and `*` would bind it.
+fn obey_robots(report: &Report, settings: &Settings) -> Option<Advice> {
+    const NAME: &str = "obey-robots";
+    // A string of JSON is one of TOML too.
+    let file = settings.commands.robots_file.as_ref().map(|path| format!("[[robots]]\nfile = {}\n", json!(path)));
+    let rule = format!("[[rules]]\nname = {NAME:?}\nrobots_txt = \"disallowed\"\naction = \"reject\"");
+    let text = "To reject what robots.txt forbids, add this at the end of sailcheck.toml, and sync:";
+    let is_needed = report.offenders().iter().any(|it| it.is_configured && it.rejected < it.disallowed);
+    (is_needed && !has_rule(report, NAME))
+        .then(|| Advice::append("robots", text, file.unwrap_or_default() + &rule, settings))
+}
+
+fn has_rule(report: &Report, name: &str) -> bool {
+    report.rules.iter().any(|rule| rule.name == name)
 }
 
 /// A client that gives a name of its own beside the crawler's may be a tool, and no impostor.
@@ -98,7 +138,7 @@ fn exempt(report: &Report, bundle: &Bundle, settings: &Settings) -> Option<Advic
 }
 
 fn enforce(report: &Report, settings: &Settings) -> Option<Advice> {
-    let doubts = ["proxy-addresses", "masked-addresses", "host-names", "old-log"];
+    let doubts = ["proxy-addresses", "masked-addresses", "host-names", "old-log", "passed-over"];
     // One host or one crawler does not show what enforcing would do to the others.
     let is_whole_site = settings.filter.host.is_none() && settings.filter.service.is_none();
     let is_sound =
@@ -110,5 +150,6 @@ fn enforce(report: &Report, settings: &Settings) -> Option<Advice> {
 fn discover(report: &Report, settings: &Settings) -> Option<Advice> {
     let command = format!("{} --no-dns --format user-agents | sailcheck discover -", settings.commands.audit);
     let has_hosts = report.unknown_crawlers.iter().any(|crawler| !crawler.in_catalogue && !crawler.hosts.is_empty());
-    has_hosts.then(|| Advice::run("discover", "To look for the SAIL documents of unknown crawlers:", command))
+    (has_hosts || !report.others_with_hosts.is_empty())
+        .then(|| Advice::run("discover", "To look for the SAIL documents of unknown crawlers:", command))
 }

@@ -2,10 +2,13 @@
 
 use sailcheck_core::{RuleAction, Timestamp};
 
-use super::{Network, Peak, Period, Referral, Refusal, Report, RuleReport, ServiceReport, SourceReport};
+use super::{Network, Peak, Period, Referral, Refusal, Report, ServiceReport, SourceReport};
 use crate::counts::{Counts, Statuses, Traffic};
-use crate::tallies::PathCount;
+use crate::tallies::{PathCount, UnknownCrawler};
 use crate::words::{self, DAY, counted, number, percent, size, some_of};
+
+/// The rules that the first screen has room for.
+const RULES_SHOWN: usize = 8;
 
 /// A part of all requests.
 pub struct Share<'r> {
@@ -150,8 +153,9 @@ impl Report {
         Some(format!("{} with {}", self.networks(more), counted(requests, "request")))
     }
 
-    /// The rules in their order, and then what is rejected without one.
-    pub(crate) fn effects(&self) -> Vec<Effect<'_>> {
+    /// What the first screen shows: the rules in their order, and then what is rejected without one. Of many rules it
+    /// has the busiest. The second list has the others.
+    pub(crate) fn effects(&self) -> (Vec<Effect<'_>>, Vec<Effect<'_>>) {
         let (all, rejected) = (self.claims.refuted, self.rejected_as_refuted.requests);
         let under_rules: u64 = self.rules.iter().map(|rule| rule.refuted).sum();
         let passed = if self.as_logged { "let pass" } else { "exempt" };
@@ -164,7 +168,12 @@ impl Report {
             _ => format!("{} less {}", number(all), others.join(" and ")),
         };
         let refuted = Effect { name, action: RuleAction::Reject.as_str(), traffic: self.rejected_as_refuted, remark };
-        self.rules.iter().map(|rule| rule.effect(self.as_logged)).chain([refuted]).collect()
+        let mut rules: Vec<_> = self.rules.iter().map(|rule| rule.effect(self.as_logged)).enumerate().collect();
+        rules.sort_by_key(|(_, effect)| std::cmp::Reverse(effect.traffic.requests));
+        let others = rules.split_off(rules.len().min(RULES_SHOWN));
+        rules.sort_by_key(|&(index, _)| index);
+        let shown = rules.into_iter().map(|(_, effect)| effect).chain([refuted]);
+        (shown.collect(), others.into_iter().map(|(_, effect)| effect).collect())
     }
 
     pub(crate) fn rules_title(&self) -> &'static str {
@@ -195,7 +204,7 @@ impl Report {
         if self.claims.refuted > self.claims.impostors {
             text += " Some of them may be genuine: see the warning.";
         }
-        let agreed = self.sum(|service| service.rejected_and_refused);
+        let agreed = self.sum_with_generic(|service| service.rejected_and_refused);
         text + &match (agreed, self.refused - agreed) {
             (0, 0) if self.rejected == 0 || !self.has_statuses() => String::new(),
             (0, 0) => " The server refused none.".into(),
@@ -210,7 +219,7 @@ impl Report {
 
     /// Whether the log shows the status of any claim.
     pub(crate) fn has_statuses(&self) -> bool {
-        self.services.iter().any(|it| !it.own.statuses.0.is_empty() || !it.impostors.statuses.0.is_empty())
+        self.sum_with_generic(|it| (it.own.statuses.0.len() + it.impostors.statuses.0.len()) as u64) > 0
     }
 
     /// The operators that are known to send visitors. None where the log or the filter could not show a visit.
@@ -257,6 +266,11 @@ impl Report {
             let mentions = counted(mentions, "request");
             notes.push(format!("A header that is only \"like\" a crawler makes no claim: {mentions}."));
         }
+        if !self.exact_limits {
+            notes.push(
+                "The logs are long and out of order, so a limit would have refused at least what is shown.".into(),
+            );
+        }
         notes.push(match self.dns {
             _ if self.as_logged => {
                 return notes.into_iter().chain(["The verdicts are those of the log.".into()]).collect();
@@ -270,7 +284,8 @@ impl Report {
         notes.extend(
             farthest.and_then(SourceReport::distance).map(|distance| format!("The lists date from {distance}.")),
         );
-        let inexact = match (self.exact, self.exact_paths) {
+        let exact_paths = self.exact_paths && self.robots.as_ref().is_none_or(|robots| robots.exact);
+        let inexact = match (self.exact, exact_paths) {
             (true, true) => return notes,
             (true, false) => "paths",
             (false, _) => "networks, headers or paths",
@@ -289,16 +304,13 @@ pub fn sum_of_timelines<'s>(services: impl IntoIterator<Item = &'s ServiceReport
     sum
 }
 
-impl RuleReport {
-    fn effect(&self, as_logged: bool) -> Effect<'_> {
-        let traffic = if self.action == Some(RuleAction::Reject) { self.rejected } else { self.traffic };
-        let mut remark = if self.services.is_empty() { "matches no request".into() } else { some_of(&self.services) };
-        match self.traffic.requests - traffic.requests {
-            0 => {}
-            passed if as_logged => remark += &format!("; let {} pass", number(passed)),
-            exempt => remark += &format!("; passes {} on exempt paths", number(exempt)),
+impl UnknownCrawler {
+    /// The site's rules that match it, or else what a rule would have to say.
+    pub fn about_rules(&self) -> Option<String> {
+        match &self.rules[..] {
+            [] => self.selector.as_ref().map(|selector| format!("none; use `{selector}`")),
+            rules => Some(rules.join(", ")),
         }
-        Effect { name: &self.name, action: self.action.map_or("match", RuleAction::as_str), traffic, remark }
     }
 }
 

@@ -8,13 +8,15 @@ use sailcheck_core::Prefix;
 use super::warnings::Context;
 use super::{
     BorrowedName, Category, ImpostorNetwork, Impostors, Log, Network, Peak, Period, Report, ServiceReport,
-    SourceReport, UserAgent, advice, busiest_first, logs, ranked, services, traffic, warnings,
+    SourceReport, UserAgent, advice, busiest_first, logs, ranked, rules, services, traffic, warnings,
 };
 use crate::counts::Counts;
 use crate::dns::DnsReport;
-use crate::headers::Unpinned;
+use crate::headers::Classifier;
+use crate::judge::is_generic;
 use crate::settings::Settings;
-use crate::tallies::{Fetcher, NetworkCounts, ServiceTally, Tallies, UnknownCrawler, source_date};
+use crate::settle::source_date;
+use crate::tallies::{Fetcher, NetworkCounts, ServiceTally, Tallies, UnknownCrawler};
 use crate::tally::Tally;
 use crate::timeline::Window;
 use crate::trust::Trust;
@@ -31,14 +33,14 @@ pub struct Findings<'a> {
     pub logs: Vec<Log>,
     pub trust: &'a Trust,
     pub dns: Option<DnsReport>,
-    pub unpinned: &'a Unpinned,
+    pub classifier: &'a Classifier<'a>,
     /// The origins of the operators that send visitors.
     pub referrers: &'a [String],
 }
 
 impl Report {
     pub(crate) fn new(findings: Findings<'_>, settings: &Settings) -> Self {
-        let Findings { tallies, logs, trust, dns, unpinned, referrers } = findings;
+        let Findings { tallies, logs, trust, dns, classifier, referrers } = findings;
         let (bundle, decisions) = (tallies.bundle, &tallies.decisions);
         let exact = tallies.networks.is_exact() && tallies.rejected.is_exact() && tallies.crawlers.is_exact();
         let exact_paths = tallies.paths.is_exact();
@@ -49,12 +51,21 @@ impl Report {
         let mut services = Vec::new();
         for (index, (crawler, tally)) in tallies.services.iter().enumerate() {
             let mut service = ServiceReport::of(crawler, tally, decisions, dns.is_some());
+            service.disallowed = tallies.robots.is_some().then_some(tally.disallowed);
             service.timeline = window.as_ref().map_or(Vec::new(), |window| window.series(index));
             service.folders = folders.take(Fetcher::Service(index));
             service.paths = paths.take(Fetcher::Service(index));
             service.peak = peak([&service], period.as_ref(), |counts| counts.total() - counts.refuted);
             services.push(service);
         }
+        let (limits, exact_limits) = tallies.limits.finish();
+        let by_index: Vec<_> = tallies.services.iter().collect();
+        let (rules, rejected_as_refuted) = rules::rules(&by_index, decisions, &limits, bundle);
+        for (group, replayed) in limits.iter().filter(|(group, _)| !rules[group.rule].observed) {
+            services[group.service].add_limited(group, replayed.over.requests);
+        }
+        let rejected = services.iter().map(|service| service.rejected).sum();
+        let refused = services.iter().map(|service| service.own.refused + service.impostors.refused).sum();
         let impostors = Impostors {
             folders: folders.take(Fetcher::Impostors),
             paths: paths.take(Fetcher::Impostors),
@@ -63,15 +74,17 @@ impl Report {
         };
         let genuine_refused = traffic::refusals(tallies.refusals, |index| services[index].service.clone());
         services.sort_by_cached_key(|service| (Reverse(service.counts.total()), service.service.clone()));
+        let is_generic = |service: &ServiceReport| is_generic(service.origin.as_deref(), service.category.as_deref());
+        let (generic_services, services): (Vec<_>, Vec<_>) = services.into_iter().partition(is_generic);
         let mut claims = Counts::default();
         services.iter().for_each(|service| claims += service.counts);
 
-        let mut unknown_crawlers = tallies.crawlers.into_report(unpinned);
-        let unknown_traffic = unknown_crawlers.iter().filter(|it| !it.in_catalogue).map(|it| it.traffic).sum();
+        let unknown_traffic = tallies.crawlers.generic_traffic;
+        let (mut unknown_crawlers, mut others_with_hosts) = tallies.crawlers.into_report(classifier);
+        others_with_hosts.retain(|sender| !sender.hosts.is_empty());
         let mut places = 0..;
         unknown_crawlers.retain(|crawler| crawler.in_catalogue || places.next() < Some(UNKNOWN_CRAWLERS));
-        let rejected = tallies.rejected.into_ranking().take(REJECTED_USER_AGENTS);
-        let (rules, without_rule) = services::rules(tallies.services.values(), decisions, bundle);
+        let rejected_user_agents = tallies.rejected.into_ranking().take(REJECTED_USER_AGENTS);
 
         let mut report = Self {
             headline: String::new(),
@@ -80,8 +93,8 @@ impl Report {
             filtered: logs.iter().map(|log| log.filtered).sum(),
             traffic: tallies.traffic,
             claims,
-            rejected: services.iter().map(|service| service.rejected).sum(),
-            refused: services.iter().map(|service| service.own.refused + service.impostors.refused).sum(),
+            rejected,
+            refused,
             as_logged: !decisions.is_empty() && decisions.iter().all(|(decision, _)| decision.is_logged),
             peak: peak(&services, period.as_ref(), Counts::total),
             warnings: Vec::new(),
@@ -89,16 +102,19 @@ impl Report {
             categories: categories(&services, &unknown_crawlers),
             impostors,
             rules,
-            rejected_as_refuted: without_rule.rejected,
+            rejected_as_refuted,
             doubts: services::merged(services.iter().flat_map(|service| &service.doubts)),
             genuine_refused,
             referrals: traffic::referrals(&services, &unknown_crawlers, referrers, &tallies.referred),
             busy_networks: traffic::busy_networks(tallies.visitors, bundle, trust),
             services,
-            rejected_user_agents: rejected
+            generic_services,
+            robots: tallies.robots.map(|robots| robots.into_report()),
+            rejected_user_agents: rejected_user_agents
                 .map(|(user_agent, requests, by_rule)| UserAgent { user_agent, requests, by_rule })
                 .collect(),
             unknown_crawlers,
+            others_with_hosts,
             unknown_traffic,
             skipped_lines: logs::skipped_lines(&logs),
             logs,
@@ -107,6 +123,7 @@ impl Report {
             dns,
             exact,
             exact_paths,
+            exact_limits,
             filter: settings.filter.clone(),
         };
         report.warnings = warnings::about(&Context { report: &report, bundle, settings, trust });

@@ -4,6 +4,8 @@ mod advice;
 mod answers;
 mod assemble;
 mod logs;
+mod robots;
+mod rules;
 mod services;
 mod traffic;
 mod warnings;
@@ -11,17 +13,18 @@ mod warnings;
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use sailcheck_core::{Prefix, RuleAction, Timestamp};
+use sailcheck_core::{Prefix, Timestamp};
 use serde::{Serialize, Serializer};
 
 use crate::counts::{Counts, OUTCOMES, Traffic};
 use crate::dns::DnsReport;
 use crate::filter::Filter;
-use crate::tallies::{Answered, PathCount, UnknownCrawler};
+use crate::tallies::{Answered, PathCount, RobotsReport, UnknownCrawler};
 pub use advice::Advice;
-pub use answers::{Share, ShareOf, sum_of_timelines};
+pub use answers::{Effect, Share, ShareOf, sum_of_timelines};
 pub use assemble::Findings;
 pub use logs::{Log, SkippedLine};
+pub use rules::RuleReport;
 pub use traffic::Referral;
 use traffic::{BusyNetwork, Refusal};
 pub use warnings::Warning;
@@ -40,7 +43,7 @@ pub struct Report {
     pub(crate) traffic: Traffic,
     /// The sum over all services.
     pub(crate) claims: Counts,
-    /// By enforce mode, were it on for every service.
+    /// By enforce mode, were it on for every service. Requests over a limit are among them.
     pub(crate) rejected: u64,
     /// The claims that the log shows as refused, by whomever.
     pub(crate) refused: u64,
@@ -58,12 +61,20 @@ pub struct Report {
     pub(crate) rejected_as_refuted: Traffic,
     pub(crate) doubts: Vec<Doubt>,
     pub(crate) services: Vec<ServiceReport>,
+    /// What rules do with the bundle's scripts and unknown crawlers. Their traffic is in `unknown_crawlers`.
+    #[serde(skip)]
+    pub(crate) generic_services: Vec<ServiceReport>,
+    /// `None` without a robots.txt.
+    pub(crate) robots: Option<RobotsReport>,
     pub(crate) genuine_refused: Vec<Refusal>,
     pub(crate) referrals: Vec<Referral>,
     pub(crate) busy_networks: Vec<BusyNetwork>,
     pub(crate) rejected_user_agents: Vec<UserAgent>,
     pub(crate) unknown_crawlers: Vec<UnknownCrawler>,
-    /// That of all crawlers that the catalogue does not know, also those past the list's end.
+    /// Senders that are no crawlers by their header, but name a host.
+    #[serde(skip)]
+    pub(crate) others_with_hosts: Vec<UnknownCrawler>,
+    /// That of all scripts and of all crawlers that the catalogue does not know, also those past the list's end.
     pub(crate) unknown_traffic: Traffic,
     /// The first few of each log.
     pub(crate) skipped_lines: Vec<SkippedLine>,
@@ -75,6 +86,8 @@ pub struct Report {
     /// Whether the counts of networks and headers are exact. Those of services always are.
     pub(crate) exact: bool,
     pub(crate) exact_paths: bool,
+    /// Whether the limits were replayed in the order of the requests' times. If not, their counts are lower bounds.
+    pub(crate) exact_limits: bool,
     #[serde(skip)]
     pub(crate) filter: Filter,
 }
@@ -83,6 +96,16 @@ impl Report {
     /// A count over all services.
     fn sum(&self, count: impl Fn(&ServiceReport) -> u64) -> u64 {
         self.services.iter().map(count).sum()
+    }
+
+    /// The same with scripts and unknown crawlers.
+    fn sum_with_generic(&self, count: impl Fn(&ServiceReport) -> u64) -> u64 {
+        self.services.iter().chain(&self.generic_services).map(count).sum()
+    }
+
+    /// Whether there is anything to say of claims, rules or robots.txt.
+    pub(crate) fn has_findings(&self) -> bool {
+        self.sum_with_generic(|service| service.counts.total()) > 0 || !self.offenders().is_empty()
     }
 }
 
@@ -149,23 +172,6 @@ pub struct ImpostorNetwork {
     pub services: Vec<String>,
 }
 
-#[derive(Default, Serialize)]
-pub struct RuleReport {
-    pub name: String,
-    /// `None` for a rule that only the decision log names, and that rejected nothing.
-    pub action: Option<RuleAction>,
-    /// What it matches.
-    #[serde(flatten)]
-    pub traffic: Traffic,
-    /// The part of that which it would reject. Exempt paths pass.
-    pub rejected: Traffic,
-    /// The part of `rejected` that the log shows as refused.
-    pub refused: u64,
-    /// The refuted claims among those that it matches.
-    pub refuted: u64,
-    pub services: Vec<String>,
-}
-
 /// One reason why claims are neither confirmed nor refuted.
 #[derive(Serialize)]
 pub struct Doubt {
@@ -194,6 +200,10 @@ pub struct ServiceReport {
     #[serde(skip)]
     pub doubts: Vec<Doubt>,
     pub rejected: u64,
+    /// The part of `rejected` that is over a limit.
+    pub limited: u64,
+    /// Its requests that robots.txt forbids, without impostors. `None` without a robots.txt.
+    pub disallowed: Option<u64>,
     /// The part of `rejected` that is no impostor's, and the part that the log shows as refused.
     #[serde(skip)]
     pub own_rejected: u64,
@@ -210,9 +220,9 @@ pub struct ServiceReport {
     /// Requests whose address the core does not trust.
     #[serde(skip)]
     pub addressless: u64,
-    /// Recent requests from a trusted address that evidence could have confirmed, and did not.
+    /// The part of `proxied` for which the only sign is that no claim at all is confirmed.
     #[serde(skip)]
-    pub failed: u64,
+    pub doubted: u64,
     /// From where its name came without being confirmed: how many there are, and the most frequent.
     pub network_count: u64,
     pub networks: Vec<Network>,

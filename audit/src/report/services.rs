@@ -1,13 +1,13 @@
-//! What the report says of each crawler and of each rule.
+//! What the report says of each crawler.
 
 use std::collections::BTreeMap;
 
-use sailcheck_core::{Bundle, Outcome, Reason, RuleAction, Service};
+use sailcheck_core::{Outcome, Reason, Service};
 
-use super::{Doubt, RuleReport, ServiceReport, busiest_first, ranked};
+use super::{Doubt, ServiceReport, busiest_first, ranked};
 use crate::counts::Counts;
 use crate::judge::{Crawler, Decision};
-use crate::tallies::{Answered, ServiceTally};
+use crate::tallies::{Answered, Group, ServiceTally};
 use crate::trust::Caveat;
 
 impl ServiceReport {
@@ -40,6 +40,14 @@ impl ServiceReport {
         report
     }
 
+    /// Adds requests that are over an enforced limit.
+    pub(super) fn add_limited(&mut self, group: &Group, requests: u64) {
+        self.limited += requests;
+        self.rejected += requests;
+        self.own_rejected += if group.is_impostor { 0 } else { requests };
+        self.rejected_and_refused += if group.was_refused { requests } else { 0 };
+    }
+
     fn add(&mut self, decision: &Decision, caveat: Option<Caveat>, answered: &Answered) {
         let requests = answered.traffic.requests;
         let rejected = if decision.is_rejected { requests } else { 0 };
@@ -56,12 +64,15 @@ impl ServiceReport {
         match caveat {
             Some(Caveat::TooOld) => self.outdated += requests,
             Some(Caveat::Balancer) => self.proxied += requests,
+            Some(Caveat::NoneConfirmed) => {
+                self.proxied += requests;
+                self.doubted += requests;
+            }
             Some(Caveat::Masked) => self.masked += requests,
             Some(Caveat::HostName) => self.host_names += requests,
             None if decision.is_logged => {}
             None if decision.has(Reason::NoAddress) => self.addressless += requests,
-            None if decision.has(Reason::NameOnly) => {}
-            None => self.failed += counts.refuted + counts.unconfirmed,
+            None => {}
         }
         decision.reasons.iter().for_each(|reason| *self.reasons.entry(reason.clone()).or_default() += requests);
     }
@@ -81,6 +92,7 @@ fn why_open(
         (Outcome::Confirmed | Outcome::Refuted | Outcome::NoClaim, _) => return None,
         (_, Some(Caveat::TooOld)) => "the request is too old to tell by today's lists and DNS",
         (_, Some(Caveat::Balancer)) => "the address seems to be your load balancer's",
+        (_, Some(Caveat::NoneConfirmed)) => "no claim at all is confirmed, so the address may be a proxy's",
         (_, Some(Caveat::Masked)) => "the address is anonymised",
         (_, Some(Caveat::HostName)) => "the log has a host name in place of the address",
         _ if decision.has(Reason::NameOnly) => "its operator publishes nothing by which to tell",
@@ -106,39 +118,4 @@ pub fn merged<'d>(doubts: impl IntoIterator<Item = &'d Doubt>) -> Vec<Doubt> {
         Doubt { outcome, why, requests, services }
     });
     busiest_first(doubts, |doubt| doubt.requests)
-}
-
-/// What each rule would do, and what is done without one. The bundle's rules come first, in their order, and then
-/// those that only the decision log names.
-pub fn rules<'t>(
-    tallies: impl Iterator<Item = &'t ServiceTally<'t>>,
-    decisions: &[(Decision, usize)],
-    bundle: &Bundle,
-) -> (Vec<RuleReport>, RuleReport) {
-    let mut by_rule = BTreeMap::<_, (RuleReport, Vec<_>)>::new();
-    for (&(index, _), answered) in tallies.flat_map(|tally| &tally.claims) {
-        let decision = &decisions[index].0;
-        let (rule, services) = by_rule.entry(decision.rule.as_deref()).or_default();
-        rule.traffic += answered.traffic;
-        rule.refuted += if decision.outcome == Outcome::Refuted { answered.traffic.requests } else { 0 };
-        services.push((&*decision.crawler.name, answered.traffic.requests));
-        if decision.is_rejected {
-            rule.action = Some(RuleAction::Reject);
-            rule.rejected += answered.traffic;
-            rule.refused += answered.refused;
-        }
-    }
-    let named = |name: &str, (rule, services): (RuleReport, _)| RuleReport {
-        name: name.into(),
-        services: ranked(services).1,
-        ..rule
-    };
-    let (without_rule, _) = by_rule.remove(&None).unwrap_or_default();
-    let configured = bundle.rules().map(|rule| {
-        let sums = by_rule.remove(&Some(rule.name())).unwrap_or_default();
-        RuleReport { action: Some(rule.action()), ..named(rule.name(), sums) }
-    });
-    let mut rules: Vec<_> = configured.collect();
-    rules.extend(by_rule.into_iter().filter_map(|(name, sums)| Some(named(name?, sums))));
-    (rules, without_rule)
 }

@@ -1,4 +1,4 @@
-//! Crawlers that no pinned name covers. What passes for one is a hint to the reader, and touches no verdict.
+//! Scripts, and crawlers that no configured name covers.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
@@ -7,15 +7,14 @@ use sailcheck_core::links;
 use serde::Serialize;
 
 use crate::counts::Traffic;
-use crate::headers::{Kind, Unpinned, guessed_name, start_of};
+use crate::headers::{Classifier, Kind, start_of};
 use crate::judge::Crawler;
 use crate::tally::Tally;
-use crate::words::shortened;
 
 /// The distinct headers that are counted exactly.
 const MAX_USER_AGENTS: usize = 10_000;
 
-const MAX_NAME_LENGTH: usize = 40;
+const RULES_KEPT: usize = 3;
 
 /// The most frequent `User-Agent` headers, each with a detail.
 pub struct UserAgents<V>(Tally<Vec<u8>, V>);
@@ -52,84 +51,133 @@ pub struct UnknownCrawler {
     pub traffic: Traffic,
     /// One of its headers.
     pub user_agent: String,
-    /// Whether the site has only to name it, and its category and operator there.
+    /// Whether the site has only to name it, and its operator there.
     pub in_catalogue: bool,
-    pub category: Option<String>,
     pub origin: Option<String>,
+    /// The catalogue's, or else `tool` or `unknown`.
+    pub category: Option<String>,
+    /// The first few of the site's rules that match its requests.
+    pub rules: Vec<String>,
+    /// The line by which a rule would cover it. `None` for a name that must first be configured.
+    pub selector: Option<String>,
 }
 
 pub struct Crawlers {
-    marked: UserAgents<Traffic>,
-    /// By place in [`Unpinned`], each with its first header. They are few, so none is ever forgotten.
-    unpinned: BTreeMap<usize, (String, Traffic)>,
+    headers: UserAgents<Seen>,
+    /// Each with its first header. The catalogue's names are few, so none is ever forgotten.
+    unpinned: BTreeMap<usize, (String, Seen)>,
+    /// That of all scripts and unknown crawlers, also those that are forgotten.
+    pub generic_traffic: Traffic,
+}
+
+#[derive(Default)]
+struct Seen {
+    kind: Kind,
+    traffic: Traffic,
+    rules: Vec<String>,
+}
+
+fn note_rule(rules: &mut Vec<String>, rule: &str) {
+    if rules.len() < RULES_KEPT && rules.iter().all(|known| known != rule) {
+        rules.push(rule.into());
+    }
 }
 
 impl Crawlers {
     pub fn new() -> Self {
-        Self { marked: UserAgents::new(), unpinned: BTreeMap::new() }
+        Self { headers: UserAgents::new(), unpinned: BTreeMap::new(), generic_traffic: Traffic::default() }
     }
 
-    /// Keeps the header if it may be a crawler's. [`Self::into_report`] looks closer.
     pub fn add(&mut self, user_agent: &[u8], kind: Kind, traffic: Traffic) {
-        let first = || (one_line(start_of(user_agent)), Traffic::default());
+        let count = |seen: &mut Seen| {
+            seen.kind = kind;
+            seen.traffic += traffic;
+        };
         match kind {
-            Kind::Other => {}
-            Kind::MaybeCrawler => self.marked.add(user_agent, traffic.requests, |sum| *sum += traffic),
-            Kind::Unpinned(place) => self.unpinned.entry(place).or_insert_with(first).1 += traffic,
+            Kind::Visitor => {}
+            Kind::VisitorWithLink => self.headers.add(user_agent, traffic.requests, count),
+            Kind::Script | Kind::UnknownCrawler => {
+                self.generic_traffic += traffic;
+                self.headers.add(user_agent, traffic.requests, count);
+            }
+            Kind::Unpinned(index) => {
+                let first = || (one_line(start_of(user_agent)), Seen::default());
+                count(&mut self.unpinned.entry(index).or_insert_with(first).1);
+            }
+        }
+    }
+
+    /// Notes the rules that match a request that was added before.
+    pub fn add_rules<'r>(&mut self, user_agent: &[u8], kind: Kind, rules: impl Iterator<Item = &'r str>) {
+        let seen = match kind {
+            Kind::Unpinned(index) => self.unpinned.get_mut(&index).map(|(_, seen)| seen),
+            _ => self.headers.0.get_mut(start_of(user_agent)),
+        };
+        if let Some(seen) = seen {
+            rules.for_each(|rule| note_rule(&mut seen.rules, rule));
         }
     }
 
     pub fn is_exact(&self) -> bool {
-        self.marked.is_exact()
+        self.headers.is_exact()
     }
 
-    /// The most frequent first. Headers with the same name and hosts are one crawler.
-    pub fn into_report(self, unpinned: &Unpinned) -> Vec<UnknownCrawler> {
-        let hosts_of = |header: &str| links(header.as_bytes()).into_iter().map(|link| link.host).collect::<Vec<_>>();
-        let mut guessed = BTreeMap::new();
-        for (user_agent, _, traffic) in self.marked.into_ranking() {
-            let hosts = hosts_of(&user_agent);
-            let Some(name) = guessed_name(&user_agent, hosts.first()).map(|name| shortened(name, MAX_NAME_LENGTH))
-            else {
+    /// The crawlers, and the other senders that name a host. Each list has the most frequent first. Headers with the
+    /// same name and hosts are one sender.
+    pub fn into_report(self, classifier: &Classifier<'_>) -> (Vec<UnknownCrawler>, Vec<UnknownCrawler>) {
+        let mut senders = BTreeMap::new();
+        let others = self.headers.into_ranking().map(|(user_agent, _, seen)| (user_agent, seen));
+        for (user_agent, Seen { kind, traffic, rules }) in self.unpinned.into_values().chain(others) {
+            let Some(Crawler { origin, name, category }) = classifier.crawler(kind, user_agent.as_bytes()) else {
                 continue;
             };
-            let key = (name.to_ascii_lowercase(), hosts.clone());
-            let crawler = UnknownCrawler { name, hosts, user_agent, ..UnknownCrawler::default() };
-            guessed.entry(key).or_insert(crawler).traffic += traffic;
+            // A library's header names the library's own site.
+            let hosts = if kind == Kind::Script { Vec::new() } else { links(user_agent.as_bytes()) };
+            let hosts: Vec<_> = hosts.into_iter().map(|link| link.host).collect();
+            let selector = match kind {
+                Kind::Script => Some(format!("services = [{name:?}]")),
+                _ => kind.category().map(|category| format!("categories = [{category:?}]")),
+            };
+            let in_catalogue = matches!(kind, Kind::Unpinned(_));
+            let key = (!in_catalogue, name.to_ascii_lowercase(), hosts.clone(), kind.category());
+            let sender = senders.entry(key).or_insert_with(|| {
+                let unknown = UnknownCrawler::default();
+                UnknownCrawler { name, hosts, user_agent, in_catalogue, origin, category, selector, ..unknown }
+            });
+            sender.traffic += traffic;
+            rules.iter().for_each(|rule| note_rule(&mut sender.rules, rule));
         }
-        let known = self.unpinned.into_iter().filter_map(|(place, (user_agent, traffic))| {
-            let Crawler { origin, name, category } = Crawler::of(unpinned.get(place)?);
-            Some(UnknownCrawler {
-                name,
-                hosts: hosts_of(&user_agent),
-                traffic,
-                user_agent,
-                in_catalogue: true,
-                category,
-                origin,
-            })
-        });
-        let mut crawlers: Vec<_> = known.chain(guessed.into_values()).collect();
-        crawlers.sort_by_key(|crawler| Reverse(crawler.traffic.requests));
-        crawlers
+        let mut senders: Vec<_> = senders.into_values().collect();
+        senders.sort_by_key(|sender| Reverse(sender.traffic.requests));
+        senders.into_iter().partition(|sender| sender.in_catalogue || sender.selector.is_some())
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::*;
-    use crate::headers::{MAX_USER_AGENT_LENGTH, Marks};
+    use sailcheck_core::{Bundle, Config, Timestamp, compile};
 
-    fn found(user_agent: &str) -> Option<(String, Vec<String>)> {
-        let mut crawlers = Crawlers::new();
-        let kind = if Marks::new().are_in(user_agent.as_bytes()) { Kind::MaybeCrawler } else { Kind::Other };
-        crawlers.add(user_agent.as_bytes(), kind, Traffic::one(None));
-        crawlers.into_report(&Unpinned::default()).pop().map(|crawler| (crawler.name, crawler.hosts))
+    use super::*;
+    use crate::Settings;
+    use crate::headers::{Headers, MAX_USER_AGENT_LENGTH};
+
+    /// The name and the hosts of each header's sender.
+    fn found<const COUNT: usize>(user_agents: [&str; COUNT]) -> [Option<(String, Vec<String>)>; COUNT] {
+        let config = Config::parse(b"catalogue.names = ['GPTBot']").value.unwrap();
+        let bundle = Bundle::load(&compile(&config, &[], Timestamp::EARLIEST).value.unwrap()).unwrap();
+        let settings = Settings::new(Timestamp::EARLIEST);
+        let classifier = Classifier::new(&bundle, &settings);
+        user_agents.map(|user_agent| {
+            let (mut crawlers, user_agent) = (Crawlers::new(), user_agent.as_bytes());
+            crawlers.add(user_agent, Headers::default().get(Some(user_agent), &classifier).kind, Traffic::one(None));
+            let (crawlers, others) = crawlers.into_report(&classifier);
+            crawlers.into_iter().chain(others).next().map(|sender| (sender.name, sender.hosts))
+        })
     }
 
     #[test]
     fn names_a_crawler_by_its_trade_or_else_by_its_product() {
-        for (user_agent, name) in [
+        let cases = [
             ("Mozilla/5.0 (compatible; NewBot/1.0; +https://new.example/bot)", Some("NewBot")),
             ("Mozilla/5.0 (compatible; Reader/2; +https://new.example/bot)", Some("Reader")),
             ("Acme web spider/4.0", Some("Acme web spider")),
@@ -139,17 +187,20 @@ mod tests {
             ("Mozilla/5.0 (Linux; Android 8.0.0; CUBOT_P20) Chrome/90.0", None),
             ("Reader/1.0 (like ExampleBot; +https://new.example/)", Some("Reader")),
             ("fuboTV/4.75.0 (Linux;Android 9)", None),
-            ("curl/8.5.0", None),
+            ("curl/8.5.0", Some("curl")),
+            ("NewBot/2 python-requests/2.32", Some("NewBot")),
             ("Tool/1.0 (http://192.0.2.1/)", None),
-        ] {
-            assert_eq!(found(user_agent).map(|(name, _)| name).as_deref(), name, "{user_agent}");
+        ];
+        for (found, (user_agent, name)) in found(cases.map(|case| case.0)).into_iter().zip(cases) {
+            assert_eq!(found.map(|(name, _)| name).as_deref(), name, "{user_agent}");
         }
     }
 
     #[test]
     fn never_reports_half_of_a_host() {
         let header = |length: usize| format!("{:<1$}http://new.example.com", "NewBot", length - 22);
-        assert_eq!(found(&header(MAX_USER_AGENT_LENGTH)).unwrap().1, ["new.example.com"]);
-        assert_eq!(found(&header(MAX_USER_AGENT_LENGTH + 1)).unwrap().1, [""; 0]);
+        let [whole, cut] = found([&header(MAX_USER_AGENT_LENGTH), &header(MAX_USER_AGENT_LENGTH + 1)]);
+        assert_eq!(whole.unwrap().1, ["new.example.com"]);
+        assert_eq!(cut.unwrap().1, [""; 0]);
     }
 }

@@ -3,7 +3,7 @@
 use sailcheck_core::Outcome;
 
 use super::paths::without_query;
-use crate::judge::{Decision, Request};
+use crate::judge::{Decision, OVER_LIMIT_STATUS, Request};
 use crate::tally::Tally;
 
 /// The statuses with which a server turns a client away. Other client errors, such as 404, are about the request.
@@ -56,8 +56,10 @@ impl Refusals {
         Self(Tally::new(MAX_GROUPS))
     }
 
-    pub fn add(&mut self, service: usize, decision: &Decision, request: &Request<'_>) {
-        let rule = decision.rule.clone().filter(|_| decision.is_rejected);
+    /// `limit` is the enforced limit that counts the request.
+    pub fn add(&mut self, service: usize, decision: &Decision, limit: Option<&str>, request: &Request<'_>) {
+        let limit = limit.filter(|_| request.status == Some(OVER_LIMIT_STATUS));
+        let rule = decision.rule.as_deref().filter(|_| decision.is_rejected).or(limit).map(String::from);
         self.0.add(&Cause { service, rule, status: request.status }, 1, |refused| {
             if let Some(time) = request.time {
                 let (first, last) = refused.times.unwrap_or((time, time));

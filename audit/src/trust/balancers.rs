@@ -2,6 +2,7 @@
 //!
 //! A balancer's address carries crawlers and other visitors alike. So does that of a scraper which changes its
 //! `User-Agent`. The difference is that balancers together carry much of the site's traffic, and do so for hours.
+//! A scraper can do that too. But it comes on top of the site's traffic, where a balancer takes that traffic's place.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
@@ -27,18 +28,25 @@ const LONGEST_BURST: i64 = 3 * HOUR;
 /// Balancers share the work. An address with this many times less than the others is a client that came past them.
 const MOST_IMBALANCE: u64 = 20;
 
+/// Fewer confirmed claims give no rate that could be compared.
+const FEWEST_CONFIRMED: u64 = 10;
+
 pub struct Balancers {
     /// The addresses with an open claim, from the block of their first such claim on.
     senders: Tally<IpAddr, Sender>,
     /// All requests.
     intervals: Intervals,
+    /// Confirmed claims, by the start of their interval. They came past any balancer.
+    confirmed: BTreeMap<i64, u64>,
     found: BTreeSet<IpAddr>,
 }
 
 #[derive(Default)]
 struct Sender {
     open_claims: u64,
+    failed_claims: u64,
     visitors: u64,
+    has_other_crawler: bool,
     has_settled_claim: bool,
     /// A bit for each operator whose crawlers it named.
     operators: u64,
@@ -58,11 +66,17 @@ impl Sender {
     fn is_like_a_site(&self) -> bool {
         self.operators.count_ones() > 1 && (self.open_claims..=50 * self.open_claims).contains(&self.visitors)
     }
+
+    /// A scraper borrows famous names. Only a site's traffic also has scripts and crawlers that nobody knows.
+    fn has_every_kind(&self) -> bool {
+        self.operators.count_ones() > 1 && self.has_other_crawler
+    }
 }
 
 impl Default for Balancers {
     fn default() -> Self {
-        Self { senders: Tally::new(MAX_SENDERS), intervals: Intervals::default(), found: BTreeSet::new() }
+        let (intervals, confirmed, found) = Default::default();
+        Self { senders: Tally::new(MAX_SENDERS), intervals, confirmed, found }
     }
 }
 
@@ -77,13 +91,17 @@ impl Balancers {
         }
         runs.into_iter().for_each(|run| self.intervals.cover(run));
         for visit in visits {
+            if visit.role == Role::ConfirmedClaim {
+                *self.confirmed.entry(self.intervals.start_of(visit.time)).or_default() += visit.requests;
+            }
             let Some(sender) = self.senders.get_mut(&visit.address) else { continue };
             *sender.requests.entry(self.intervals.start_of(visit.time)).or_default() += visit.requests;
             match visit.role {
                 Role::Visitor => sender.visitors += visit.requests,
-                Role::OtherCrawler => {}
-                Role::SettledClaim => sender.has_settled_claim = true,
-                Role::OpenClaim { operator } => {
+                Role::OtherCrawler => sender.has_other_crawler = true,
+                Role::ConfirmedClaim | Role::AddresslessClaim => sender.has_settled_claim = true,
+                Role::OpenClaim { operator, has_failed } => {
+                    sender.failed_claims += if has_failed { visit.requests } else { 0 };
                     sender.open_claims += visit.requests;
                     sender.operators |= operator;
                 }
@@ -94,11 +112,11 @@ impl Balancers {
     /// An address that was once found stays so: the later lines of a log cannot make its earlier ones direct.
     pub fn review(&mut self) {
         let stretches = stretches(&self.intervals);
+        let index_of = |time: i64| stretches.partition_point(|stretch| stretch.last < time).min(stretches.len() - 1);
         let in_stretches = |sender: &Sender| {
             let mut requests = BTreeMap::<usize, u64>::new();
             for (&start, count) in &sender.requests {
-                let index = stretches.partition_point(|stretch| stretch.last < start).min(stretches.len() - 1);
-                *requests.entry(index).or_default() += count;
+                *requests.entry(index_of(start)).or_default() += count;
             }
             requests.into_iter().collect::<Vec<_>>()
         };
@@ -108,14 +126,24 @@ impl Balancers {
         let nearly_all = Pool::of(mixed.iter().map(|(.., requests)| &requests[..]), &stretches, (3, 4));
         let like_a_site = mixed.iter().filter(|(_, sender, _)| sender.is_like_a_site());
         let a_third = Pool::of(like_a_site.map(|(.., requests)| &requests[..]), &stretches, (1, 3));
-        let is_balancer = |(_, sender, requests): &&(_, &Sender, Vec<_>)| {
-            nearly_all.has(requests) || (sender.is_like_a_site() && a_third.has(requests))
+
+        let mut loads: Vec<_> = stretches.iter().map(|it| Load { requests: it.requests, ..Load::default() }).collect();
+        self.intervals.runs().for_each(|run| loads[index_of(run.first)].intervals += 1);
+        self.confirmed.iter().for_each(|(&start, claims)| loads[index_of(start)].confirmed += claims);
+        let is_balancer = |(_, sender, requests): &&(_, &Sender, Vec<_>)| match nearly_all.has(requests) {
+            true => sender.has_every_kind() || !nearly_all.came_on_top(requests, &loads),
+            false => sender.is_like_a_site() && a_third.has(requests),
         };
         self.found.extend(mixed.iter().filter(is_balancer).map(|&(address, ..)| address));
     }
 
     pub fn has(&self, address: IpAddr) -> bool {
         self.found.contains(&address)
+    }
+
+    /// Those that came by way of the balancers.
+    pub fn failed_claims(&self) -> u64 {
+        self.senders.iter().filter(|&(&address, _)| self.has(address)).map(|(_, sender)| sender.failed_claims).sum()
     }
 
     pub fn found(&self) -> impl Iterator<Item = IpAddr> {
@@ -140,6 +168,25 @@ fn stretches(intervals: &Intervals) -> Vec<Run> {
     stretches
 }
 
+/// The site's traffic in one stretch, or in several.
+#[derive(Clone, Copy, Default)]
+struct Load {
+    /// Those with a request, so that a gap between two logs lowers no rate.
+    intervals: u64,
+    requests: u64,
+    confirmed: u64,
+}
+
+impl Load {
+    fn with(self, other: Self) -> Self {
+        Self {
+            intervals: self.intervals + other.intervals,
+            requests: self.requests + other.requests,
+            confirmed: self.confirmed + other.confirmed,
+        }
+    }
+}
+
 /// Some addresses that may be balancers, taken together.
 struct Pool<'s> {
     stretches: &'s [Run],
@@ -160,6 +207,17 @@ impl<'s> Pool<'s> {
             is_enough.then(|| (squares / u128::from(sum)) as u64)
         });
         Self { stretches, typical: typical.collect() }
+    }
+
+    /// Whether a member's time had twice the site's usual traffic, and still half its usual confirmed claims.
+    fn came_on_top(&self, member: &[(usize, u64)], loads: &[Load]) -> bool {
+        let pooled = member.iter().filter(|&&(index, _)| self.typical[index].is_some());
+        let during = pooled.map(|&(index, _)| loads[index]).fold(Load::default(), Load::with);
+        let others = loads.iter().zip(&self.typical).filter(|(_, typical)| typical.is_none());
+        let usual = others.map(|(&load, _)| load).fold(Load::default(), Load::with);
+        during.confirmed.min(usual.confirmed) >= FEWEST_CONFIRMED
+            && during.requests * usual.intervals >= 2 * usual.requests * during.intervals
+            && 2 * during.confirmed * usual.intervals >= usual.confirmed * during.intervals
     }
 
     /// Whether a member sent most of its requests as a full part of the pool, and not in one burst.

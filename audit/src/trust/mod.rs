@@ -5,6 +5,7 @@
 //! as a whole shows: that its addresses are anonymised, or are those of a load balancer.
 
 mod balancers;
+mod failures;
 mod masking;
 mod signs;
 
@@ -14,6 +15,8 @@ use sailcheck_core::Prefix;
 
 use crate::client::{Client, masked_length};
 use balancers::Balancers;
+pub use failures::CLAIMS_WITH_A_GENUINE_ONE;
+use failures::Failures;
 use masking::Masking;
 pub use signs::{Addresses, Cdns, Sample, Sign};
 
@@ -23,6 +26,8 @@ pub enum Caveat {
     /// The request is much older than the lists or the DNS answers.
     TooOld,
     Balancer,
+    /// Not one claim of the logs is confirmed, as behind a proxy that nothing else gives away.
+    NoneConfirmed,
     Masked,
     HostName,
 }
@@ -43,15 +48,21 @@ pub enum Role {
     /// A crawler that is not configured.
     OtherCrawler,
     /// A claim that no list confirms, and that the address may count against. One bit stands for its operator.
-    OpenClaim { operator: u64 },
-    /// A claim that is confirmed, or whose address the core does not trust.
-    SettledClaim,
+    /// It has failed if it is recent, and a list could have confirmed it.
+    OpenClaim {
+        operator: u64,
+        has_failed: bool,
+    },
+    ConfirmedClaim,
+    /// A claim whose address the core does not trust.
+    AddresslessClaim,
 }
 
 #[derive(Default)]
 pub struct Trust {
     masking: Masking,
     balancers: Balancers,
+    failures: Failures,
     pub addresses: Addresses,
 }
 
@@ -60,6 +71,7 @@ impl Trust {
     pub fn observe(&mut self, visits: &[Visit], samples: &[Sample]) {
         self.masking.observe(visits.iter().map(|visit| visit.address));
         self.balancers.observe(visits);
+        self.failures.observe(visits);
         samples.iter().for_each(|sample| self.addresses.add(sample));
     }
 
@@ -78,6 +90,17 @@ impl Trust {
             Client::Address(address) => self.balancers.has(address).then_some(Caveat::Balancer),
             Client::Missing => None,
         }
+    }
+
+    /// Whether so many claims have failed, with none confirmed, that no address can be taken as a client's. The claims
+    /// behind a known balancer are no sign of that.
+    pub fn doubts_every_address(&self) -> bool {
+        !self.is_masked() && self.failures.are_suspect(|| self.balancers.failed_claims())
+    }
+
+    /// Takes in that reverse DNS has confirmed a claim.
+    pub fn note_confirmed(&mut self) {
+        self.failures.has_confirmed_claim = true;
     }
 
     /// The network that an anonymised address stands for.

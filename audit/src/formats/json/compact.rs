@@ -135,9 +135,10 @@ fn string(bytes: &[u8], start: usize) -> Option<(usize, bool)> {
     loop {
         if let Some(&window) = bytes.get(at..)?.first_chunk() {
             let window = u8x16::from_array(window);
-            let is_control = window.min(u8x16::splat(0x1f)).simd_eq(window);
-            let stops = window.simd_eq(u8x16::splat(b'"')) | window.simd_eq(u8x16::splat(b'\\')) | is_control;
-            let stops = stops.to_bitmask();
+            // Flipping one bit puts the quote right after the control codes, so that one comparison finds them all.
+            let flipped = window ^ u8x16::splat(2);
+            let is_quote_or_control = flipped.min(u8x16::splat(b'"' ^ 2)).simd_eq(flipped);
+            let stops = (is_quote_or_control | window.simd_eq(u8x16::splat(b'\\'))).to_bitmask();
             if stops == 0 {
                 at += 16;
                 continue;

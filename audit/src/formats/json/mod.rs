@@ -206,7 +206,7 @@ impl Reader {
             }
             Format::DecisionLog => {
                 let is_mention = matches!(object.0.get(&special.verdict_mention), Some(Value::Flag(true)));
-                let verdict = LoggedVerdict::read(is_mention, |field| {
+                let verdict = LoggedVerdict::read(is_mention, entry.status, |field| {
                     let text = object.text(&[special.verdict[field as usize]]).filter(|text| !text.is_empty())?;
                     Some(String::from_utf8_lossy(&text).into_owned())
                 });

@@ -1,18 +1,13 @@
 //! The warnings that the log does not show its clients' addresses, each with the way to get them.
 
-use std::collections::BTreeSet;
-
 use sailcheck_core::Prefix;
 
 use super::{Context, Warning};
 use crate::report::{Advice, Report};
-use crate::trust::Sign;
+use crate::trust::{CLAIMS_WITH_A_GENUINE_ONE, Sign};
 use crate::words::{counted, number, some_of};
 
 const PROXY: &str = "proxy-addresses";
-
-/// With this many claims of several operators, genuine ones are all but sure to be among them.
-const CLAIMS_WITH_A_GENUINE_ONE: u64 = 20;
 
 /// Fewer claims without an address than one in this many are somebody's tests on the server itself.
 const ADDRESSLESS_SHARE: u64 = 10;
@@ -49,6 +44,7 @@ pub fn host_names(&Context { report, trust, .. }: &Context<'_>) -> Option<Warnin
 pub fn proxy(context @ &Context { report, settings, trust, .. }: &Context<'_>) -> Option<Warning> {
     let claims = report.claims;
     let (addressless, proxied) = (report.sum(|service| service.addressless), report.sum(|service| service.proxied));
+    let doubted = report.sum(|service| service.doubted);
     let are_many = |whole: u64| addressless > 0 && addressless * ADDRESSLESS_SHARE >= whole;
     let many_lack =
         are_many(claims.total()) && (addressless >= CLAIMS_WITH_A_GENUINE_ONE || are_many(report.traffic.requests));
@@ -58,6 +54,11 @@ pub fn proxy(context @ &Context { report, settings, trust, .. }: &Context<'_>) -
 
     let finding = match trust.addresses.sign() {
         Some(Sign::Missing) if settings.trusted_hops > 0 => return Some(too_many_hops(context)),
+        _ if doubted > 0 => format!(
+            "Not one claim is confirmed, though the crawlers of several operators are named. Left undecided: {}. If the \
+             server faces its clients, audit a longer log, which will have a genuine crawler.",
+            counted(proxied, "claim")
+        ),
         _ if proxied > 0 => format!(
             "Crawlers and other visitors alike come from {}, as they would through a load balancer. Left undecided: {} of {}.",
             some_of(&balancers.iter().map(ToString::to_string).collect::<Vec<_>>()),
@@ -70,8 +71,7 @@ pub fn proxy(context @ &Context { report, settings, trust, .. }: &Context<'_>) -
             let (part, all) = (number(addressless), counted(claims.total(), "claim"));
             format!("For {part} of {all}, the address is missing, not public, or a proxy's.")
         }
-        _ if settings.lacks_bundle => one_address(report)?,
-        _ => one_address(report).or_else(|| none_confirmed(report))?,
+        _ => one_address(report)?,
     };
 
     let step = match trust.addresses.likely_hops().into_iter().find(|&hops| hops > settings.trusted_hops) {
@@ -90,7 +90,7 @@ pub fn proxy(context @ &Context { report, settings, trust, .. }: &Context<'_>) -
         warning.advice.retain(|step| step.command.is_some());
         warning.advice.insert(0, Advice::on_server("caddy-strict", text, "trusted_proxies_strict"));
     }
-    if proxied > 0 && balancers.len() <= PROXIES_ADVISED {
+    if proxied > doubted && balancers.len() <= PROXIES_ADVISED {
         let prefixes: Vec<_> = balancers.iter().map(|&address| Prefix::around(address, u8::MAX).to_string()).collect();
         let purpose = "If it is your proxy, so that it is never refuted";
         warning.advice.push(Advice::configure(
@@ -118,11 +118,4 @@ fn one_address(report: &Report) -> Option<String> {
     let busiest = report.busy_networks.first().filter(|_| report.claims.total() == 0)?;
     let address = busiest.address.filter(|_| busiest.traffic.requests * 20 >= report.traffic.requests * 19)?;
     Some(format!("Nearly all requests come from {address}."))
-}
-
-fn none_confirmed(report: &Report) -> Option<String> {
-    let operators: BTreeSet<_> = report.services.iter().filter(|it| it.failed > 0).map(|it| &it.origin).collect();
-    let are_many = report.sum(|service| service.failed) >= CLAIMS_WITH_A_GENUINE_ONE;
-    (report.claims.confirmed == 0 && operators.len() > 1 && are_many)
-        .then(|| format!("Not one claim is confirmed, though the crawlers of {} operators are named.", operators.len()))
 }

@@ -5,15 +5,14 @@ mod addresses;
 use std::cmp::Reverse;
 use std::collections::BTreeSet;
 
-use sailcheck_core::{Bundle, Reason, Timestamp};
+use sailcheck_core::{Bundle, Reason, Rule, SourceKind, Timestamp};
 use serde::Serialize;
 
 use super::{Advice, Log, Report, ServiceReport};
 use crate::dns::MAX_LOOKUPS;
 use crate::formats::Format;
 use crate::settings::Settings;
-use crate::settle::MAX_DISTANCE;
-use crate::tallies::source_date;
+use crate::settle::{MAX_DISTANCE, source_date};
 use crate::trust::Trust;
 use crate::words::{self, counted, number, percent, some_of};
 
@@ -24,6 +23,9 @@ const SKIPPED_SHARE: u64 = 20;
 const FAILED_SHARE: u64 = 4;
 
 const LOG_TIME: &str = "Have the server log the time with its zone. In other JSON, name it as `--time-field`.";
+
+const LOG_TARGET: &str = "Have the server log the host first, as Apache's `vhost_combined` does. In other JSON, name \
+    `--host-field` and `--path-field`.";
 
 /// The setting with which each server logs the header, where it does not by default.
 const LOGGING_USER_AGENT: [(Format, &str, &str); 2] = [
@@ -74,6 +76,8 @@ pub fn about(context: &Context<'_>) -> Vec<Warning> {
         addresses::host_names(context),
         addresses::proxy(context),
         forwarded_for(report),
+        passed_over(context),
+        robots_not_judged(report),
         no_bundle(context).or_else(|| missing_sources(context)),
         no_dns(report),
         old_log(context),
@@ -163,6 +167,33 @@ fn filter_lacks_field(report: &Report) -> Option<Warning> {
     let message = format!("So the filter leaves out {}.", counted(requests, "request"));
     let warning = Warning::new(code, format!("Lines of the log have no {field}"), message, step);
     (requests * SKIPPED_SHARE > readable(report)).then(|| warning.decisive_if(report.traffic.requests == 0))
+}
+
+fn passed_over(&Context { report, bundle, .. }: &Context<'_>) -> Option<Warning> {
+    let rules: Vec<_> = bundle.rules().filter(|rule| report.rules[rule.index()].passed_over > 0).collect();
+    let field = match (rules.iter().any(Rule::needs_host), rules.iter().any(Rule::needs_path)) {
+        (true, false) => "host",
+        (false, true) => "path",
+        _ => "host or the path",
+    };
+    let names = listed(rules.iter().map(Rule::name))?;
+    let message = format!(
+        "Lines of the log lack the {field} that these rules ask about: {names}. Such a rule matches none of those lines, \
+         so enforce mode may do something else than is shown."
+    );
+    Some(Warning::new("passed-over", "Some rules were passed over", message, Advice::say("log-host", LOG_TARGET)))
+}
+
+fn robots_not_judged(report: &Report) -> Option<Warning> {
+    let robots = report.robots.as_ref()?;
+    let judged: u64 = robots.crawlers.iter().map(|conduct| conduct.requests).sum();
+    let message = format!(
+        "The path, or the robots.txt of the host, is not known for {} of crawlers.",
+        counted(robots.not_judged, "request")
+    );
+    let step = Advice::say("robots-file", "If the log is of one site, name its file with `--robots`.");
+    (robots.not_judged * SKIPPED_SHARE > judged)
+        .then(|| Warning::new("no-robots", "Some requests were not compared with robots.txt", message, step))
 }
 
 fn no_match(report: &Report) -> Option<Warning> {
@@ -279,7 +310,8 @@ fn sync(settings: &Settings) -> Advice {
 /// Of the sources behind the claimed services, or of all where none is claimed.
 fn source_dates(context: &Context<'_>) -> impl Iterator<Item = Timestamp> {
     let used: BTreeSet<_> = context.report.sources.iter().map(|source| &*source.url).collect();
-    let sources = context.bundle.sources().filter(move |source| used.is_empty() || used.contains(source.url()));
+    let sources = context.bundle.sources().filter(|source| source.kind() != SourceKind::Robots);
+    let sources = sources.filter(move |source| used.is_empty() || used.contains(source.url()));
     sources.filter_map(source_date)
 }
 

@@ -7,17 +7,18 @@ mod typed;
 use std::collections::BTreeMap;
 use std::io::{self, Write};
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use anyhow::Context;
 use sailcheck_audit::{
     Audit, FieldNames, Layout, LookUp, Settings, page, write_text, write_user_agents, write_warnings,
 };
-use sailcheck_core::{Bundle, Config, Hosts, Timestamp, compile};
+use sailcheck_core::{Bundle, Config, Hosts, MAX_ROBOTS_SIZE, RobotsFile, Timestamp, compile};
 
 use crate::exit::Wanting;
 use crate::options::Clock;
 use crate::resolver::{DnsOptions, Resolver};
-use crate::{files, output};
+use crate::{diagnostics, files, output};
 use filter::FilterOptions;
 use input::Progress;
 
@@ -34,6 +35,7 @@ journald or grep put around it. The decision log of `sailcheck serve --log` is r
 Examples:
   sailcheck audit /var/log/nginx/access.log*
   sailcheck audit access.log --format html > report.html
+  sailcheck audit access.log --robots public/robots.txt
   sailcheck audit access.log --since 24h --service Slackbot-LinkExpanding
   sailcheck audit access.log --log-format '$remote_addr [$time_local] \"$request\" \"$http_user_agent\"'
   sailcheck audit app.jsonl --address-field client.ip --user-agent-field http.agent";
@@ -50,6 +52,9 @@ pub struct Args {
     /// Judge by this bundle, expiry aside [default: sailcheck.bundle, or the built-in catalogue if there is none]
     #[arg(long, value_name = "FILE")]
     bundle: Option<PathBuf>,
+    /// Tell which crawlers ignore this robots.txt [default: those in the bundle]
+    #[arg(long, value_name = "FILE")]
+    robots: Option<PathBuf>,
     /// The form of the report
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
@@ -106,7 +111,7 @@ enum Format {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let standard = args.logs.iter().chain(&args.bundle).filter(|path| files::is_standard(path));
+    let standard = args.logs.iter().chain(&args.bundle).chain(&args.robots).filter(|path| files::is_standard(path));
     anyhow::ensure!(standard.count() < 2, "only one file can be standard input");
     let layout = layout(&args)?;
     let (now, default_bundle) = (args.clock.now(), Path::new(DEFAULT_BUNDLE));
@@ -122,6 +127,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         is_enforcing: bundle.services().any(|service| service.is_enforced()),
         commands: typed::commands(&args, lacks_bundle),
         filter: args.filter.at(now)?,
+        robots: args.robots.as_deref().map(read_robots).transpose()?.map(Arc::new),
         lacks_bundle,
         ..Settings::new(now)
     };
@@ -156,6 +162,14 @@ fn built_in_bundle(now: Timestamp) -> anyhow::Result<Bundle> {
     let config = Config::parse(b"catalogue.categories = ['all']").value;
     let bytes = config.and_then(|config| compile(&config, &[], now).value);
     Ok(Bundle::load(&bytes.context("cannot compile the built-in catalogue")?)?)
+}
+
+fn read_robots(path: &Path) -> anyhow::Result<RobotsFile> {
+    let (name, bytes) = (files::name(path), files::read(path, MAX_ROBOTS_SIZE)?);
+    let checked = RobotsFile::parse(&bytes);
+    // A failure of standard error must not fail the report.
+    let _ = diagnostics::write(&mut anstream::stderr(), &name, &bytes, &checked.diagnostics);
+    checked.value.with_context(|| format!("cannot use {name} as robots.txt"))
 }
 
 fn layout(args: &Args) -> anyhow::Result<Layout> {

@@ -13,8 +13,10 @@ const LOGS_SPELT_OUT: usize = 3;
 
 pub fn commands(args: &Args, lacks_bundle: bool) -> Commands {
     let bundle = args.bundle.as_ref().map(|path| path.to_string_lossy()).filter(|bundle| bundle != DEFAULT_BUNDLE);
+    let robots_file = args.robots.as_ref().map(|path| path.to_string_lossy().into_owned());
     let options = [
         ("--bundle", bundle.as_deref()),
+        ("--robots", robots_file.as_deref()),
         ("--log-format", args.log_format.as_deref()),
         ("--address-field", args.address_field.as_deref()),
         ("--user-agent-field", args.user_agent_field.as_deref()),
@@ -38,6 +40,7 @@ pub fn commands(args: &Args, lacks_bundle: bool) -> Commands {
         audit: format!("sailcheck audit {logs}{}", options.filter_map(option).collect::<String>()),
         dns: args.dns.as_typed(),
         sync: format!("{init}sailcheck sync{}", option(("--out", bundle.as_deref())).unwrap_or_default()),
+        robots_file,
     }
 }
 

@@ -1,5 +1,7 @@
 //! Logs whose addresses are not their clients'.
 
+use std::ops::Range;
+
 use serde_json::json;
 
 use super::*;
@@ -59,6 +61,35 @@ fn a_scanner_that_changes_its_header_is_no_balancer() {
     let scan = ["ExampleBot", BROWSER].map(|header| line_at("03/Dec/2026:10:30:00", OUT, "/.env", header)).concat();
     let report = report(week(|_, _, client| client.into()) + &scan.repeat(1000));
     assert_eq!((&report["impostors"]["requests"], warnings(&report)), (&json!(1168), vec![]));
+}
+
+#[test]
+fn a_scraper_that_dominates_for_hours_is_no_balancer() {
+    let direct = week(|_, _, client| client.into());
+    let scrape = |hours: Range<usize>, headers: &[&str]| -> String {
+        let at = |hour: usize| format!("{:02}/Dec/2026:{:02}:30:00", 1 + hour / 24, hour % 24);
+        let requests =
+            |hour| headers.iter().map(|header| line_at(&at(hour), "3fff::1", "/", header)).collect::<String>();
+        hours.map(|hour| requests(hour).repeat(50)).collect()
+    };
+    let like_a_site = ["ExampleBot", "OtherBot", BROWSER, BROWSER, BROWSER];
+    for (hours, headers) in [(48..60, &["ExampleBot", BROWSER][..]), (156..168, &like_a_site)] {
+        let report = report(direct.clone() + &scrape(hours, headers));
+        assert_eq!((&report["impostors"]["requests"], warnings(&report)), (&json!(168 + 600), vec![]));
+    }
+    // With scripts among them, the requests may be those of another site, whose log was added.
+    let report = report(direct + &scrape(156..168, &[&like_a_site[..], &["curl/8"]].concat()));
+    assert_eq!((&report["impostors"]["requests"], warnings(&report)), (&json!(168), vec!["proxy-addresses"]));
+}
+
+#[test]
+fn where_not_one_claim_is_confirmed_nobody_is_an_impostor() {
+    let log = visitors(10, "ExampleBot") + &visitors(10, "OtherBot");
+    let counts = |report: Value| ["refuted", "indeterminate"].map(|outcome| report["claims"][outcome].clone());
+    assert_eq!(counts(report(&log)), [0, 20]);
+    assert_eq!(counts(audit(&log, "--format json --service ExampleBot").json()), [0, 10]);
+    assert_eq!(counts(report(log + &line(IN, "ExampleBot"))), [10, 0]);
+    assert_eq!(counts(report(visitors(10, "ExampleBot") + &visitors(9, "OtherBot"))), [10, 0]);
 }
 
 #[test]

@@ -35,7 +35,7 @@ fn counts_outcomes_networks_and_what_enforce_mode_would_reject() {
             "origin": "https://example.com", "service": "ExampleBot", "category": null, "exhaustive": true,
             "requests": 3, "bytes": 15, "confirmed": 3, "refuted": 5, "unconfirmed": 0, "indeterminate": 0,
             "reasons": {"assumed-exhaustive": 5}, "rejected": 3, "mentions": 1, "outdated": 0, "proxied": 0,
-            "masked": 0, "hostNames": 0, "statuses": {"200": 3}, "refused": 0,
+            "masked": 0, "hostNames": 0, "statuses": {"200": 3}, "refused": 0, "limited": 0, "disallowed": null,
             "networkCount": 2,
             "networks": [
                 {"network": "203.0.113.0/24", "refuted": 4, "unconfirmed": 0, "outdated": 0},
@@ -64,7 +64,11 @@ fn says_what_each_category_took_and_what_each_rule_would_do() {
     let rule = |name, action, requests: u64, rejected: u64, services: &[&str]| {
         let bytes = |requests| (requests > 0).then_some(5 * requests);
         let rejected = json!({"requests": rejected, "bytes": bytes(rejected)});
-        json!({"name": name, "action": action, "requests": requests, "bytes": bytes(requests), "rejected": rejected, "refused": 0, "refuted": 0, "services": services})
+        json!({
+            "name": name, "action": action, "status": (action == "reject").then_some(403), "observed": false,
+            "requests": requests, "bytes": bytes(requests), "rejected": rejected, "refused": 0, "refuted": 0,
+            "notReplayed": 0, "passedOver": 0, "services": services,
+        })
     };
     let rules = [
         rule("no-training", "reject", 3, 2, &["Scrapey"]),
@@ -86,7 +90,7 @@ fn a_log_without_sizes_has_no_bytes_rather_than_none_at_all() {
 #[test]
 fn feed_readers_that_liken_themselves_to_a_crawler_are_no_impostors() {
     let report =
-        report(line(IN, "ExampleBot") + &visitors(50, "Reader/1.0 (like ExampleBot; +https://reader.example)"));
+        report(line(IN, "ExampleBot") + &visitors(50, "FeedBot/1.0 (like ExampleBot; +https://reader.example)"));
     assert_eq!(report["headline"], "Crawlers sent 100% of 51 requests. 50 cannot be verified.");
     let service = &report["services"][0];
     assert_eq!([&service["mentions"], &service["refuted"], &service["timeline"]["refuted"][0]], [50, 0, 0]);
@@ -140,8 +144,8 @@ fn the_first_screen_adds_up() {
     let log = varied_log() + &line_at("01/Dec/2026:10:01:00", OUT, "/api/a", "ExampleBot");
     let rule = "rules = [{ name = 'no-api', services = ['ExampleBot'], paths = ['/api/*'], action = 'reject' }]";
     let text = site_with(&format!("{CONFIG}{rule}")).run_with(&["audit", "-"], log.as_bytes()).stdout;
-    // All but one request are a crawler's, and GPTBot is not configured.
-    assert!(text.starts_with("Crawlers sent 93.8% of 16 requests. 6 came from impostors."), "{text}");
+    // All but two requests are a crawler's, and GPTBot is not configured.
+    assert!(text.starts_with("Crawlers sent 87.5% of 16 requests. 6 came from impostors."), "{text}");
     assert!(text.contains("\n  ai-training            1 "), "{text}");
     assert!(text.contains("impostors  reject         3   15 B  6 less 1 under a rule and 2 exempt"), "{text}");
 }

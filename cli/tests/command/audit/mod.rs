@@ -6,8 +6,10 @@ mod answers;
 mod dns;
 mod first_run;
 mod happened;
+mod policy;
 mod reading;
 mod real_logs;
+mod robots;
 mod warnings;
 
 use std::io::Write;
