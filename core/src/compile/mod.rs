@@ -23,7 +23,7 @@ use alloc::{string::String, vec::Vec};
 use crate::compile::diagnostic::{Checked, Code, Diagnostic, Report};
 use crate::pack;
 use crate::verify::bundle::records::CopyState;
-use crate::{Config, Document, LocalCopy, MAX_BUNDLE_SIZE, Origin, Receipt, SourceSpec, Space, Timestamp};
+use crate::{Config, Document, LocalCopy, MAX_BUNDLE_SIZE, Origin, Receipt, SourceKind, SourceSpec, Space, Timestamp};
 pub use content::Content;
 use resolved::ResolvedSource;
 
@@ -72,7 +72,7 @@ pub fn compile(config: &Config, held: &[HeldCopy<'_>], now: Timestamp) -> Checke
         let copy = places.get(spec.url.as_str()).and_then(|&place| held.get(place));
         if copy.is_none() {
             let message =
-                format_args!("no copy of {} is held yet, so its names are indeterminate until it is fetched", spec.url);
+                format_args!("no copy of {} is held yet, so {} until it is fetched", spec.url, without_copy(spec));
             compiler.report.add(NOT_FETCHED, &spec.span, message);
         }
         let content = copy.and_then(|copy| compiler.take_diagnostics(spec, spec.read(copy.body)));
@@ -181,6 +181,11 @@ impl<'c> Compiler<'c> {
     }
 }
 
+/// What it means that a source has no copy in force.
+fn without_copy(spec: &SourceSpec) -> &'static str {
+    if spec.kind == SourceKind::Robots { "nothing is disallowed" } else { "its names are indeterminate" }
+}
+
 /// When a copy was received, unless that is unknown or lies ahead. Reports a copy that is not in force.
 fn credible_receipt(
     spec: &SourceSpec,
@@ -213,7 +218,7 @@ fn credible_receipt(
         }
         (_, Some(expires)) if expires <= now => {
             let message =
-                format_args!("the copy of {url} expired at {expires}, so its names are indeterminate; fetch it again");
+                format_args!("the copy of {url} expired at {expires}, so {}; fetch it again", without_copy(spec));
             report.add(EXPIRED, span, message);
         }
         _ => {}
