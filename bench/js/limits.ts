@@ -11,8 +11,8 @@ import { bundleOf, serving } from "../../tests/limits/site.mjs";
 import { skipWithout, startStore } from "../../tests/limits/stores.mjs";
 import { program, skipUnless } from "../../tests/support/environment.mjs";
 import { importInstalled } from "../../tests/support/package.mjs";
-import { CONFIG, Servers, wrk } from "../verify/limited.ts";
-import { printHead, printRow, race, ratio, show } from "./report.ts";
+import { CONFIG, CpuTimes, Servers } from "../verify/limited.ts";
+import { printHead, printRow, race, show } from "./report.ts";
 
 const ROUNDS = 5;
 const RATE = { points: 1_000_000, duration: 1 };
@@ -34,11 +34,13 @@ const limited =
 
 async function main(file: string): Promise<void> {
   const servers = new Servers();
-  async function rate(listener: RequestListener, crawler = "LimitedBot") {
+  const cpu = new CpuTimes();
+  async function rate(name: string, listener: RequestListener, crawler = "LimitedBot") {
     const server = createServer(listener).listen(0, "127.0.0.1");
     await once(server, "listening");
     servers.after(() => server.close().closeAllConnections());
-    return () => wrk(`http://127.0.0.1:${(server.address() as AddressInfo).port}/`, crawler);
+    const url = `http://127.0.0.1:${(server.address() as AddressInfo).port}/`;
+    return { [name]: () => cpu.measure(name, process.pid, url, crawler) };
   }
   const store = await startStore(servers, "redis");
   const [serve, storeClient] = [await serving(servers, { config: CONFIG, file, store }), new Redis(store.url)];
@@ -46,18 +48,16 @@ async function main(file: string): Promise<void> {
   const bundle = bundleOf(CONFIG);
   const ours = guarded(() => bundle);
   const rates = await race(ROUNDS, {
-    "The guard, a crawler without a limit": await rate(ours, "FreeBot"),
-    "The guard, in the process": await rate(ours),
-    "rate-limiter-flexible, in the process": await rate(limited(new RateLimiterMemory(RATE))),
-    "The guard, through serve in Redis": await rate(guarded(`http://127.0.0.1:${serve.port}/bundle`)),
-    "rate-limiter-flexible, through ioredis": await rate(limited(new RateLimiterRedis({ ...RATE, storeClient }))),
+    ...(await rate("The guard, a crawler without a limit", ours, "FreeBot")),
+    ...(await rate("The guard, in the process", ours)),
+    ...(await rate("rate-limiter-flexible, in the process", limited(new RateLimiterMemory(RATE)))),
+    ...(await rate("The guard, through serve in Redis", guarded(`http://127.0.0.1:${serve.port}/bundle`))),
+    ...(await rate("rate-limiter-flexible, through ioredis", limited(new RateLimiterRedis({ ...RATE, storeClient })))),
   });
   if (!(await serve.metric(/counts_total.store="redis"/))) throw new Error("Redis counted nothing for the guard");
   await servers.stop();
-  printHead("A rate limit in a Node server", ["Counted by", "Requests a second", "Against no limit"]);
-  for (const [name, figure] of Object.entries(rates)) {
-    printRow(name, show(figure), show(ratio(figure, rates["The guard, a crawler without a limit"]), 2));
-  }
+  printHead("A rate limit in a Node server", ["Counted by", "CPU µs in Node", "Requests a second"]);
+  for (const [name, figure] of Object.entries(rates)) printRow(name, show(cpu.of(name), 1), show(figure));
 }
 
 const skip = skipWithout("redis") || skipUnless(program("wrk"), "wrk");

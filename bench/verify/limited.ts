@@ -1,8 +1,9 @@
 // What the benchmarks of rate limits share: a site whose limit refuses nobody, and its load.
 
 import { execFile } from "node:child_process";
+import { readdirSync, readFileSync } from "node:fs";
 import { promisify } from "node:util";
-import { quick } from "../js/report.ts";
+import { type Figure, quick, summarize } from "../js/report.ts";
 
 export const CONFIG = `policy = { mode = "enforce" }
 names = [{ origin = "example.net", services = ["FreeBot", "LimitedBot", "FloodBot"], category = "other" }]
@@ -24,8 +25,30 @@ export class Servers {
   }
 }
 
+const SECONDS = quick ? 1 : 2;
+
+/** The CPU time that a process takes for each request. Other work on the machine disturbs that less than a rate. */
+export class CpuTimes {
+  readonly #samples = new Map<string, number[]>();
+
+  /** Runs `wrk`, and gives its rate. */
+  async measure(name: string, pid: number | undefined, url: string, crawler: string): Promise<number> {
+    const nanos = (task: string) => Number.parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8"), 10);
+    const micros = () => readdirSync(`/proc/${pid}/task`).reduce((sum, task) => sum + nanos(task) / 1000, 0);
+    const before = micros();
+    const rate = await wrk(url, crawler);
+    this.#samples.set(name, [...(this.#samples.get(name) ?? []), (micros() - before) / (rate * SECONDS)]);
+    return rate;
+  }
+
+  /** In microseconds. */
+  of(name: string): Figure {
+    return summarize(this.#samples.get(name) ?? []);
+  }
+}
+
 /** Requests a second, from 64 connections. */
-export async function wrk(url: string, crawler: string, options = [quick ? "-d1s" : "-d2s"]): Promise<number> {
+export async function wrk(url: string, crawler: string, options = [`-d${SECONDS}s`]): Promise<number> {
   const headers = [
     `User-Agent: Mozilla/5.0 (compatible; ${crawler}/1.0; +https://example.net/bot)`,
     "X-Forwarded-For: 12.0.0.9",

@@ -6,7 +6,7 @@ import { serving } from "../../tests/limits/site.mjs";
 import { skipWithout, startStore } from "../../tests/limits/stores.mjs";
 import { program, scratch, skipUnless } from "../../tests/support/environment.mjs";
 import { atLeast, atMost, printHead, printRow, quick, race, ratio, show } from "../js/report.ts";
-import { CONFIG, Servers, wrk } from "./limited.ts";
+import { CONFIG, CpuTimes, Servers, wrk } from "./limited.ts";
 
 const ROUNDS = 7;
 
@@ -28,16 +28,18 @@ async function main(file: string): Promise<void> {
   const alone = await serving(servers, { config: CONFIG, file });
   const shared = await serving(servers, { config: CONFIG, file, store: await startStore(servers, "redis") });
   const url = ({ port }: { port: number }) => `http://127.0.0.1:${port}/verify`;
+  const cpu = new CpuTimes();
   const { free, memory, redis } = await race(ROUNDS, {
-    free: () => wrk(url(alone), "FreeBot"),
-    memory: () => wrk(url(alone), "LimitedBot"),
-    redis: () => wrk(url(shared), "LimitedBot"),
+    free: () => cpu.measure("free", alone.child.pid, url(alone), "FreeBot"),
+    memory: () => cpu.measure("memory", alone.child.pid, url(alone), "LimitedBot"),
+    redis: () => cpu.measure("redis", shared.child.pid, url(shared), "LimitedBot"),
   });
-  const [fallbacks, counts] = [await shared.fallbacks(), await shared.metric(/counts_total/)];
-  printHead("A rate limit through /verify", ["Crawler", "Requests a second", "Against no limit", "Target"]);
-  printRow("Without a limit", show(free), "", "");
-  printRow("Counted in memory", show(memory), ...atLeast(ratio(memory, free).median, 0.9));
-  printRow(`Counted in Redis (${fallbacks} of ${counts} were late)`, show(redis), show(ratio(redis, free), 2), "");
+  const late = `${await shared.fallbacks()} of ${await shared.metric(/counts_total/)} fell back`;
+  const columns = ["Crawler", "CPU µs in serve", "Requests a second", "Against no limit", "Target"];
+  printHead("A rate limit through /verify", columns);
+  printRow("Without a limit", show(cpu.of("free"), 1), show(free), "", "");
+  printRow("Counted in memory", show(cpu.of("memory"), 1), show(memory), ...atLeast(ratio(memory, free).median, 0.9));
+  printRow(`Counted in Redis (${late})`, show(cpu.of("redis"), 1), show(redis), show(ratio(redis, free), 2), "");
 
   const megabytes = () =>
     Number(readFileSync(`/proc/${alone.child.pid}/status`, "utf8").match(/VmHWM:\s+(\d+)/)?.[1]) * 1.024e-3;

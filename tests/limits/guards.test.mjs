@@ -4,6 +4,7 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 import { join } from "node:path";
 import { describe, test } from "node:test";
+import { setTimeout as sleep } from "node:timers/promises";
 import { root } from "../support/environment.mjs";
 import { serve as startServer } from "../support/envoy.mjs";
 import { importInstalled } from "../support/package.mjs";
@@ -21,7 +22,6 @@ import {
   until,
   untilLoaded,
   visit,
-  withoutFallback,
 } from "./site.mjs";
 
 const bundle = bundleOf(CONFIG);
@@ -45,15 +45,12 @@ describe("in Node", () => {
   test("two guards that poll serve pass the burst between them", async (t) => {
     const [warnings, serve] = [warningsOf(t), await serving(t)];
     const start = () => loaded(nodeWith(t, `http://127.0.0.1:${serve.port}/bundle`));
-    // A guard tells only of its first fallback, so each attempt has new ones.
-    const [passed, node] = await withoutFallback(
-      () => warnings().length,
-      async () => {
-        const nodes = [await start(), await start()];
-        return [await flood(nodes), nodes[0]];
-      },
-    );
-    assert.equal(passed, BURST);
+    const [node, other] = [await start(), await start()];
+    // On a busy machine serve may be late, and a guard then rightly counts alone. So its timer is stopped.
+    t.mock.timers.enable({ apis: ["setTimeout"] });
+    assert.equal(await flood([node, other]), BURST);
+    t.mock.timers.reset();
+    assert.deepEqual(warnings(), []);
     await assertCountedByBoth(node);
     await assertTrueRetryAfter(node);
   });
@@ -63,11 +60,12 @@ describe("in Node", () => {
     const node = await loaded(nodeWith(t, `http://127.0.0.1:${serve.port}/bundle`));
     const spent = newAddress();
     await flood([node], spent);
-    const asked = t.mock.method(globalThis, "fetch");
+    await sleep(200);
+    const asked = await serve.metric(/counts_total/);
     assert.equal(await flood([node], spent), 0);
     for (const userAgent of [BROWSER, "FreeBot"])
       assert.equal((await visit(node, { userAgent, ip: spent })).status, 200);
-    assert.equal(asked.mock.callCount(), 0);
+    assert.equal(await serve.metric(/counts_total/), asked);
 
     await serve.hang();
     assert.equal(await flood([node]), BURST);

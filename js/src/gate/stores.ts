@@ -67,7 +67,8 @@ function httpStore(url: URL): Store<unknown> {
       const headers: HeadersInit = asked ? { "if-none-match": asked.etag } : {};
       const response = await fetch(url, { headers, signal: AbortSignal.timeout(FETCH_TIMEOUT_MS) }).catch(throwCause);
       if (response.ok || response.status === 304) {
-        this.counters = response.headers.has("sailcheck-counts") ? serveCounters(new URL("count", url)) : undefined;
+        const isServe = response.headers.has("sailcheck-counts");
+        this.counters = isServe ? (this.counters ?? serveCounters(new URL("count", url))) : undefined;
       }
       if (response.status === 304 && asked) return asked.bytes;
       if (response.status !== 200 || !response.body) {

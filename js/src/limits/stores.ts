@@ -1,6 +1,7 @@
 // Where several guards share their counters: in `sailcheck serve`, or in Durable Objects. Both are asked alike.
 
 import { counterHeader } from "../../dist/wasm/constants.js";
+import { type Answer, postTo } from "./post.ts";
 
 /** No request waits this long. It only frees the connection. */
 const ABORT_AFTER_MS = 2000;
@@ -21,20 +22,11 @@ export interface CounterNamespace {
   get(id: never): { fetch(url: string, init: { method: string; headers: Record<string, string> }): Promise<Answer> };
 }
 
-interface Answer {
-  status: number;
-  text(): Promise<string>;
-}
-
-const asking = (counter: string) => ({ method: "POST", headers: { [counterHeader]: counter } });
-
 /** @internal */
-export const serveCounters = (url: URL): CounterStore => ({
-  name: url.href,
-  isOneServer: true,
-  count: (counter) =>
-    fetch(url, { ...asking(counter), redirect: "manual", signal: AbortSignal.timeout(ABORT_AFTER_MS) }).then(waitOf),
-});
+export function serveCounters(url: URL): CounterStore {
+  const post = postTo(url, ABORT_AFTER_MS);
+  return { name: url.href, isOneServer: true, count: (counter) => post({ [counterHeader]: counter }).then(waitOf) };
+}
 
 /** @internal */
 export const objectCounters = (namespace: CounterNamespace): CounterStore => ({
@@ -43,7 +35,8 @@ export const objectCounters = (namespace: CounterNamespace): CounterStore => ({
   async count(counter) {
     // Without its rate, so that the counter outlives a change of that.
     const id = namespace.idFromName(counter.slice(0, counter.indexOf("/")));
-    return waitOf(await namespace.get(id as never).fetch("https://counter.invalid/", asking(counter)));
+    const init = { method: "POST", headers: { [counterHeader]: counter } };
+    return waitOf(await namespace.get(id as never).fetch("https://counter.invalid/", init));
   },
 });
 

@@ -2,7 +2,8 @@
 
 mod endpoint;
 mod redis;
-#[cfg(all(test, unix))]
+#[cfg(test)]
+#[cfg(unix)]
 mod script_tests;
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
