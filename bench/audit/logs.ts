@@ -11,7 +11,8 @@ export interface Sample {
 
 /** What `make workloads` writes beside each bundle. */
 export interface Workload {
-  names: { name: string }[];
+  names: { name: string; origin: string; list: number; exhaustive: boolean }[];
+  lists: string[][];
   requests: { mix: Sample[] };
 }
 
@@ -82,8 +83,10 @@ export function fromSamples(samples: Sample[], format: Format, lines: number, { 
   return { lines: samples.length * times, skipped: 0, confirmed, chunks: () => repeated(chunk, times) };
 }
 
-/** Every line has a new network, a new header, a new path and a new time. Half claim a name, and half are unknown crawlers. */
-export function allDistinct(names: string[], lines: number, padding = ""): Log {
+/** Every line has a new network, a new header, a new path and a new time.
+ * Half claim a name, and half are unknown crawlers.
+ * One genuine request comes first, since the audit refutes nobody in a log without one. */
+export function allDistinct(genuine: Sample, names: string[], lines: number, padding = ""): Log {
   const line = (number: number) => {
     const ip = `2a00:${(number >>> 16).toString(16)}:${(number & 0xffff).toString(16)}::1`;
     const claim = number % 2 === 0 ? names[(number / 2) % names.length] : `NewBot${number}`;
@@ -92,12 +95,13 @@ export function allDistinct(names: string[], lines: number, padding = ""): Log {
     return `${formats.combined({ ip, userAgent, outcome: "" }, time).replace(PATH, `/${number}${PATH}`)}\n`;
   };
   function* chunks() {
+    yield Buffer.from(`${formats.combined(genuine, new Date(START))}\n`);
     for (let first = 0; first < lines; first += LINES_IN_A_CHUNK) {
       const length = Math.min(LINES_IN_A_CHUNK, lines - first);
       yield Buffer.from(Array.from({ length }, (_, place) => line(first + place)).join(""));
     }
   }
-  return { lines, skipped: 0, chunks };
+  return { lines: lines + 1, skipped: 0, confirmed: 1, chunks };
 }
 
 /** One line of that many mebibytes, and then an ordinary one. */

@@ -6,11 +6,12 @@
 
 import assert from "node:assert/strict";
 import { spawnSync } from "node:child_process";
-import { appendFileSync, mkdtempSync, readFileSync, rmSync, statSync } from "node:fs";
+import { appendFileSync, mkdtempSync, readFileSync, rmSync, statSync, writeFileSync } from "node:fs";
 import { availableParallelism, tmpdir } from "node:os";
 import { join, resolve } from "node:path";
 import { parseArgs } from "node:util";
 import { allDistinct, formats, fromFile, fromSamples, type Log, oneLongLine, type Workload } from "./logs.ts";
+import { compile, manyRules, ROBOTS } from "./policy.ts";
 
 const MEMORY_LIMIT_MB = 100;
 
@@ -24,11 +25,13 @@ process.once("exit", () => rmSync(folder, { recursive: true }));
 const file = join(folder, "log");
 
 const workload: Workload = JSON.parse(readFileSync(join(workloads, "catalogue.json"), "utf8"));
-const audit = [command, "audit", file, "--bundle", join(workloads, "catalogue.bundle"), "--no-dns", "--format", "json"];
+const auditBy = (bundle: string) => [command, "audit", file, "--bundle", bundle, "--no-dns", "--format", "json"];
+const audit = auditBy(join(workloads, "catalogue.bundle"));
 const realLog = resolve(import.meta.dirname, "../../../shared/data/logs/apache-combined.log");
 const names = workload.names.map(({ name }) => name);
 const { mix } = workload.requests;
-assert(mix[0], "the workload has no requests");
+const genuine = mix.find(({ outcome }) => outcome === "confirmed");
+assert(genuine, "the workload has no confirmed request");
 
 // GoAccess verifies nothing and reports much else. It shows what reading a log usually costs.
 const grep: Peer = ["`grep -ciE` for three names", ["grep", "-ciE", "googlebot|bingbot|gptbot", file]];
@@ -36,17 +39,29 @@ const goaccess: Peer = ["GoAccess", ["goaccess", file, "--no-global-config", "--
 const jq: Peer = ["`jq` selecting one field", ["jq", ".status", file]];
 const oneCore: Peer = ["`audit` on one core", ["taskset", "--cpu-list", "0", ...audit]];
 
+const robots = join(folder, "robots.txt");
+writeFileSync(robots, ROBOTS);
+const ruleCount = values.quick ? 100 : 10_000;
+const withRules: Peer = [
+  `\`audit\` with ${ruleCount.toLocaleString("en")} rules`,
+  auditBy(compile(command, folder, workload, manyRules(workload, ruleCount))),
+];
+const withLimits: Peer = [
+  "`audit` with limits for all crawlers and scripts, and robots.txt",
+  [...auditBy(compile(command, folder, workload)), "--robots", robots],
+];
+
 const unit = values.quick ? 5000 : 1_000_000;
 const longLine = values.quick ? 8 : 512;
 const logs: [string, Log, ...Peer[]][] = [
-  ["Real combined log, repeated", fromFile(realLog, unit), grep, oneCore, goaccess],
-  ["The same, ten times as long", fromFile(realLog, 10 * unit), grep],
+  ["Real combined log, repeated", fromFile(realLog, unit), grep, withRules, withLimits, oneCore, goaccess],
+  ["The same, ten times as long", fromFile(realLog, 10 * unit), grep, withRules, withLimits],
   ["Mix with 10% claims, combined", fromSamples(mix, formats.combined, unit)],
   ["The mix, gzip", fromSamples(mix, formats.combined, unit, { gzip: true })],
   ["The mix, Caddy JSON", fromSamples(mix, formats.caddy, unit), jq],
-  ["Every network, header, path and time distinct", allDistinct(names, unit)],
-  ["The same, with headers of 1 KB", allDistinct(names, unit / 2, " padding".repeat(120))],
-  [`One line of ${longLine} MiB`, oneLongLine(longLine, mix[0])],
+  ["Every network, header, path and time distinct", allDistinct(genuine, names, unit), withLimits],
+  ["The same, with headers of 1 KB", allDistinct(genuine, names, unit / 2, " padding".repeat(120))],
+  [`One line of ${longLine} MiB`, oneLongLine(longLine, genuine)],
 ];
 
 console.log(`### \`sailcheck audit\`, ${names.length} names, ${availableParallelism()} cores\n`);
@@ -67,9 +82,13 @@ for (const [title, log, ...peers] of logs) {
   for (const [name, commandLine] of peers.filter(([, [program = ""]]) => has(program))) {
     const peer = fastest(commandLine);
     printRow(`… by ${name}`, log, peer, `${(peer.seconds / run.seconds).toFixed(2)} times`);
+    if (commandLine[0] === command) assert(peer.megabytes < MEMORY_LIMIT_MB, `${name}: over ${MEMORY_LIMIT_MB} MB`);
   }
 }
-console.log(has("goaccess") ? "" : "\nGoAccess is not on PATH, so its row was skipped.\n");
+console.log();
+for (const program of ["goaccess", "jq"].filter((program) => !has(program))) {
+  console.log(`\`${program}\` is not on PATH, so its row was skipped.\n`);
+}
 
 type Peer = [name: string, commandLine: string[]];
 
