@@ -62,7 +62,9 @@ impl<K: Hash + Ord, V: Default> Tally<K, V> {
         let mut bounds: Vec<u64> = self.entries.values().map(|entry| entry.count + entry.missed).collect();
         let middle = bounds.len() / 2;
         self.floor = *bounds.select_nth_unstable(middle).1;
-        self.entries.retain(|_, entry| entry.count + entry.missed > self.floor);
+        // `retain` would leave marks in the emptied slots, and the table would double in size to make up for those.
+        let kept: Vec<_> = self.entries.drain().filter(|(_, entry)| entry.count + entry.missed > self.floor).collect();
+        self.entries.extend(kept);
     }
 
     pub fn is_exact(&self) -> bool {

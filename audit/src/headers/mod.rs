@@ -17,8 +17,8 @@ use names::guessed_name;
 pub use names::{own_name, start_of};
 use unpinned::Unpinned;
 
-/// What all threads together keep from block to block. With two threads, that is some 15,000 headers for each.
-const MAX_REMEMBERED_BYTES: usize = 8 * 1024 * 1024;
+/// What all threads together keep from block to block. With two threads, that is some 7,000 headers for each.
+const MAX_REMEMBERED_BYTES: usize = 4 * 1024 * 1024;
 
 /// What a thread keeps however many there are.
 const LEAST_REMEMBERED_BYTES: usize = 1024 * 1024;

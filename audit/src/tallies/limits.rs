@@ -13,11 +13,11 @@ use crate::counts::Traffic;
 use crate::judge::{Limit, Request};
 use crate::words::{MINUTE, timestamp};
 
-/// The requests that are sorted together. They take 10 MB.
-const BATCH_SIZE: usize = 250_000;
+/// The requests that are sorted together. They take 5 MB, and as much again while they are sorted.
+const BATCH_SIZE: usize = 125_000;
 
 /// The networks whose counters are kept.
-const MAX_NETWORKS: usize = 100_000;
+const MAX_NETWORKS: usize = 50_000;
 
 /// A request that is at most this much older than the end of the last batch is counted at that end.
 const MAX_LATENESS: i64 = MINUTE;
