@@ -196,9 +196,9 @@ fn add_names(tables: &mut OwnedTables, site: &Site) {
     tables.exempt_token_slots = hash_table(&tokens);
 }
 
-/// It is at most half full.
+/// It is at most a quarter full, so that a token which is no name seldom meets one.
 pub(super) fn hash_table(names: &[&str]) -> Vec<U32> {
-    let mut slots = vec![U32::ZERO; if names.is_empty() { 0 } else { (2 * names.len()).next_power_of_two() }];
+    let mut slots = vec![U32::ZERO; if names.is_empty() { 0 } else { (4 * names.len()).next_power_of_two() }];
     for (entry, name) in (1_u32..).zip(names) {
         if let Some(free) = names::probes(name.as_bytes(), slots.len()).find(|&slot| slots[slot] == 0) {
             slots[free] = entry.into();

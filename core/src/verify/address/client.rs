@@ -1,44 +1,8 @@
 //! A request's address, and what it says of the sender.
 
-use core::net::{IpAddr, Ipv4Addr, SocketAddr};
+use core::net::IpAddr;
 
 use crate::{Bundle, Timestamp};
-
-/// Reads a client's address as platforms write it: bare, in brackets, or with a port.
-///
-/// An IPv4-mapped address is returned as the IPv4 address in it (Section 4.4.3).
-#[inline]
-pub fn client_address(text: &[u8]) -> Option<IpAddr> {
-    bare_ipv4(text).map(IpAddr::V4).or_else(|| any_address(text))
-}
-
-/// Most addresses are of this kind. The standard library takes three times as long for them.
-#[inline]
-fn bare_ipv4(text: &[u8]) -> Option<Ipv4Addr> {
-    let digit = |byte: u8| u32::from(byte - b'0');
-    let (mut bits, mut rest) = (0, text);
-    for index in 0..4 {
-        let (octet, after) = match *if index == 0 { rest } else { rest.strip_prefix(b".")? } {
-            [a @ b'1'..=b'2', b @ b'0'..=b'9', c @ b'0'..=b'9', ref after @ ..] => {
-                (100 * digit(a) + 10 * digit(b) + digit(c), after)
-            }
-            [a @ b'1'..=b'9', b @ b'0'..=b'9', ref after @ ..] => (10 * digit(a) + digit(b), after),
-            [a @ b'0'..=b'9', ref after @ ..] => (digit(a), after),
-            _ => return None,
-        };
-        (bits, rest) = (bits << 8 | u32::from(u8::try_from(octet).ok()?), after);
-    }
-    rest.is_empty().then_some(Ipv4Addr::from_bits(bits))
-}
-
-#[inline(never)]
-fn any_address(text: &[u8]) -> Option<IpAddr> {
-    let text = str::from_utf8(text.trim_ascii()).ok()?;
-    let in_brackets = || text.strip_prefix('[')?.strip_suffix(']')?.parse().ok().map(IpAddr::V6);
-    // An address with a zone is on a local link.
-    let with_port = || text.parse::<SocketAddr>().ok().filter(|_| !text.contains('%')).map(|socket| socket.ip());
-    text.parse().ok().or_else(with_port).or_else(in_brackets).map(|address| address.to_canonical())
-}
 
 /// Whose an address is. Where several of these hold, the bundle has the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,9 +2,10 @@
 
 mod client;
 mod forwarding;
+mod parse;
 mod prefix;
 
-pub use client::client_address;
 pub(crate) use client::{Client, ClientKind};
 pub use forwarding::{EnvoySource, cloudflare_address, forwarded_entry};
+pub use parse::client_address;
 pub use prefix::Prefix;

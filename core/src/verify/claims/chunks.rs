@@ -26,16 +26,20 @@ pub(super) fn word(text: &[u8], at: usize) -> u64 {
 /// The same for only the first `count` of those bytes, which must all be in the text.
 #[inline(always)]
 pub(super) fn part(text: &[u8], at: usize, count: usize) -> u64 {
-    let bytes = match text.len().checked_sub(8) {
-        Some(last) => {
-            // Near the end, load the last bytes and shift out those that stand before `at`.
-            let load = at.min(last);
-            let bytes = text.get(load..).and_then(<[u8]>::first_chunk).copied();
-            u64::from_le_bytes(bytes.unwrap_or_default()).wrapping_shr(8 * (at - load) as u32)
-        }
-        None => rest_of_short_text(text, at),
+    let bytes = match text.get(at..).and_then(<[u8]>::first_chunk) {
+        Some(&bytes) => u64::from_le_bytes(bytes),
+        None => rest_of_text(text, at),
     };
     bytes & FIRST_BYTES[count.min(8)]
+}
+
+/// Fewer than eight bytes are left.
+#[inline]
+fn rest_of_text(text: &[u8], at: usize) -> u64 {
+    match text.last_chunk() {
+        Some(&last) => u64::from_le_bytes(last).wrapping_shr(8 * (at + 8 - text.len()) as u32),
+        None => rest_of_short_text(text, at),
+    }
 }
 
 #[cold]

@@ -85,17 +85,19 @@ impl Claims {
             Some(service) => Some((service, token.clone())),
             None => name_within(tables, header, token.clone()),
         };
-        let is_exempt = tables.is_exempt_token(text);
+        let is_exempt = !tables.exempt_token_slots.is_empty() && tables.is_exempt_token(text);
         if (named.is_some() || is_exempt) && word.keeps(header, token.clone()) {
             self.has_exempt_token |= is_exempt;
             if let Some((service, span)) = named {
                 let is_generic = tables.services.get(service as usize).is_some_and(|record| record.origin.is_empty());
-                match (syntax::introduces_mention(header.get(..token.start).unwrap_or_default()), is_generic) {
-                    (false, false) => self.add(service, ClaimKind::Name, span),
-                    (false, true) => self.add(service, ClaimKind::Generic, span),
-                    (true, false) => self.add(service, ClaimKind::Mention, span),
-                    (true, true) => {}
-                }
+                let kind = match (syntax::introduces_mention(header.get(..token.start).unwrap_or_default()), is_generic)
+                {
+                    (false, false) => ClaimKind::Name,
+                    (false, true) => ClaimKind::Generic,
+                    (true, false) => ClaimKind::Mention,
+                    (true, true) => return run.end,
+                };
+                self.add(service, kind, span);
             }
         }
         run.end
@@ -116,7 +118,17 @@ impl Claims {
         }
     }
 
+    #[inline]
     pub(crate) fn add(&mut self, service: u32, kind: ClaimKind, span: Range<usize>) {
+        let claim = Claim { service, kind, start: span.start as u32, end: span.end as u32, ..Claim::default() };
+        match &mut self.list {
+            TinyVec::Inline(list) if list.is_empty() => list.push(claim),
+            _ => self.add_another(claim),
+        }
+    }
+
+    #[inline(never)]
+    fn add_another(&mut self, claim @ Claim { service, kind, .. }: Claim) {
         let early = self.list.iter().take(INLINE_CLAIMS).position(|earlier| earlier.service == service);
         let index = early.or_else(|| Some((*self.later_indexes.get(service as usize)?)? as usize));
         if let Some(earlier) = index.and_then(|index| self.list.get_mut(index)) {
@@ -126,7 +138,7 @@ impl Claims {
         if self.list.len() >= INLINE_CLAIMS {
             self.index_next_claim(service as usize);
         }
-        self.list.push(Claim { service, kind, start: span.start as u32, end: span.end as u32, ..Claim::default() });
+        self.list.push(claim);
     }
 
     #[cold]

@@ -1,6 +1,6 @@
 //! Finds the few places in a header where a name may stand. This is all that a browser's request costs.
 //!
-//! A name's *anchor* is its longest run of letters and digits. Wherever the name is claimed, the
+//! A name's *anchor* is its longest run of letters and digits that browsers do not send. Wherever the name is claimed, the
 //! anchor is a whole run of the header too, or a URL's scheme follows it in that run. The sieve finds the
 //! runs with SIMD, skips those shorter than every anchor, and looks up the first bytes of the others in a
 //! Bloom filter.
@@ -27,7 +27,8 @@ pub(crate) fn build(names: &[&str]) -> (Vec<U64>, u8) {
     let mut shortest = KEY;
     for name in names {
         let runs = name.as_bytes().split(|byte| !byte.is_ascii_alphanumeric());
-        let anchor = runs.max_by_key(|run| run.len()).unwrap_or_default();
+        let is_rare = |run: &[u8]| run.len() > 3 && !syntax::is_sent_by_browsers(run);
+        let anchor = runs.rev().max_by_key(|run| (is_rare(run), run.len())).unwrap_or_default();
         shortest = shortest.min(anchor.len());
         for scheme in [&b""[..], b"http", b"https"] {
             let key = chunks::word(anchor, 0) | chunks::word(scheme, 0).unbounded_shl(8 * anchor.len() as u32);
@@ -46,6 +47,7 @@ pub(super) fn scan(tables: &Tables<'_>, header: &[u8], mut visit: impl FnMut(usi
         let token_bytes = header.iter().enumerate().filter(|&(_, &byte)| syntax::is_token_byte(byte));
         return token_bytes.for_each(|(at, _)| visit(at));
     }
+    let Some(filter) = Filter::new(words) else { return };
     // Three doublings reach any length up to `KEY`.
     let [one, two, four] = [1, 2, 4].map(|most| shortest.saturating_sub(most).min(most));
     let (mut window, mut run_goes_on) = (0, 0);
@@ -53,17 +55,38 @@ pub(super) fn scan(tables: &Tables<'_>, header: &[u8], mut visit: impl FnMut(usi
         let mask = alphanumeric_mask(header, window);
         let longer = |runs: u64, shift: usize| runs & runs >> shift;
         let long_enough = longer(longer(longer(mask, one), two), four);
-        let mut starts = long_enough & !(mask << 1 | run_goes_on) & u64::MAX >> KEY;
+        let starts = long_enough & !(mask << 1 | run_goes_on) & u64::MAX >> KEY;
+        let mut passing = filter.passing(header, window, mask, starts);
+        while passing != 0 {
+            visit(window + passing.trailing_zeros() as usize);
+            passing &= passing - 1;
+        }
+        (window, run_goes_on) = (window + STEP, mask >> (STEP - 1) & 1);
+    }
+}
+
+struct Filter<'b> {
+    words: &'b [U64],
+}
+
+impl<'b> Filter<'b> {
+    fn new(words: &'b [U64]) -> Option<Self> {
+        words.len().is_power_of_two().then_some(Self { words })
+    }
+
+    /// Those of the runs in a window that may be anchors. Runs and their starts are bits.
+    #[inline(always)]
+    fn passing(&self, header: &[u8], window: usize, runs: u64, mut starts: u64) -> u64 {
+        let mut passing = 0;
         while starts != 0 {
             let offset = starts.trailing_zeros() as usize;
             starts &= starts - 1;
-            let length = (!mask >> offset | 1 << KEY).trailing_zeros() as usize;
-            let (index, [first, second]) = bits_of(chunks::part(header, window + offset, length), words.len());
-            if words.get(index).is_some_and(|word| word.get() >> first & word.get() >> second & 1 != 0) {
-                visit(window + offset);
-            }
+            let length = (!runs >> offset | 1 << KEY).trailing_zeros() as usize;
+            let (index, [first, second]) = bits_of(chunks::part(header, window + offset, length), self.words.len());
+            let word = self.words[index].get();
+            passing |= (word >> first & word >> second & 1) << offset;
         }
-        (window, run_goes_on) = (window + STEP, mask >> (STEP - 1) & 1);
+        passing
     }
 }
 

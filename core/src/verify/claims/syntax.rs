@@ -42,6 +42,16 @@ pub fn is_name(text: &str) -> bool {
     (1..=MAX_NAME_LENGTH).contains(&text.len()) && text.bytes().all(is_token_byte)
 }
 
+/// Tokens in the headers of the common browsers and of the systems that they run on.
+const BROWSER_TOKENS: &str = "Mozilla 5.0 compatible AppleWebKit 537.36 605.1.15 KHTML like Gecko Chrome Chromium CriOS \
+    Safari Version Mobile Firefox FxiOS rv Edg Edge EdgA EdgiOS OPR Opera SamsungBrowser YaBrowser UCBrowser Vivaldi Brave \
+    GSA MSIE Trident Windows NT 10.0 Win64 WOW64 x64 Macintosh Intel Mac OS X X11 Linux x86_64 Ubuntu CrOS Android K wv \
+    Build iPhone iPad CPU";
+
+pub(crate) fn is_sent_by_browsers(token: &[u8]) -> bool {
+    BROWSER_TOKENS.split(' ').any(|known| known.as_bytes().eq_ignore_ascii_case(token))
+}
+
 /// Grows a span to both sides for as long as the bytes belong.
 fn widen(header: &[u8], mut span: Range<usize>, belongs: impl Fn(u8) -> bool) -> Range<usize> {
     while header.get(span.start.wrapping_sub(1)).is_some_and(|&byte| belongs(byte)) {
@@ -59,7 +69,13 @@ pub(super) fn run_around(header: &[u8], at: usize) -> Range<usize> {
 }
 
 /// Where a URL starts, if `http` or `https` ends at `colon` and `://` follows.
+#[inline]
 pub(super) fn url_start(header: &[u8], colon: usize) -> Option<usize> {
+    (header.get(colon) == Some(&b':')).then(|| scheme_start(header, colon))?
+}
+
+#[inline(never)]
+fn scheme_start(header: &[u8], colon: usize) -> Option<usize> {
     let (before, after) = header.split_at_checked(colon)?;
     if !after.starts_with(b"://") {
         return None;
@@ -107,7 +123,13 @@ fn email_start(header: &[u8], at_sign: usize) -> Option<usize> {
 }
 
 /// Whether the text before a claim makes it a mention: `like` or `compatible with`, then spaces.
+#[inline]
 pub(super) fn introduces_mention(before: &[u8]) -> bool {
+    matches!(before, [.., b'e' | b'E' | b'h' | b'H' | b' ', b' ']) && ends_in_comparison(before)
+}
+
+#[inline(never)]
+fn ends_in_comparison(before: &[u8]) -> bool {
     strip_spaced_word(before, b"like")
         .or_else(|| strip_spaced_word(strip_spaced_word(before, b"with")?, b"compatible"))
         .is_some()

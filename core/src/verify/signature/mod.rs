@@ -22,6 +22,7 @@ pub use agent::directory_url;
 pub use authority::{Authority, AuthorityError};
 use fields::{Dictionary, Member};
 pub use key::Key;
+use key::LoadedKey;
 pub use message::Message;
 use parameters::Parameters;
 pub(crate) use report::Fault;
@@ -34,7 +35,7 @@ const MAX_VERIFICATIONS: usize = 3;
 /// How far a signer's clock may be from ours, in seconds. The draft names no figure.
 const SKEW: i64 = 60;
 
-type KeysOf<'f, 'k> = &'f dyn Fn(&str) -> Option<(u32, &'k [Key])>;
+type KeysOf<'f, 'k> = &'f dyn Fn(&str) -> Option<(u32, &'k [LoadedKey])>;
 
 /// Judges a request's Web Bot Auth signatures, each by itself.
 ///
@@ -44,7 +45,7 @@ fn check<'k>(
     authorities: &[Authority],
     space: Space,
     now: Timestamp,
-    keys_of: impl Fn(&str) -> Option<(u32, &'k [Key])>,
+    keys_of: impl Fn(&str) -> Option<(u32, &'k [LoadedKey])>,
 ) -> Vec<SignatureReport> {
     Judge { message, authorities, space, now, keys_of: &keys_of, verifications: 0 }.all()
 }
@@ -111,6 +112,6 @@ impl Judge<'_, '_> {
                 return Ok(signer);
             }
         }
-        Err(Fault::Mismatch { thumbprint: (&*key.thumbprint).into() })
+        Err(Fault::Mismatch { thumbprint: (&*key.key.thumbprint).into() })
     }
 }

@@ -1,8 +1,8 @@
 //! What a request's signature headers mean for the bundle's signers.
 
-use alloc::{vec, vec::Vec};
+use alloc::vec::Vec;
 
-use super::{Authority, Key, Message, SignatureReport, SignatureStatus, agent};
+use super::{Authority, Key, LoadedKey, Message, SignatureReport, SignatureStatus, agent};
 use crate::verify::bundle::optional_time;
 use crate::verify::bundle::records::{SourceRecord, Tables};
 use crate::verify::claims::{ClaimKind, Claims};
@@ -12,7 +12,7 @@ use crate::{Bundle, Service, Timestamp};
 pub(crate) struct Keyring {
     authorities: Vec<Authority>,
     /// By signer.
-    keys: Vec<Vec<Key>>,
+    keys: Vec<Vec<LoadedKey>>,
 }
 
 impl Keyring {
@@ -20,7 +20,9 @@ impl Keyring {
         let sources = tables.signers.iter().map(|signer| tables.sources.get(signer.source.get() as usize));
         Self {
             authorities: tables.strings(tables.policy.authorities).filter_map(|entry| entry.parse().ok()).collect(),
-            keys: sources.map(|source| source.map_or(vec![], |source| keys_of(tables, source))).collect(),
+            keys: sources
+                .map(|source| source.iter().flat_map(|source| keys_of(tables, source)).map(LoadedKey::from).collect())
+                .collect(),
         }
     }
 }

@@ -111,10 +111,10 @@ impl Case {
 
     fn reports_of(&self, message: &Message<'_>) -> Vec<SignatureReport> {
         let authorities: Vec<_> = self.authorities.iter().map(|entry| entry.parse().unwrap()).collect();
-        let others = [key(2, "k")];
+        let (keys, others) = (Vec::from_iter(self.keys.iter().cloned().map(LoadedKey::from)), [key(2, "k").into()]);
         let reports = check(message, &authorities, self.space, at(self.now), |url| {
             match url.strip_suffix("/.well-known/http-message-signatures-directory")? {
-                "https://a.example" | "https://signature-agent.test" => Some((7, &self.keys[..])),
+                "https://a.example" | "https://signature-agent.test" => Some((7, &keys[..])),
                 "https://b.example" => Some((8, &others[..])),
                 _ => None,
             }
