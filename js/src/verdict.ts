@@ -89,7 +89,8 @@ export interface Privacy {
 interface Description {
   verdict: Verdict;
   header: string;
-  response: { kind: "pass" } | Privacy | { kind: "reject"; status: number; headers: [string, string][]; body: string };
+  /** `null` for a plain pass. */
+  response: null | Privacy | { kind: "reject"; status: number; headers: [string, string][]; body: string };
 }
 
 const descriptions = new WeakMap<Verdict, Description>();
@@ -125,7 +126,7 @@ function descriptionOf(verdict: Verdict): Description {
  */
 export function withHeader(template: Verdict, name: string, value: string): Verdict {
   const { header, response } = descriptionOf(template);
-  if (response.kind !== "reject") return template;
+  if (response?.kind !== "reject") return template;
   return seal({
     verdict: { ...template },
     header,
@@ -156,5 +157,5 @@ export function rejection(verdict: Verdict): Rejection | null {
 /** @internal */
 export function privacyOf(verdict: Verdict): Privacy | undefined {
   const { response } = descriptionOf(verdict);
-  return response.kind === "private" ? response : undefined;
+  return response?.kind === "private" ? response : undefined;
 }

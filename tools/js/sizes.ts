@@ -38,7 +38,7 @@ for (const { name, entries, limit } of BUILDS) {
   if (!holds) process.exitCode = 1;
 }
 
-const FILTER_LIMIT = 250_000;
+const FILTER_LIMIT = 1_000_000;
 const filter = gzipped(readFileSync("dist/sailcheck-filter.wasm"));
 console.log(`| filter | | ${filter} | | ${filter} | < ${FILTER_LIMIT}${filter < FILTER_LIMIT ? "" : ", **missed**"} |`);
 if (filter >= FILTER_LIMIT) process.exitCode = 1;

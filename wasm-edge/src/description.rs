@@ -3,17 +3,31 @@
 use alloc::string::String;
 
 use sailcheck_core::{Response, Verdict};
-use serde::Serialize;
+use serde::{Serialize, Serializer};
 
 #[derive(Serialize)]
 pub(crate) struct Description<'b> {
     verdict: Verdict<'b>,
     header: String,
-    response: Response,
+    #[serde(serialize_with = "apart")]
+    response: Option<Response>,
+}
+
+/// V8 compiles a function when it is first called, and most first verdicts are a plain pass, which has no response.
+fn apart<S: Serializer>(response: &Option<Response>, serializer: S) -> Result<S::Ok, S::Error> {
+    #[inline(never)]
+    fn serialize<S: Serializer>(response: &Response, serializer: S) -> Result<S::Ok, S::Error> {
+        response.serialize(serializer)
+    }
+    match response {
+        Some(response) => serialize(response, serializer),
+        None => serializer.serialize_none(),
+    }
 }
 
 impl<'b> From<Verdict<'b>> for Description<'b> {
     fn from(verdict: Verdict<'b>) -> Self {
-        Self { verdict, header: verdict.header(), response: verdict.common_response() }
+        let response = Some(verdict.common_response()).filter(|response| !matches!(response, Response::Pass));
+        Self { verdict, header: verdict.header(), response }
     }
 }

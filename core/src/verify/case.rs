@@ -25,6 +25,9 @@ pub(super) struct Case {
     pub(super) target: Option<Target>,
     pub(super) count: Option<Count>,
     next: Step,
+    /// Whether a rule may match one of the claims, and whether such a rule reads the target.
+    is_ruled: bool,
+    needs_target: bool,
     pub(super) choice: Choice,
     pub(super) verdict: VerdictKey,
     /// How long a request that is over a limit must wait, in milliseconds.
@@ -35,8 +38,10 @@ pub(super) struct Case {
 enum Step {
     #[default]
     CompleteClaims,
-    WeighListsAndSignatures,
-    WeighDns,
+    /// From the claim with this index on.
+    Weigh(u32),
+    /// The same, for a claim that has only DNS left.
+    WeighDns(u32),
     MatchRules,
     Choose,
     CountObservedLimit,
@@ -55,8 +60,10 @@ impl Case {
         self.signatures = bundle.tables().signers.is_empty().then_some(None);
         (self.client, self.hosts, self.target, self.count) = (None, None, None, None);
         (self.next, self.verdict) = (Step::CompleteClaims, VerdictKey::default());
+        (self.is_ruled, self.needs_target) = (false, false);
     }
 
+    #[inline(never)]
     fn keep_user_agent(&mut self, bundle: &Bundle, user_agent: &[u8]) {
         self.user_agent.clear();
         if self.claims.list.iter().any(|claim| robots::hides_its_name(bundle.tables(), claim)) {
@@ -65,6 +72,7 @@ impl Case {
     }
 
     /// What the site's robots.txt says of the request, as one of its claims. `None` without a copy in force.
+    #[inline(never)]
     pub(super) fn robots_ruling<'b>(&self, bundle: &'b Bundle, claim: &Claim) -> Option<RobotsRuling<'b>> {
         let (target, now) = (self.target.as_ref()?, self.client?.now);
         Visit { bundle, target, now, claims: &self.claims.list, user_agent: &self.user_agent }.ruling(claim)
@@ -81,117 +89,113 @@ impl Case {
     }
 
     fn take_steps(&mut self, bundle: &Bundle) -> Result<(), Need> {
-        if self.next == Step::CompleteClaims {
-            self.complete_claims(bundle);
-            self.next = if self.claims.list.is_empty() { Step::Done } else { Step::WeighListsAndSignatures };
+        loop {
+            self.next = match (self.next, self.client) {
+                (Step::Done, _) => return Ok(()),
+                (Step::CompleteClaims, _) => self.complete_claims(bundle),
+                (_, None) => return Err(Need::Client),
+                (Step::Weigh(index), Some(client)) => self.weigh_lists_and_signatures(bundle, index, &client),
+                (Step::WeighDns(index), Some(client)) => self.weigh_dns(bundle, index, &client)?,
+                (Step::MatchRules, Some(client)) => self.match_rules(bundle, &client)?,
+                (Step::Choose, _) => self.choose(bundle)?,
+                (Step::CountObservedLimit | Step::CountLimit, Some(client)) => self.count_limit(bundle, &client)?,
+            };
         }
-        if self.next == Step::Done {
-            return Ok(());
-        }
-        let client = self.client.ok_or(Need::Client)?;
-        if self.next == Step::WeighListsAndSignatures {
-            self.weigh_lists_and_signatures(bundle, &client);
-            self.next = Step::WeighDns;
-        }
-        if self.next == Step::WeighDns {
-            self.weigh_dns(bundle, &client)?;
-            self.next = Step::MatchRules;
-        }
-        if self.next == Step::MatchRules {
-            self.match_rules(bundle, &client)?;
-            self.next = Step::Choose;
-        }
-        if self.next == Step::Choose {
-            self.next = if self.choose(bundle)? { Step::CountObservedLimit } else { Step::Done };
-        }
-        if self.next == Step::Done { Ok(()) } else { self.count_limits(bundle, &client) }
     }
 
     /// Adds what the signature headers claim, and drops a script's claim if there is any other.
     #[inline]
-    fn complete_claims(&mut self, bundle: &Bundle) {
+    fn complete_claims(&mut self, bundle: &Bundle) -> Step {
         if let Some(Some(signatures)) = &self.signatures {
             signatures.add_claims(bundle, &mut self.claims);
             self.verdict.signature = signatures.status();
         }
-        let list = &mut self.claims.list;
-        if list.len() > 1 && list.iter().any(|claim| claim.kind < ClaimKind::Generic) {
-            list.retain(|claim| claim.kind != ClaimKind::Generic);
+        if self.claims.list.len() > 1 {
+            self.claims.drop_generic_beside_others();
         }
+        if self.claims.list.is_empty() { Step::Done } else { Step::Weigh(0) }
     }
 
-    fn weigh_lists_and_signatures(&mut self, bundle: &Bundle, client: &Client) {
-        let signatures = self.signatures.as_ref().and_then(Option::as_deref);
-        for claim in self.claims.list.iter_mut().filter(|claim| claim.has_evidence()) {
-            let Some(service) = bundle.service(claim.service) else { continue };
+    #[inline]
+    fn weigh_lists_and_signatures(&mut self, bundle: &Bundle, index: u32, client: &Client) -> Step {
+        let Some((claim, service)) = self.claims.get(bundle, index) else { return Step::MatchRules };
+        if claim.has_evidence() {
+            let signatures = self.signatures.as_ref().and_then(Option::as_deref);
             claim.judgement.evidence.lists = lists::weigh(service, client);
             claim.judgement.evidence.is_signed = signatures.is_some_and(|signatures| signatures.prove(service));
         }
+        Step::WeighDns(index)
     }
 
-    fn weigh_dns(&mut self, bundle: &Bundle, client: &Client) -> Result<(), Need> {
-        let claims = &mut self.claims.list[..];
-        // A plain claim will decide the verdict, so no request waits for DNS because of a mention beside it.
-        let has_plain_claim = claims.iter().any(|claim| claim.kind != ClaimKind::Mention);
-        let asks_dns = bundle.tables().policy.asks_dns;
-        for claim in claims.iter_mut().filter(|claim| claim.judgement.finding == Finding::NoClaim) {
-            let Some(service) = bundle.service(claim.service) else { continue };
-            let (has_evidence, evidence) = (claim.has_evidence(), &mut claim.judgement.evidence);
-            if has_evidence && evidence.needs_dns(service, client) {
-                let waits = asks_dns && !(has_plain_claim && claim.kind == ClaimKind::Mention);
-                if let (true, None, Some(address)) = (waits, &self.hosts, client.address) {
-                    return Err(Need::Dns(address));
-                }
-                evidence.dns = dns::weigh(service, self.hosts.as_ref().filter(|_| asks_dns));
+    #[inline]
+    fn weigh_dns(&mut self, bundle: &Bundle, index: u32, client: &Client) -> Result<Step, Need> {
+        let has_plain_claim = self.claims.has_plain_claim;
+        let Some((claim, service)) = self.claims.get(bundle, index) else { return Ok(Step::MatchRules) };
+        let (has_evidence, evidence) = (claim.has_evidence(), &mut claim.judgement.evidence);
+        if has_evidence && evidence.needs_dns(service, client) {
+            let asks_dns = bundle.tables().policy.asks_dns;
+            // A plain claim will decide the verdict, so no request waits for DNS because of a mention beside it.
+            let waits = asks_dns && !(has_plain_claim && claim.kind == ClaimKind::Mention);
+            if let (true, None, Some(address)) = (waits, &self.hosts, client.address) {
+                return Err(Need::Dns(address));
             }
-            claim.judgement.finding = match claim.kind {
-                ClaimKind::Name | ClaimKind::Mention => evidence.finding(service, client),
-                ClaimKind::Signature | ClaimKind::PlatformSignature => Finding::Signed,
-                ClaimKind::Agent => Finding::Unsigned,
-                ClaimKind::Generic => Finding::NameOnly,
-            };
+            evidence.dns = dns::weigh(service, self.hosts.as_ref().filter(|_| asks_dns));
         }
-        Ok(())
+        claim.judgement.finding = match claim.kind {
+            ClaimKind::Name | ClaimKind::Mention => evidence.finding(service, client),
+            ClaimKind::Signature | ClaimKind::PlatformSignature => Finding::Signed,
+            ClaimKind::Agent => Finding::Unsigned,
+            ClaimKind::Generic => Finding::NameOnly,
+        };
+        if claim.kind != ClaimKind::Mention {
+            self.is_ruled |= Outcomes(service.record.ruled_outcomes).has(claim.outcome());
+            self.needs_target |= Outcomes(service.record.outcomes_that_need_target).has(claim.outcome());
+        }
+        Ok(Step::Weigh(index + 1))
     }
 
-    fn match_rules(&mut self, bundle: &Bundle, client: &Client) -> Result<(), Need> {
-        let (claims, has_exempt_token) = (&self.claims.list[..], self.claims.has_exempt_token);
-        let needs_target = claims.iter().filter(|claim| claim.kind != ClaimKind::Mention).any(|claim| {
-            let service = bundle.service(claim.service);
-            service.is_some_and(|service| Outcomes(service.record.outcomes_that_need_target).has(claim.outcome()))
-        });
+    #[inline]
+    fn match_rules(&mut self, bundle: &Bundle, client: &Client) -> Result<Step, Need> {
+        if self.needs_target && self.target.is_none() {
+            return Err(Need::Target);
+        } else if self.is_ruled {
+            self.search_rules(bundle, client);
+        }
+        Ok(Step::Choose)
+    }
+
+    #[inline(never)]
+    fn search_rules(&mut self, bundle: &Bundle, client: &Client) {
         let mut met = MetConditions::default();
         met.read_client(bundle.tables(), client);
-        if needs_target {
-            met.read_target(bundle.tables(), self.target.as_ref().ok_or(Need::Target)?);
+        if let Some(target) = self.target.as_ref().filter(|_| self.needs_target) {
+            met.read_target(bundle.tables(), target);
         }
-        for index in 0..claims.len() {
+        for index in 0..self.claims.list.len() {
             let claim = &self.claims.list[index];
-            let Some(service) = bundle.service(claim.service).filter(|_| claim.kind != ClaimKind::Mention) else {
-                continue;
-            };
-            if Outcomes(service.record.ruled_outcomes).has(claim.outcome()) {
+            if let Some(service) = bundle.service(claim.service).filter(|_| claim.kind != ClaimKind::Mention) {
                 let is_disallowed = || self.robots_ruling(bundle, claim).is_some_and(|ruling| ruling.disallowed);
                 self.claims.list[index].judgement.rules = rules::search(service, claim.outcome(), &met, &is_disallowed);
             }
-            let claim = &mut self.claims.list[index];
-            claim.judgement.refusal = decision::refusal(service, claim, has_exempt_token);
         }
-        Ok(())
     }
 
-    /// Returns whether a limit counts the request.
-    fn choose(&mut self, bundle: &Bundle) -> Result<bool, Need> {
-        let claims = &mut self.claims.list[..];
-        let is_at_stake = claims.iter().any(|claim| claim.judgement.refusal.is_some() || claim.has_limit());
-        let is_exempt = is_at_stake && self.target.as_ref().ok_or(Need::Target)?.is_exempt(bundle.tables());
-        if is_exempt {
-            claims.iter_mut().for_each(|claim| claim.judgement.refusal = None);
+    #[inline]
+    fn choose(&mut self, bundle: &Bundle) -> Result<Step, Need> {
+        let (claims, has_exempt_token) = (&mut self.claims.list[..], self.claims.has_exempt_token);
+        let is_exempt = self.target.as_ref().map(|target| || target.is_exempt(bundle.tables()));
+        for claim in &mut *claims {
+            let refusal = decision::refusal(bundle, claim, has_exempt_token);
+            claim.judgement.refusal = match refusal {
+                Some(_) if is_exempt.ok_or(Need::Target)?() => None,
+                _ => refusal,
+            };
         }
         self.choice = if claims.len() > 1 { decision::choose(bundle, claims) } else { Choice::default() };
         let has_limit = claims.get(self.choice.counted).is_some_and(Claim::has_limit);
+        let is_counted = has_limit && !is_exempt.ok_or(Need::Target)?();
         self.conclude(bundle, self.choice.chosen);
-        Ok(has_limit && !is_exempt && self.verdict.refusal.is_none())
+        Ok(if is_counted && self.verdict.refusal.is_none() { Step::CountObservedLimit } else { Step::Done })
     }
 
     /// Takes one claim's judgement as the verdict.
@@ -211,31 +215,32 @@ impl Case {
     }
 
     #[inline(never)]
-    fn count_limits(&mut self, bundle: &Bundle, client: &Client) -> Result<(), Need> {
-        let Some(&claim) = self.claims.list.get(self.choice.counted) else { return Ok(()) };
-        let Some(service) = bundle.service(claim.service) else { return Ok(()) };
-        let rules = claim.judgement.rules;
-        let mut count = |rule: Option<u32>| match rule.and_then(|rule| bundle.rule(rule)) {
-            // In observe mode the verdict names a limit whether or not the request is over it, so nothing is counted.
-            Some(rule) if rule.is_observed() || rule.is_enforced_for(service) => {
-                self.count.take().ok_or_else(|| Need::Count(rule.counter(service, claim.outcome(), client)))
-            }
-            _ => Ok(Count::Within),
+    fn count_limit(&mut self, bundle: &Bundle, client: &Client) -> Result<Step, Need> {
+        let Some((&mut claim, service)) = self.claims.get(bundle, self.choice.counted as u32) else {
+            return Ok(Step::Done);
         };
-        if self.next == Step::CountObservedLimit {
-            if count(rules.observed_limit)? != Count::Within {
-                self.verdict.observed = rules.observed_limit;
+        let (rules, is_observed) = (claim.judgement.rules, self.next == Step::CountObservedLimit);
+        let limit = if is_observed { rules.observed_limit } else { rules.limit };
+        // In observe mode the verdict names a limit whether or not the request is over it, so nothing is counted.
+        let counting =
+            limit.and_then(|rule| bundle.rule(rule)).filter(|rule| is_observed || rule.is_enforced_for(service));
+        let count = match counting {
+            Some(rule) => {
+                self.count.take().ok_or_else(|| Need::Count(rule.counter(service, claim.outcome(), client)))?
             }
-            self.next = Step::CountLimit;
+            None => Count::Within,
+        };
+        match count {
+            Count::Within => {}
+            Count::Over { .. } if is_observed => self.verdict.observed = limit,
+            Count::Over { wait_ms } => {
+                let observed = self.verdict.observed;
+                self.conclude(bundle, self.choice.counted);
+                self.verdict = VerdictKey { refusal: Some(Refusal::Rule), rule: limit, observed, ..self.verdict };
+                self.wait_ms = wait_ms;
+            }
         }
-        if let Count::Over { wait_ms } = count(rules.limit)? {
-            let observed = self.verdict.observed;
-            self.conclude(bundle, self.choice.counted);
-            self.verdict = VerdictKey { refusal: Some(Refusal::Rule), rule: rules.limit, observed, ..self.verdict };
-            self.wait_ms = wait_ms;
-        }
-        self.next = Step::Done;
-        Ok(())
+        Ok(if is_observed { Step::CountLimit } else { Step::Done })
     }
 }
 

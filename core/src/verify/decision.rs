@@ -6,7 +6,7 @@ use super::claims::{Claim, ClaimKind};
 use super::evidence::Evidence;
 use super::rules::Matches;
 use super::verdict::{Finding, Refusal};
-use crate::{Bundle, Outcome, RuleAction, Service};
+use crate::{Bundle, Outcome, RuleAction};
 
 /// All that is concluded about one claim alone.
 #[derive(Clone, Copy, Debug, Default)]
@@ -19,8 +19,9 @@ pub(crate) struct Judgement {
 
 /// Why a claim is turned away, unless the path is exempt.
 #[inline]
-pub(super) fn refusal(service: Service<'_>, claim: &Claim, has_exempt_token: bool) -> Option<Refusal> {
-    match claim.judgement.rules.deciding.and_then(|rule| service.bundle.rule(rule)) {
+pub(super) fn refusal(bundle: &Bundle, claim: &Claim, has_exempt_token: bool) -> Option<Refusal> {
+    let service = bundle.service(claim.service)?;
+    match claim.judgement.rules.deciding.and_then(|rule| bundle.rule(rule)) {
         Some(rule) => (rule.action() == RuleAction::Reject && rule.is_enforced_for(service)).then_some(Refusal::Rule),
         None => (claim.is_refuted() && service.is_enforced() && !has_exempt_token).then_some(Refusal::Impostor),
     }

@@ -108,7 +108,7 @@ pub struct Inquiry<B> {
 
 impl<B: Deref<Target = Bundle>> Inquiry<B> {
     /// Reads the claims of a `User-Agent`. Join repeated headers with a comma first.
-    #[inline]
+    #[inline(never)]
     pub fn new(bundle: B, user_agent: &[u8]) -> Self {
         let mut inquiry = Self { bundle, case: Case::default(), need: None };
         inquiry.restart(user_agent);

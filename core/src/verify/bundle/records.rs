@@ -385,7 +385,7 @@ impl Span {
 }
 
 impl<'b> Tables<'b> {
-    #[inline]
+    #[inline(never)]
     pub(crate) fn text(&self, span: Span) -> &'b str {
         self.text.get(span.range()).unwrap_or_default()
     }

@@ -13,6 +13,7 @@ use tinyvec::TinyVec;
 
 use super::bundle::records::{NONE, Tables};
 use super::decision::Judgement;
+use crate::{Bundle, Service};
 use syntax::Word;
 
 /// Claims that need no allocation. Real headers make three at most.
@@ -24,6 +25,8 @@ pub(crate) struct Claims {
     /// One for each service, in the order in which they first appear.
     pub(crate) list: TinyVec<[Claim; INLINE_CLAIMS]>,
     pub(crate) has_exempt_token: bool,
+    /// Whether some claim is no mention.
+    pub(crate) has_plain_claim: bool,
     /// By service, the indexes in `list` past its first few. It keeps a hostile header cheap.
     later_indexes: Vec<Option<u32>>,
 }
@@ -62,7 +65,7 @@ impl Claims {
     pub(crate) fn read(&mut self, tables: &Tables<'_>, user_agent: &[u8]) {
         self.list.clear();
         self.later_indexes.clear();
-        self.has_exempt_token = false;
+        (self.has_exempt_token, self.has_plain_claim) = (false, false);
         let mut read_to = 0;
         let mut word = Word::default();
         sieve::scan(tables, user_agent, |at| {
@@ -121,6 +124,7 @@ impl Claims {
     #[inline]
     pub(crate) fn add(&mut self, service: u32, kind: ClaimKind, span: Range<usize>) {
         let claim = Claim { service, kind, start: span.start as u32, end: span.end as u32, ..Claim::default() };
+        self.has_plain_claim |= kind != ClaimKind::Mention;
         match &mut self.list {
             TinyVec::Inline(list) if list.is_empty() => list.push(claim),
             _ => self.add_another(claim),
@@ -139,6 +143,21 @@ impl Claims {
             self.index_next_claim(service as usize);
         }
         self.list.push(claim);
+    }
+
+    #[inline]
+    pub(crate) fn get<'b>(&mut self, bundle: &'b Bundle, index: u32) -> Option<(&mut Claim, Service<'b>)> {
+        let claim = self.list.get_mut(index as usize)?;
+        let service = bundle.service(claim.service)?;
+        Some((claim, service))
+    }
+
+    /// A script or an unknown crawler counts only if the request makes no other claim, mentions aside.
+    #[inline(never)]
+    pub(crate) fn drop_generic_beside_others(&mut self) {
+        if self.list.iter().any(|claim| claim.kind < ClaimKind::Generic) {
+            self.list.retain(|claim| claim.kind != ClaimKind::Generic);
+        }
     }
 
     #[cold]

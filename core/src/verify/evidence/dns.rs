@@ -13,7 +13,7 @@ pub(crate) struct Dns {
 }
 
 /// `hosts` is `None` where DNS was not asked, which counts as a failure.
-#[inline]
+#[inline(never)]
 pub(crate) fn weigh(service: Service<'_>, hosts: Option<&Hosts>) -> Dns {
     let test = |patterns: Span| match hosts.filter(|hosts| hosts.is_answered()) {
         _ if patterns.is_empty() => None,

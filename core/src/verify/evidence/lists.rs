@@ -60,6 +60,7 @@ pub(crate) fn exclusion(is_exhaustive: bool, is_exclusive: bool) -> Option<Findi
 }
 
 /// Whether a list of any service of the same origin holds the address.
+#[inline(never)]
 pub(super) fn operator_holds(service: Service<'_>, client: &Client) -> bool {
     let tables = service.bundle.tables();
     let mut lists = tables.numbers(service.record.operator_lists).filter_map(|list| tables.sources.get(list as usize));

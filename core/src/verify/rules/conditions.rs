@@ -48,6 +48,7 @@ impl MetConditions {
         }
     }
 
+    #[inline(never)]
     pub(crate) fn read_target(&mut self, tables: &Tables<'_>, target: &Target) {
         let policy = tables.policy;
         let is_used = |set: &ConditionPatterns| !(set.loose.patterns.is_empty() && set.strict.patterns.is_empty());

@@ -13,18 +13,16 @@ pub(crate) struct Target {
 }
 
 impl Target {
-    #[inline]
+    #[inline(never)]
     pub(crate) fn new(host: &[u8], target: &[u8]) -> Self {
         let (before, query) = target.split_at(target.iter().position(|&byte| byte == b'?').unwrap_or(target.len()));
         let (url_host, path) = if before.starts_with(b"/") { None } else { split_url(before) }.unwrap_or((b"", before));
         let mut bytes = TinyVec::new();
-        let [host_end, url_host_end, path_end, _] = [host, url_host, path, query].map(|part| {
-            if !part.is_empty() {
-                bytes.extend_from_slice(part);
-            }
-            bytes.len()
-        });
-        Self { bytes, ends: [host_end, url_host_end, path_end] }
+        for part in [host, url_host, path, query].iter().filter(|part| !part.is_empty()) {
+            bytes.extend_from_slice(part);
+        }
+        let hosts_end = host.len() + url_host.len();
+        Self { bytes, ends: [host.len(), hosts_end, hosts_end + path.len()] }
     }
 
     /// Servers differ in which of the two they go by. Each is empty if it is unknown.
@@ -47,6 +45,7 @@ impl Target {
     }
 
     /// Whether the path is one of the policy's `exempt_paths`, to the letter.
+    #[inline(never)]
     pub(crate) fn is_exempt(&self, tables: &Tables<'_>) -> bool {
         let (paths, text) = (tables.policy.exempt_paths.of(tables.strings), tables.text.as_bytes());
         paths.binary_search_by_key(&self.path(), |path| path.of(text)).is_ok()
@@ -54,6 +53,7 @@ impl Target {
 }
 
 /// A client may send a whole URL as its target (RFC 9112, Section 3.2.2). `None` unless all agree where its host ends.
+#[inline(never)]
 fn split_url(target: &[u8]) -> Option<(&[u8], &[u8])> {
     let (scheme, rest) = target.split_at_checked(target.iter().position(|byte| !byte.is_ascii_alphabetic())?)?;
     let rest = rest.strip_prefix(b"://").filter(|_| !scheme.is_empty())?;

@@ -65,11 +65,13 @@ impl Signatures {
     }
 
     /// The best result.
+    #[inline(never)]
     pub(crate) fn status(&self) -> Option<SignatureStatus> {
         self.reports.iter().map(|report| report.status).min()
     }
 
     /// Whether one of the service's signers has signed the request.
+    #[inline(never)]
     pub(crate) fn prove(&self, service: Service<'_>) -> bool {
         self.verified_signers().any(|signer| service.is_signed_for_by(signer))
     }

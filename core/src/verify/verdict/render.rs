@@ -8,32 +8,36 @@ use serde::{Serialize, Serializer};
 use super::{Evidence, ExplainedClaim, Explanation, Reason, Verdict};
 use crate::{Prefix, Service, SignatureStatus};
 
-impl Verdict<'_> {
+#[derive(Clone, Copy, Serialize)]
+#[serde(untagged)]
+enum Field<'b> {
+    Text(Option<&'b str>),
+    Reasons(&'static [Reason]),
+    Flag(bool),
+    Status(Option<u16>),
+}
+
+impl<'b> Verdict<'b> {
     /// The value of [`VERDICT_HEADER`](crate::VERDICT_HEADER): an item of RFC 9651, without its empty parameters.
     ///
     /// Loading a bundle refuses any origin, name or category that would need an escape here.
     pub fn header(&self) -> String {
-        let fields = self.fields();
-        let reasons = fields.reasons.join(" ");
-        let mut header = String::with_capacity(128);
-        header.push_str(fields.outcome);
-        let parameter = |header: &mut String, name, value: Option<&str>| {
-            if let Some(value) = value.filter(|value| !value.is_empty()) {
-                header.extend([";", name, "=\"", value, "\""]);
+        let mut header = String::with_capacity(160);
+        let mut push = |parts: &[&str]| push_all(&mut header, parts);
+        for &(name, field) in &self.fields() {
+            match (name, field) {
+                ("outcome", Field::Text(Some(outcome))) => push(&[outcome]),
+                ("action", _) | ("evidence", Field::Text(Some("address"))) => {}
+                (_, Field::Text(Some(text))) => push(&[";", name, "=\"", text, "\""]),
+                (_, Field::Flag(true)) => push(&[";", name]),
+                (_, Field::Reasons([first, others @ ..])) => {
+                    push(&[";", name, "=\"", first.as_str()]);
+                    others.iter().for_each(|reason| push(&[" ", reason.as_str()]));
+                    push(&["\""]);
+                }
+                _ => {}
             }
-        };
-        parameter(&mut header, "origin", fields.origin);
-        parameter(&mut header, "service", fields.service);
-        parameter(&mut header, "category", fields.category);
-        parameter(&mut header, "reasons", Some(&reasons));
-        if fields.mention {
-            header.push_str(";mention");
         }
-        parameter(&mut header, "evidence", fields.evidence.filter(|_| self.evidence() != Some(Evidence::Address)));
-        parameter(&mut header, "rule", fields.rule);
-        parameter(&mut header, "signature", fields.signature);
-        parameter(&mut header, "signer", fields.signer);
-        parameter(&mut header, "observed", fields.observed);
         header
     }
 
@@ -42,24 +46,30 @@ impl Verdict<'_> {
         serde_json::to_string(self).unwrap_or_default()
     }
 
-    fn fields(&self) -> VerdictFields<'_> {
+    #[inline(never)]
+    fn fields(&self) -> [(&'static str, Field<'b>); 13] {
         let service = self.service();
-        VerdictFields {
-            outcome: self.outcome().as_str(),
-            origin: service.and_then(origin),
-            service: service.map(|service| service.name()),
-            category: service.and_then(|service| service.category()),
-            reasons: names(self.reasons()),
-            mention: self.is_mention(),
-            action: self.action().as_str(),
-            evidence: self.evidence().map(Evidence::as_str),
-            rule: self.rule().map(|rule| rule.name()),
-            signature: self.signature().map(SignatureStatus::as_str),
-            signer: self.signer(),
-            status: self.status(),
-            observed: self.observed().map(|rule| rule.name()),
-        }
+        [
+            ("outcome", Field::Text(Some(self.outcome().as_str()))),
+            ("origin", Field::Text(service.and_then(origin))),
+            ("service", Field::Text(service.map(|service| service.name()))),
+            ("category", Field::Text(service.and_then(|service| service.category()))),
+            ("reasons", Field::Reasons(self.reasons())),
+            ("mention", Field::Flag(self.is_mention())),
+            ("action", Field::Text(Some(self.action().as_str()))),
+            ("evidence", Field::Text(self.evidence().map(Evidence::as_str))),
+            ("rule", Field::Text(self.rule().map(|rule| rule.name()))),
+            ("signature", Field::Text(self.signature().map(SignatureStatus::as_str))),
+            ("signer", Field::Text(self.signer())),
+            ("status", Field::Status(self.status())),
+            ("observed", Field::Text(self.observed().map(|rule| rule.name()))),
+        ]
     }
+}
+
+#[inline(never)]
+fn push_all(text: &mut String, parts: &[&str]) {
+    parts.iter().for_each(|part| text.push_str(part));
 }
 
 impl Explanation<'_> {
@@ -70,26 +80,9 @@ impl Explanation<'_> {
 }
 
 #[derive(Serialize)]
-struct VerdictFields<'a> {
-    outcome: &'a str,
-    origin: Option<&'a str>,
-    service: Option<&'a str>,
-    category: Option<&'a str>,
-    reasons: Vec<&'a str>,
-    mention: bool,
-    action: &'a str,
-    evidence: Option<&'a str>,
-    rule: Option<&'a str>,
-    signature: Option<&'a str>,
-    signer: Option<&'a str>,
-    status: Option<u16>,
-    observed: Option<&'a str>,
-}
-
-#[derive(Serialize)]
 struct ExplanationFields<'a> {
     #[serde(flatten)]
-    verdict: VerdictFields<'a>,
+    verdict: Verdict<'a>,
     claims: Vec<ClaimFields<'a>>,
 }
 
@@ -99,7 +92,7 @@ struct ClaimFields<'a> {
     origin: Option<&'a str>,
     service: &'a str,
     outcome: &'a str,
-    reasons: Vec<&'a str>,
+    reasons: &'static [Reason],
     mention: bool,
     governing_prefix: Option<Prefix>,
     expires: Option<String>,
@@ -111,7 +104,7 @@ impl<'a> From<&ExplainedClaim<'a>> for ClaimFields<'a> {
             origin: origin(claim.service),
             service: claim.service.name(),
             outcome: claim.outcome().as_str(),
-            reasons: names(claim.reasons()),
+            reasons: claim.reasons(),
             mention: claim.mention,
             governing_prefix: claim.governing_prefix,
             expires: claim.expires.map(|expires| expires.to_string()),
@@ -121,19 +114,21 @@ impl<'a> From<&ExplainedClaim<'a>> for ClaimFields<'a> {
 
 impl Serialize for Verdict<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
-        self.fields().serialize(serializer)
+        serializer.collect_map(self.fields())
     }
 }
 
 impl Serialize for Explanation<'_> {
     fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
         let claims = self.claims.iter().map(ClaimFields::from).collect();
-        ExplanationFields { verdict: self.verdict.fields(), claims }.serialize(serializer)
+        ExplanationFields { verdict: self.verdict, claims }.serialize(serializer)
     }
 }
 
-fn names(reasons: &[Reason]) -> Vec<&'static str> {
-    reasons.iter().map(|reason| reason.as_str()).collect()
+impl Serialize for Reason {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.serialize_str(self.as_str())
+    }
 }
 
 fn origin(service: Service<'_>) -> Option<&str> {
