@@ -16,6 +16,7 @@ pub(crate) struct Ranges {
 
 impl Ranges {
     /// The prefixes must be distinct and in order.
+    #[inline(never)]
     pub(crate) fn of(prefixes: impl IntoIterator<Item = (Prefix, u32)>) -> Self {
         let mut ranges = Self::default();
         for (start, value) in governed_pieces(prefixes) {
@@ -50,6 +51,7 @@ impl Ranges {
 }
 
 impl OwnedTables {
+    #[inline(never)]
     pub(super) fn add_ranges(&mut self, ranges: &Ranges) -> AddressMap {
         self.ipv4_values.extend(ranges.ipv4.iter().map(|&(_, value)| zerocopy::U32::new(value)));
         self.ipv6_values.extend(ranges.ipv6.iter().map(|&(_, value)| zerocopy::U32::new(value)));
@@ -59,6 +61,7 @@ impl OwnedTables {
         }
     }
 
+    #[inline(never)]
     pub(super) fn ranges(&self, AddressMap { ipv4, ipv6 }: AddressMap) -> Ranges {
         let ipv4 = ipv4.of(&self.ipv4_starts).iter().zip(ipv4.of(&self.ipv4_values));
         let ipv6 = ipv6.of(&self.ipv6_starts).iter().zip(ipv6.of(&self.ipv6_values));
@@ -99,6 +102,7 @@ pub fn governed_pieces<T: Copy>(prefixes: impl IntoIterator<Item = (Prefix, T)>)
     pieces
 }
 
+#[inline(never)]
 fn next_address(address: IpAddr) -> IpAddr {
     match address {
         IpAddr::V4(address) => Ipv4Addr::from_bits(address.to_bits().wrapping_add(1)).into(),

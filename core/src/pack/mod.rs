@@ -1,7 +1,8 @@
 //! Writes a bundle. Whatever does not depend on the request is worked out here, once.
 //!
 //! The compiler describes a [`Site`](site::Site), and so does the migration of an older bundle. No request runs this
-//! code, but every front end has it, to open older bundles and to carry sources over.
+//! code, but every front end has it, to open older bundles and to carry sources over. Its small helpers are not
+//! inlined, since speed does not matter here and their copies would add a tenth to the WebAssembly module.
 
 pub(crate) mod addresses;
 pub(crate) mod migration;
@@ -19,6 +20,7 @@ use alloc::collections::BTreeSet;
 pub(crate) use writer::write;
 
 /// Inserts one by one. `collect` would bring a sorting routine for each type of item into every front end.
+#[inline(never)]
 fn set_of<T: Ord>(items: impl IntoIterator<Item = T>) -> BTreeSet<T> {
     let mut set = BTreeSet::new();
     set.extend(items);

@@ -213,6 +213,7 @@ impl Span {
         Self { start: (start as u32).into(), length: ((end - start) as u32).into() }
     }
 
+    #[inline(never)]
     pub(super) fn append<T>(table: &mut Vec<T>, records: impl IntoIterator<Item = T>) -> Self {
         let start = table.len();
         table.extend(records);
@@ -221,26 +222,31 @@ impl Span {
 }
 
 impl OwnedTables {
+    #[inline(never)]
     pub(super) fn add_text(&mut self, text: &str) -> Span {
         self.text.push_str(text);
         Span::new(self.text.len() - text.len(), self.text.len())
     }
 
+    #[inline(never)]
     pub(super) fn add_strings<'t>(&mut self, texts: impl IntoIterator<Item = &'t str>) -> Span {
         let spans: Vec<_> = texts.into_iter().map(|text| self.add_text(text)).collect();
         Span::append(&mut self.strings, spans)
     }
 
+    #[inline(never)]
     pub(super) fn add_numbers(&mut self, numbers: impl IntoIterator<Item = u32>) -> Span {
         Span::append(&mut self.numbers, numbers.into_iter().map(U32::new))
     }
 
+    #[inline(never)]
     pub(super) fn add_set_list(&mut self, sets: impl IntoIterator<Item = u32>) -> u32 {
         let list = self.add_numbers(sets);
         self.set_lists.push(list);
         self.set_lists.len() as u32 - 1
     }
 
+    #[inline(never)]
     pub(super) fn add_keys(&mut self, keys: &[Key]) -> Span {
         let start = self.keys.len();
         for key in keys {
@@ -251,6 +257,7 @@ impl OwnedTables {
         Span::new(start, self.keys.len())
     }
 
+    #[inline(never)]
     fn add_host_patterns<'p>(&mut self, patterns: impl IntoIterator<Item = &'p HostPattern>) -> Span {
         let spans: Vec<_> = patterns.into_iter().map(|pattern| self.add_text(pattern.as_str())).collect();
         Span::append(&mut self.host_patterns, spans)

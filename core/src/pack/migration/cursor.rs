@@ -14,6 +14,7 @@ impl<'a> Cursor<'a> {
         self.0.split_off(..N)?.try_into().ok()
     }
 
+    #[inline(never)]
     pub(super) fn u32(&mut self) -> Option<u32> {
         self.array().map(u32::from_le_bytes)
     }
@@ -22,16 +23,19 @@ impl<'a> Cursor<'a> {
         choices.get(usize::from(*self.0.split_off_first()?)).copied()
     }
 
+    #[inline(never)]
     pub(super) fn time(&mut self) -> Option<Option<Timestamp>> {
         Some(optional_time(self.array()?.into()))
     }
 
     /// A count, and that many items of one size.
+    #[inline(never)]
     pub(super) fn bytes(&mut self, item_size: usize) -> Option<&'a [u8]> {
         let size = (self.u32()? as usize).checked_mul(item_size)?;
         self.0.split_off(..size)
     }
 
+    #[inline(never)]
     pub(super) fn text(&mut self, is_valid: fn(&str) -> bool) -> Option<Box<str>> {
         core::str::from_utf8(self.bytes(1)?).ok().filter(|text| is_valid(text)).map(Box::from)
     }
@@ -40,6 +44,7 @@ impl<'a> Cursor<'a> {
         str::from_utf8(self.bytes(1)?).ok()?.parse().ok()
     }
 
+    #[inline(never)]
     pub(super) fn flag(&mut self) -> Option<bool> {
         self.one_of(&[false, true])
     }

@@ -47,6 +47,7 @@ macro_rules! tables {
         }
 
         impl OwnedTables {
+            #[inline(never)]
             pub(crate) fn sections(&self) -> Vec<(Tag, &[u8])> {
                 let (policy, text) = (self.policy.as_bytes(), self.text.as_bytes());
                 [(*b"PLCY", policy), (*b"TEXT", text), $((*$tag, self.$name.as_bytes())),*].into()
