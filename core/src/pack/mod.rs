@@ -2,7 +2,7 @@
 //!
 //! The compiler describes a [`Site`](site::Site), and so does the migration of an older bundle. No request runs this
 //! code, but every front end has it, to open older bundles and to carry sources over. Its small helpers are not
-//! inlined, since speed does not matter here and their copies would add a tenth to the WebAssembly module.
+//! inlined, since speed does not matter here, and each copy would add to the WebAssembly module.
 
 pub(crate) mod addresses;
 pub(crate) mod migration;

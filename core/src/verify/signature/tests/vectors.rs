@@ -46,7 +46,12 @@ fn rfc_9421() {
             let (label, input) = inputs.iter().next().unwrap();
             let base = base::build(message, &site, input).unwrap();
             let signature = signatures.get(label).unwrap().item.bytes().unwrap().try_into().unwrap();
-            assert_eq!(case.keys[0].verifies(&base, &signature), row["verifies"], "{}", row["name"]);
+            assert_eq!(
+                LoadedKey::from(case.keys[0].clone()).verifies(&base, &signature),
+                row["verifies"],
+                "{}",
+                row["name"]
+            );
             assert!(row["verifies"] == false || row["base"] == base, "{base}");
         });
     }
