@@ -1,4 +1,4 @@
-// Draws the chart of docs/performance.md from that page's own table, so that the two cannot disagree.
+// Draws the chart of docs/reference/performance.md from that page's own table, so that the two cannot disagree.
 // Usage: chart.ts PAGE > CHART.svg
 
 import { readFileSync } from "node:fs";

@@ -79,5 +79,5 @@ test-bench-limits: debug-command package $(TEST_MODULES) $(BENCH_MODULES)
 bench-refresher: js
 	node bench/refresher/main.ts
 
-docs/performance.svg: docs/performance.md bench/chart.ts | setup-node
+docs/reference/performance.svg: docs/reference/performance.md bench/chart.ts | setup-node
 	node bench/chart.ts $< > $@

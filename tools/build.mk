@@ -118,9 +118,9 @@ explorer: $(EXPLORER) ## Serve the explorer on this machine; PORT=N picks the po
 	node js/explorer/scripts/serve.ts $(<D) $(PORT)
 
 explorer-screenshot: $(EXPLORER) $(TEST_MODULES)
-	node tests/explorer/screenshot.mjs docs/explorer.png
-	pngquant --force --strip --nofs --output docs/explorer.png docs/explorer.png
+	node tests/explorer/screenshot.mjs docs/guides/explorer.png
+	pngquant --force --strip --nofs --output docs/guides/explorer.png docs/guides/explorer.png
 
 audit-screenshot: debug-command $(NODE_MODULES) $(TEST_MODULES)
-	node tests/audit/screenshot.mjs docs/audit.png
-	pngquant --force --strip --nofs --output docs/audit.png docs/audit.png
+	node tests/audit/screenshot.mjs docs/guides/audit.png
+	pngquant --force --strip --nofs --output docs/guides/audit.png docs/guides/audit.png

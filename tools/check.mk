@@ -1,6 +1,6 @@
 # The linters and the tests. `make test-NAME` runs one suite, and most are the folder tests/NAME.
 
-NODE_SUITES := conformance edge middleware refresher envoy proxies limits chain audit explorer manual install/runtimes install/installers
+NODE_SUITES := conformance workers middleware refresher envoy proxies limits bundle-delivery audit explorer docs install/runtimes install/installers
 
 .PHONY: lint-rust no-std lint-dependencies advisories lint-js lint-types sizes test-rust $(addprefix test-,$(NODE_SUITES)) fuzz mutants
 
@@ -57,11 +57,11 @@ PREVIOUS_FILTER := $(TARGET)/filter-bb73121.wasm
 $(PREVIOUS_FILTER): | setup-rust
 	tools/filter/previous.sh bb73121 $@
 
-test-conformance test-manual: debug-command
-test-edge test-refresher: package
+test-conformance test-docs: debug-command
+test-workers test-refresher: package
 test-middleware: package debug-command
 test-envoy: $(FILTER) debug-command setup-envoy $(ISTIO_SCHEMAS) $(PREVIOUS_FILTER)
-test-chain: package $(FILTER) debug-command setup-envoy
+test-bundle-delivery: package $(FILTER) debug-command setup-envoy
 test-audit: debug-command setup-envoy setup-proxies
 test-proxies: debug-command setup-proxies
 test-limits: package $(FILTER) debug-command setup-envoy setup-valkey

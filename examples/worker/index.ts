@@ -1,5 +1,5 @@
 // A site behind the guard. To put it in front of an origin, answer with `fetch(request)`: the origin then gets the
-// verdict in the header `Sailcheck-Verdict`. Close the ways round the Worker first: see ./rulesets and docs/workers.md.
+// verdict in the header `Sailcheck-Verdict`. Close the ways round the Worker first: see ./rulesets and docs/platforms/workers.md.
 
 import { guard, type Verdict } from "sailcheck/workers";
 

@@ -1,4 +1,4 @@
-// The manifests in examples/istio and the filter's image. No cluster runs here: docs/istio.md says what this shows.
+// The manifests in examples/istio and the filter's image. No cluster runs here: docs/platforms/istio.md says what this shows.
 
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";

@@ -113,7 +113,7 @@ test("TLS checks the certificate, and no password is printed", withTls, async (t
   execFileSync("openssl", request.split(/\s+/), { cwd, stdio: "pipe" });
   const [certificate, key] = [join(cwd, "certificate"), join(cwd, "key")];
   const tls = ["--tls-port", port, "--tls-cert-file", certificate, "--tls-key-file", key, "--tls-auth-clients", "no"];
-  // The user of docs/counters.md.
+  // The user of docs/guides/counters.md.
   const user = "--user sailcheck on >hunter/2 ~sailcheck:* +evalsha +script|load +time +get +set +select".split(" ");
   await startStore(t, "redis", { flags: [...tls, ...user] });
   const url = (password) => `rediss://sailcheck:${password}@127.0.0.1:${port}/3`;

@@ -1,4 +1,4 @@
-//! The native benchmarks, and the workloads that all benchmarks share. `docs/performance.md` gives the method.
+//! The native benchmarks, and the workloads that all benchmarks share. `docs/reference/performance.md` gives the method.
 
 mod compiling;
 mod peers;

@@ -49,7 +49,7 @@ export interface Adapter<Visit, AddressArguments, ReportArguments>
 }
 
 const NO_COUNTER =
-  "no Durable Object is bound as SAILCHECK_COUNTER, so each isolate passes the whole rate of a limit; see docs/counters.md";
+  "no Durable Object is bound as SAILCHECK_COUNTER, so each isolate passes the whole rate of a limit; see docs/guides/counters.md";
 
 /** What one request has waited for. */
 interface Waits extends Asked {

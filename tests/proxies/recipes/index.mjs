@@ -4,7 +4,7 @@
 // A recipe gives the files and arguments for these options:
 //   port, inner           where the proxy listens, for clients and for itself
 //   serve, application    where they listen
-//   balanced              with the settings that docs/client-address.md gives for a site behind a load balancer
+//   balanced              with the settings that docs/guides/client-address.md gives for a site behind a load balancer
 //   patient               with a long timeout for serve, so that a busy machine lets no request through
 //   site                  the existing site of tests/support. The proxy then has that site's own configuration too.
 //

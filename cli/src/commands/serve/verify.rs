@@ -87,7 +87,7 @@ fn warn_of_address() {
     ONCE.call_once(|| {
         output::warn(
             "/verify cannot check a claim, since X-Forwarded-For is missing or names a private address or a proxy; \
-             have your proxy send the client's address, or ask /verify?hops=N (see docs/client-address.md)",
+             have your proxy send the client's address, or ask /verify?hops=N (see docs/guides/client-address.md)",
         );
     });
 }

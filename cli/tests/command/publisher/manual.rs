@@ -1,7 +1,7 @@
 //! Takes the examples out of the manual.
 
-pub const DIAGNOSTICS: &str = include_str!("../../../../docs/diagnostics.md");
-pub const PUBLISHING: &str = include_str!("../../../../docs/publishing.md");
+pub const DIAGNOSTICS: &str = include_str!("../../../../docs/reference/diagnostics.md");
+pub const PUBLISHING: &str = include_str!("../../../../docs/guides/publishing.md");
 
 /// The first code block in that language.
 pub fn block<'a>(text: &'a str, language: &str) -> Option<&'a str> {

@@ -1,4 +1,4 @@
-//! The keys and values that have a meaning in a list. `docs/lists.md` lists them all.
+//! The keys and values that have a meaning in a list. `docs/reference/lists.md` lists them all.
 //!
 //! Only a whole key or value counts: `subnet_id` has nothing to do with `subnet`.
 

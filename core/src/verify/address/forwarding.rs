@@ -1,4 +1,4 @@
-//! Which address to believe behind a proxy. Every front end asks here, and `docs/client-address.md` compares them.
+//! Which address to believe behind a proxy. Every front end asks here, and `docs/guides/client-address.md` compares them.
 //!
 //! The rule is always the same: an address counts only if the site's own proxy wrote it.
 

@@ -32,7 +32,7 @@ impl Evidence {
         !is_confirmed && client.kind == ClientKind::Public && (!record.host_patterns.is_empty() || could_spare)
     }
 
-    /// The table of `docs/verdicts.md`, row by row. The first row that holds decides.
+    /// The table of `docs/reference/verdicts.md`, row by row. The first row that holds decides.
     #[inline]
     pub(crate) fn finding(&self, service: Service<'_>, client: &Client) -> Finding {
         let is_proxied = client.kind != ClientKind::Public;

@@ -1,6 +1,6 @@
 //! Evidence from signatures: Web Bot Auth (draft-ietf-webbotauth-httpsig-protocol-01), a profile of RFC 9421.
 //!
-//! The steps are those that `docs/signatures.md` numbers. Nothing here waits: keys come from the bundle.
+//! The steps are those that `docs/reference/signatures.md` numbers. Nothing here waits: keys come from the bundle.
 
 mod agent;
 mod authority;
