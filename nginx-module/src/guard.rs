@@ -7,7 +7,7 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-use sailcheck_core::{Outcome, VERDICT_HEADER, is_verdict_name};
+use sailcheck_core::{CACHE_HEADERS, Outcome, PRIVATE_HEADERS, VERDICT_HEADER, is_verdict_name};
 
 use crate::decision::{Decision, Rejection, Treatment};
 use crate::judge::{Judgement, judge};
@@ -16,20 +16,6 @@ use crate::serve::Serve;
 
 /// How often a request looks whether a worker that has just started has its first bundle.
 const STARTUP_PAUSE: Duration = Duration::from_millis(5);
-
-/// As in the core's `Response::Private`, which a worker does not have when only `serve` could grant the request.
-const PRIVATE_SET: &[(&str, &str)] = &[("cache-control", "private, no-store")];
-const PRIVATE_REMOVE: &[&str] = &[
-    "cdn-cache-control",
-    "cloudflare-cdn-cache-control",
-    "netlify-cdn-cache-control",
-    "vercel-cdn-cache-control",
-    "akamai-cache-control",
-    "edge-control",
-    "surrogate-control",
-    "x-accel-expires",
-    "expires",
-];
 
 /// The state of one request. It outlives internal redirects, and subrequests share it.
 #[derive(Default)]
@@ -86,9 +72,9 @@ impl Guard {
             None | Some(Treatment::Pass) => Some(()),
             Some(Treatment::Grant) => {
                 request.forbid_store();
-                request.override_response_headers(PRIVATE_SET, PRIVATE_REMOVE)
+                request.override_response_headers(PRIVATE_HEADERS, CACHE_HEADERS)
             }
-            Some(Treatment::Reject(rejection)) => request.override_response_headers(&rejection.headers, PRIVATE_REMOVE),
+            Some(Treatment::Reject(rejection)) => request.override_response_headers(&rejection.headers, CACHE_HEADERS),
         }
     }
 

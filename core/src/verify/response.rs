@@ -54,8 +54,11 @@ pub enum Response {
     },
 }
 
-/// Some caches obey these before `Cache-Control`.
-pub(crate) const CACHE_HEADERS: &[&str] = &[
+/// The headers to set on a private response, in place of the application's.
+pub const PRIVATE_HEADERS: &[(&str, &str)] = &[("cache-control", "private, no-store")];
+
+/// The headers to remove from a private response. Some caches obey them before `Cache-Control`.
+pub const CACHE_HEADERS: &[&str] = &[
     "cdn-cache-control",
     "cloudflare-cdn-cache-control",
     "netlify-cdn-cache-control",
@@ -76,7 +79,7 @@ impl Verdict<'_> {
         match self.status() {
             Some(status) => self.rejection(status),
             None if self.rule().is_some_and(|rule| rule.action() == RuleAction::Grant) => {
-                Response::Private { set: &[("cache-control", "private, no-store")], remove: CACHE_HEADERS }
+                Response::Private { set: PRIVATE_HEADERS, remove: CACHE_HEADERS }
             }
             None => Response::Pass,
         }
