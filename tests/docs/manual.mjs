@@ -67,6 +67,9 @@ export function addLocalLists(folder) {
   }
 }
 
+/** On a busy machine, the default wait could end before the test's resolver has answered. */
+export const PATIENT_DNS = "\n[dns]\nwait_ms = 5000\n";
+
 /** Replaces the line of the configuration that sets the same key, as a reader who edits the file does. */
 export function replaceLine(folder, line) {
   const path = join(folder, "sailcheck.toml");

@@ -15,6 +15,7 @@ import {
   browser,
   googlebot,
   gptbot,
+  PATIENT_DNS,
   replaceLine,
   runConsole,
   runScript,
@@ -40,7 +41,7 @@ async function prepare(toml, files = {}) {
   await run("sailcheck init --site example.com");
   replaceLine(folder, 'mode = "enforce"');
   addLocalLists(folder);
-  appendFileSync(join(folder, "sailcheck.toml"), localize(toml));
+  appendFileSync(join(folder, "sailcheck.toml"), localize(toml) + PATIENT_DNS);
   await run("sailcheck compile");
   return { folder, run };
 }

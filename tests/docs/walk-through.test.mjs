@@ -14,7 +14,7 @@ import { startApplication } from "../proxies/news.mjs";
 import { nginxExample, skipWithout, startServe } from "../proxies/servers.mjs";
 import { skipWithoutDns, startDns } from "../support/dns.mjs";
 import { command, program, root, scratch, shared, skipUnless, skipWithoutShared } from "../support/environment.mjs";
-import { addLocalLists, googlebot, replaceLine, runConsole, runScript, sectionsOf } from "./manual.mjs";
+import { addLocalLists, googlebot, PATIENT_DNS, replaceLine, runConsole, runScript, sectionsOf } from "./manual.mjs";
 
 const [install, firstAudit, sync, rules, check, observe, look, enforce, rollBack, ...more] =
   sectionsOf("docs/guides/walk-through.md").values();
@@ -97,7 +97,7 @@ for (const [name, { library, http }] of Object.entries(FRONT_ENDS)) {
     });
 
     await t.test("the audit and check know the rules", async () => {
-      appendFileSync(join(folder, "sailcheck.toml"), rules.toml[0]);
+      appendFileSync(join(folder, "sailcheck.toml"), rules.toml[0] + PATIENT_DNS);
       assert.match(await run(rules.sh[0]), /no-training/);
       const [training, seo] = (await report(lastLine(rules.sh[0]))).rules;
       assert.deepEqual([training.name, training.status, seo.name, seo.status], ["no-training", 403, "slow-seo", 429]);
