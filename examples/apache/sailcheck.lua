@@ -1,26 +1,26 @@
--- Asks `sailcheck serve` about a request, and does as it says.
+-- Asks `sailcheck serve` about a request. Sends the rejection, or adds the verdict header.
 
 local http = require("socket.http")
 local ltn12 = require("ltn12")
 
 local VERIFY = "http://127.0.0.1:8080/verify"
 
--- In seconds. Keep it above `dns.wait_ms`.
+-- In seconds. Keep this timeout above `dns.wait_ms`.
 http.TIMEOUT = 1
 
--- These headers belong to one connection.
+-- These headers describe one connection, so they are not copied to another.
 local FRAMING = { ["connection"] = true, ["content-length"] = true, ["transfer-encoding"] = true, ["expect"] = true }
 
 local function describe(r)
-  -- LuaSocket would fill in a User-Agent of its own.
+  -- Without this, LuaSocket sends its own User-Agent for a client that sent none.
   local headers = { ["user-agent"] = "" }
   for name, value in pairs(r:headers_in_table()) do
     name = name:lower()
-    -- Also the lookalikes that PHP and CGI would take for the verdict.
+    -- Remove the client's own sailcheck headers. PHP and CGI would also read Sailcheck_Verdict as the verdict.
     if name:gsub("%W", ""):find("^sailcheck") then
       r.headers_in[name] = nil
     elseif name == "connection" and value:lower():find("sailcheck") then
-      -- mod_proxy drops the headers that the client names there.
+      -- mod_proxy drops every header that `Connection` names, so a client could have its verdict dropped.
       r.headers_in[name] = value:lower():gsub("sailcheck", "-")
     elseif not FRAMING[name] then
       headers[name] = value
@@ -35,7 +35,7 @@ local function describe(r)
 end
 
 function judge(r)
-  -- A rewrite, an error page or an include keeps the verdict of its request.
+  -- A rewrite, an error page or an include keeps the verdict of the original request.
   if not r.is_initial_req then return apache2.DECLINED end
 
   local body = {}
@@ -54,7 +54,7 @@ function judge(r)
   headers = answered and headers or {}
   r.headers_in["Sailcheck-Verdict"] = headers["sailcheck-verdict"] or 'indeterminate;reasons="no-bundle"'
   r.headers_in["Sailcheck-Grant"] = headers["sailcheck-grant"]
-  -- mod_cache then neither answers the request nor keeps the response.
+  -- With this header, mod_cache neither answers a granted request nor stores its response.
   if headers["sailcheck-grant"] then r.headers_in["Cache-Control"] = "no-cache, no-store" end
   return apache2.DECLINED
 end

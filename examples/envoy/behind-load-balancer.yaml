@@ -5,7 +5,7 @@ node: { id: sailcheck-example, cluster: sailcheck-example }
 admin:
   address: { socket_address: { address: 127.0.0.1, port_value: 9901 } }
 
-# Turns the parts of the filter's names into labels.
+# Turns parts of the names of the filter's statistics into Prometheus labels.
 stats_config:
   stats_tags:
     - { tag_name: plugin, regex: '^wasmcustom\.sailcheck\.\w+(?:\.\w+\.[^.]+)*(\.plugin\.([^.]+))' }
@@ -21,7 +21,7 @@ static_resources:
     - name: site
       address: { socket_address: { address: 0.0.0.0, port_value: 8080 } }
       filter_chains:
-        # Whoever can connect is believed about the address, so only the balancer may. Put its prefixes here.
+        # Envoy trusts the X-Forwarded-For of anyone who connects, so admit only the load balancer. Put its addresses here.
         - filter_chain_match:
             source_prefix_ranges:
               - { address_prefix: 10.0.0.0, prefix_len: 24 }
@@ -31,16 +31,16 @@ static_resources:
               typed_config:
                 "@type": type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
                 stat_prefix: site
-                # Decodes escaped letters, so that routes.yaml knows a page in every spelling.
+                # Decodes escaped letters, so that the routes in routes.yaml match every spelling of a path.
                 normalize_path: true
 
-                # The source is the last entry of X-Forwarded-For. Count exactly the proxies that append one: with one
-                # too many a client chooses its address, and with one too few every request comes from a proxy.
+                # The client's IP address is the last entry of X-Forwarded-For. Count the proxies that append an entry.
+                # With one too many, a client can choose its address. With one too few, every client looks like a proxy.
                 use_remote_address: true
                 xff_num_trusted_hops: 1
 
-                # A client's own verdict goes first of all, whether or not the module runs.
-                # PHP and CGI read it with any punctuation, so the pattern takes that too.
+                # Removes a verdict that the client sent, even while the module is not running.
+                # The pattern allows any punctuation, because PHP and CGI would read Sailcheck_Verdict as the verdict too.
                 early_header_mutation_extensions:
                   - name: envoy.http.early_header_mutation.header_mutation
                     typed_config:
@@ -52,7 +52,7 @@ static_resources:
                                 regex: "[!-/:-`{-~]*s[!-/:-`{-~]*a[!-/:-`{-~]*i[!-/:-`{-~]*l[!-/:-`{-~]*c[!-/:-`{-~]*h[!-/:-`{-~]*e[!-/:-`{-~]*c[!-/:-`{-~]*k[!-/:-`{-~]*v[!-/:-`{-~]*e[!-/:-`{-~]*r[!-/:-`{-~]*d[!-/:-`{-~]*i[!-/:-`{-~]*c[!-/:-`{-~]*t[!-/:-`{-~]*"
 
                 http_filters:
-                  # Some servers merge trailers into the headers.
+                  # Removes a verdict from the trailers too, because some servers merge trailers into the headers.
                   - name: trailers
                     typed_config:
                       "@type": type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
@@ -63,7 +63,7 @@ static_resources:
                       type_urls:
                         - type.googleapis.com/envoy.extensions.filters.http.wasm.v3.Wasm
                         - type.googleapis.com/envoy.extensions.filters.http.rbac.v3.RBAC
-                      # Stands in while the module is missing. RBAC without rules passes everything.
+                      # Used while the module is missing. RBAC without rules lets every request pass.
                       default_config:
                         "@type": type.googleapis.com/envoy.extensions.filters.http.rbac.v3.RBAC
                   - name: rate_limit
@@ -99,7 +99,7 @@ static_resources:
           - lb_endpoints:
               - endpoint: { address: { socket_address: { address: 127.0.0.1, port_value: 3000 } } }
 
-    # `sailcheck serve`, for the bundle and for reverse DNS.
+    # `sailcheck serve`, for the bundle, reverse DNS and the counters of rate limits.
     - name: sailcheck
       load_assignment:
         cluster_name: sailcheck

@@ -5,7 +5,7 @@ node: { id: sailcheck-example, cluster: sailcheck-example }
 admin:
   address: { socket_address: { address: 127.0.0.1, port_value: 9901 } }
 
-# Turns the parts of the filter's names into labels.
+# Turns parts of the names of the filter's statistics into Prometheus labels.
 stats_config:
   stats_tags:
     - { tag_name: plugin, regex: '^wasmcustom\.sailcheck\.\w+(?:\.\w+\.[^.]+)*(\.plugin\.([^.]+))' }
@@ -26,15 +26,15 @@ static_resources:
               typed_config:
                 "@type": type.googleapis.com/envoy.extensions.filters.network.http_connection_manager.v3.HttpConnectionManager
                 stat_prefix: site
-                # Decodes escaped letters, so that routes.yaml knows a page in every spelling.
+                # Decodes escaped letters, so that the routes in routes.yaml match every spelling of a path.
                 normalize_path: true
 
-                # The source is the peer of the connection. By default Envoy would believe X-Forwarded-For.
+                # Take the client's IP address from the connection. By default, Envoy would trust X-Forwarded-For.
                 use_remote_address: true
                 xff_num_trusted_hops: 0
 
-                # A client's own verdict goes first of all, whether or not the module runs.
-                # PHP and CGI read it with any punctuation, so the pattern takes that too.
+                # Removes a verdict that the client sent, even while the module is not running.
+                # The pattern allows any punctuation, because PHP and CGI would read Sailcheck_Verdict as the verdict too.
                 early_header_mutation_extensions:
                   - name: envoy.http.early_header_mutation.header_mutation
                     typed_config:
@@ -46,7 +46,7 @@ static_resources:
                                 regex: "[!-/:-`{-~]*s[!-/:-`{-~]*a[!-/:-`{-~]*i[!-/:-`{-~]*l[!-/:-`{-~]*c[!-/:-`{-~]*h[!-/:-`{-~]*e[!-/:-`{-~]*c[!-/:-`{-~]*k[!-/:-`{-~]*v[!-/:-`{-~]*e[!-/:-`{-~]*r[!-/:-`{-~]*d[!-/:-`{-~]*i[!-/:-`{-~]*c[!-/:-`{-~]*t[!-/:-`{-~]*"
 
                 http_filters:
-                  # Some servers merge trailers into the headers.
+                  # Removes a verdict from the trailers too, because some servers merge trailers into the headers.
                   - name: trailers
                     typed_config:
                       "@type": type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
@@ -57,7 +57,7 @@ static_resources:
                       type_urls:
                         - type.googleapis.com/envoy.extensions.filters.http.wasm.v3.Wasm
                         - type.googleapis.com/envoy.extensions.filters.http.rbac.v3.RBAC
-                      # Stands in while the module is missing. RBAC without rules passes everything.
+                      # Used while the module is missing. RBAC without rules lets every request pass.
                       default_config:
                         "@type": type.googleapis.com/envoy.extensions.filters.http.rbac.v3.RBAC
                   - name: rate_limit
@@ -93,7 +93,7 @@ static_resources:
           - lb_endpoints:
               - endpoint: { address: { socket_address: { address: 127.0.0.1, port_value: 3000 } } }
 
-    # `sailcheck serve`, for the bundle and for reverse DNS.
+    # `sailcheck serve`, for the bundle, reverse DNS and the counters of rate limits.
     - name: sailcheck
       load_assignment:
         cluster_name: sailcheck

@@ -1,7 +1,7 @@
-# The filter, which both configurations load from this file.
+# The sailcheck filter. edge.yaml and behind-load-balancer.yaml both load it from this file.
 #
-# Written into a listener, a module that fails to load would keep Envoy from starting. From here it is only left out.
-# Envoy reads this file again when another is moved into its place, so an upgrade needs no restart.
+# Do not write the filter directly into a listener: Envoy would not start if the module failed to load.
+# Envoy reads this file again when you move a new file over it, so an upgrade needs no restart.
 resources:
   - "@type": type.googleapis.com/envoy.config.core.v3.TypedExtensionConfig
     name: sailcheck

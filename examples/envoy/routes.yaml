@@ -1,4 +1,4 @@
-# What a grant is worth. The rules in sailcheck.toml say who earns it, and where.
+# What a granted request may do. The rules in sailcheck.toml say which crawlers are granted, and on which paths.
 # Envoy picks the route again once the filter has set the header.
 resources:
   - "@type": type.googleapis.com/envoy.config.route.v3.RouteConfiguration
@@ -7,7 +7,7 @@ resources:
       - name: site
         domains: ["*"]
         routes:
-          # A granted request skips all below. The filter keeps its response out of caches.
+          # A granted request skips the routes below. The filter keeps its response out of caches.
           - match:
               prefix: /
               headers:
@@ -15,9 +15,9 @@ resources:
                   string_match: { contains: ';rule="full-text"' }
             route: { cluster: application }
 
-          # Nobody else gets the full text. Servers read paths in many ways, so `prefix` would not do: this takes the
-          # segment in any place and letter case, and between escaped slashes. It also takes a path in which a letter
-          # or a hyphen is escaped twice, since that could spell any page.
+          # Nobody else gets the full text. Servers read paths in many ways, so a `prefix` match is not enough. This
+          # pattern matches the segment anywhere, in any letter case, and between escaped slashes. It also matches a
+          # path in which a letter or a hyphen is escaped twice, because such a path could spell any page.
           - match:
               safe_regex: { regex: "(?i).*((/|2f|5c)full-text([/%;].*)?|%(25)+(2d|[46][1-9a-f]|[57][0-9a]).*)" }
             direct_response: { status: 403 }
@@ -25,7 +25,7 @@ resources:
             response_headers_to_add:
               - header: { key: cache-control, value: no-store }
 
-          # And all others share 20 searches a minute.
+          # All requests without a grant share 20 searches a minute.
           - match:
               safe_regex: { regex: "(?i).*(/|2f|5c)search([/%;.].*)?" }
             route: { cluster: application }

@@ -7,7 +7,7 @@ spec:
   targetRefs: [{ group: gateway.networking.k8s.io, kind: Gateway, name: site }]
   extAuth:
     failOpen: true
-    # Keep it above `dns.wait_ms`.
+    # Keep this timeout above `dns.wait_ms`.
     timeout: 1s
     # Lets an HTTPRoute match on Sailcheck-Grant.
     recomputeRoute: true
@@ -19,7 +19,7 @@ spec:
       path: /verify
       headersToBackend: [sailcheck-verdict, sailcheck-grant]
 ---
-# Removes a client's own verdict, also while serve is down.
+# Removes a verdict that the client sent, even while serve is down.
 apiVersion: gateway.envoyproxy.io/v1alpha1
 kind: ClientTrafficPolicy
 metadata:
@@ -28,7 +28,7 @@ spec:
   targetRefs: [{ group: gateway.networking.k8s.io, kind: Gateway, name: site }]
   headers:
     earlyRequestHeaders:
-      # PHP and CGI take any punctuation for the hyphen.
+      # PHP and CGI would read each of these spellings as the verdict.
       remove:
         - "sailcheck-verdict"
         - "sailcheck_verdict"

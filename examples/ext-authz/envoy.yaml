@@ -11,18 +11,18 @@ static_resources:
                 stat_prefix: site
                 upgrade_configs: [{ upgrade_type: websocket }]
 
-                # The client is the peer of the connection. By default Envoy would believe X-Forwarded-For.
+                # Take the client's IP address from the connection. By default, Envoy would trust X-Forwarded-For.
                 use_remote_address: true
                 xff_num_trusted_hops: 0
 
-                # A client's own verdict goes first of all, with the lookalikes that PHP and CGI would take for it.
+                # Removes the client's own sailcheck headers. PHP and CGI would also read Sailcheck_Verdict as the verdict.
                 early_header_mutation_extensions:
                   - name: envoy.http.early_header_mutation.header_mutation
                     typed_config:
                       "@type": type.googleapis.com/envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation
                       mutations:
                         - &remove_ours { remove_on_match: { key_matcher: { contains: sailcheck } } }
-                        # This verdict stands while serve is down.
+                        # The application gets this verdict while serve is down.
                         - append: { header: { key: sailcheck-verdict, value: 'indeterminate;reasons="no-bundle"' } }
 
                 http_filters:
@@ -30,7 +30,7 @@ static_resources:
                     typed_config:
                       "@type": type.googleapis.com/envoy.extensions.filters.http.ext_authz.v3.ExtAuthz
                       failure_mode_allow: true
-                      # Picks the route again, now that Sailcheck-Grant may be there.
+                      # Picks the route again, because serve may have added Sailcheck-Grant.
                       clear_route_cache: true
                       # A signature may cover any header.
                       allowed_headers: { patterns: [{ safe_regex: { regex: ".*" } }] }
@@ -48,7 +48,7 @@ static_resources:
                   - name: headers
                     typed_config:
                       "@type": type.googleapis.com/envoy.extensions.filters.http.header_mutation.v3.HeaderMutation
-                      # Some servers merge trailers into the headers.
+                      # Removes a verdict from the trailers too, because some servers merge trailers into the headers.
                       mutations: { request_trailers_mutations: [*remove_ours] }
                   - name: envoy.filters.http.router
                     typed_config:
@@ -91,13 +91,13 @@ static_resources:
               - endpoint: { address: { socket_address: { address: 127.0.0.1, port_value: 3000 } } }
 
     - name: sailcheck
-      # Past these limits, a request would pass unjudged. The default is 1,024.
+      # Above these limits, a request passes without a check. Envoy's default of 1,024 is too low for a burst.
       circuit_breakers: { thresholds: [{ max_connections: 2000, max_pending_requests: 100000, max_requests: 100000 }] }
       typed_extension_protocol_options:
         envoy.extensions.upstreams.http.v3.HttpProtocolOptions:
           "@type": type.googleapis.com/envoy.extensions.upstreams.http.v3.HttpProtocolOptions
           explicit_http_config: { http_protocol_options: {} }
-          # serve closes a silent connection after 10 s.
+          # serve closes an idle connection after 10 s.
           common_http_protocol_options: { idle_timeout: 5s }
       load_assignment:
         cluster_name: sailcheck

@@ -1,22 +1,22 @@
--- `http-request lua.sailcheck ADDRESS:PORT` asks `sailcheck serve` about a request, and does as it says.
+-- `http-request lua.sailcheck ADDRESS:PORT` asks `sailcheck serve` about a request. Sends the rejection, or adds the verdict header.
 
--- Keep it above `dns.wait_ms`.
+-- Keep this timeout above `dns.wait_ms`.
 local TIMEOUT_SECONDS = 1
 
--- These headers belong to one connection.
+-- These headers describe one connection, so they are not copied to another.
 local FRAMING = { ["connection"] = true, ["content-length"] = true, ["transfer-encoding"] = true }
 
 local function describe(txn)
   local lines = { "GET /verify HTTP/1.0" }
   for name, values in pairs(txn.http:req_get_headers()) do
-    -- Also the lookalikes that PHP and CGI would take for the verdict.
+    -- Remove the client's own sailcheck headers. PHP and CGI would also read Sailcheck_Verdict as the verdict.
     if name:gsub("%W", ""):find("^sailcheck") then
       txn.http:req_del_header(name)
     elseif not FRAMING[name] then
       for index = 0, #values do table.insert(lines, name .. ": " .. values[index]) end
     end
   end
-  -- These come last, so they count and the client's do not.
+  -- serve reads the last line of each header, so these override any that the client sent.
   table.insert(lines, "X-Forwarded-For: " .. txn.sf:src())
   table.insert(lines, "X-Forwarded-Method: " .. txn.sf:method())
   table.insert(lines, "X-Forwarded-Proto: " .. (txn.sf:ssl_fc() == "1" and "https" or "http"))
@@ -25,7 +25,7 @@ local function describe(txn)
   return table.concat(lines, "\r\n") .. "\r\n\r\n"
 end
 
--- Gives nothing while serve is down.
+-- Returns nil while serve is down.
 local function ask(address, request)
   local socket = core.tcp()
   socket:settimeout(TIMEOUT_SECONDS)

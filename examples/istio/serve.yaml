@@ -1,11 +1,11 @@
-# `sailcheck serve`, which fetches the documents and lists for the gateways, answers their reverse DNS and counts their
-# rate limits.
+# `sailcheck serve`, which downloads the crawlers' lists for the gateways, makes their reverse DNS lookups and counts
+# their rate limits.
 apiVersion: v1
 kind: Namespace
 metadata:
   name: sailcheck
   labels:
-    # A sidecar would make the connections, and the fetcher must dial the very address that it has checked.
+    # No sidecar: serve checks that an IP address is public, and must then connect to exactly that address.
     istio-injection: disabled
 ---
 apiVersion: v1
@@ -28,11 +28,11 @@ metadata:
   name: sailcheck
   namespace: sailcheck
 spec:
-  # They share their counters in valkey.yaml, and nothing else.
+  # The replicas share only the counters of rate limits, in the Valkey of valkey.yaml.
   replicas: 2
   serviceName: sailcheck
   podManagementPolicy: Parallel
-  # The held copies and the times of the last attempts. With them a restart loses no verdict and burdens no publisher.
+  # For the state file. With it, a restarted replica keeps its lists and need not download them again.
   volumeClaimTemplates:
     - metadata:
         name: state
@@ -73,7 +73,7 @@ spec:
           ports:
             - name: http
               containerPort: 8080
-          # One that has lost its state gets no polls until it has fetched its sources.
+          # A replica that has lost its state file gets no traffic until its first round of downloads has ended.
           readinessProbe:
             httpGet:
               path: /readyz
@@ -118,7 +118,7 @@ spec:
       targetPort: http
 ---
 # In: the gateways and Prometheus.
-# Out: Valkey, DNS, and HTTPS to public addresses, as a second fence around the fetcher's own.
+# Out: Valkey, DNS, and HTTPS to public addresses, as a second line of defence after serve's own check.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -150,7 +150,7 @@ spec:
               app.kubernetes.io/name: valkey
       ports:
         - port: 6379
-    # To any address: a node-local cache, as on GKE, is no pod that a selector could name.
+    # DNS may go to any address, because no pod selector can match a node-local DNS cache, as on GKE.
     - ports:
         - port: 53
           protocol: UDP
@@ -162,7 +162,7 @@ spec:
             except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
         - ipBlock:
             cidr: 2000::/3
-        # The same IPv4 addresses, as NAT64 gives them to a cluster that has only IPv6.
+        # The same IPv4 addresses in their NAT64 form, for a cluster that has only IPv6.
         - ipBlock:
             cidr: 64:ff9b::/96
             except:

@@ -1,4 +1,4 @@
-# Removes a client's own verdict before any filter runs, so also while the module is missing. Apply this first.
+# Removes a verdict that the client sent, even while the module is missing. Apply this file first.
 apiVersion: networking.istio.io/v1alpha3
 kind: EnvoyFilter
 metadata:
@@ -25,13 +25,13 @@ spec:
               - name: envoy.http.early_header_mutation.header_mutation
                 typed_config:
                   "@type": type.googleapis.com/envoy.extensions.http.early_header_mutation.header_mutation.v3.HeaderMutation
-                  # PHP and CGI read the name with any punctuation, so the pattern takes that too.
+                  # The pattern allows any punctuation, because PHP and CGI would read Sailcheck_Verdict as the verdict too.
                   mutations: &remove_verdicts
                     - remove_on_match:
                         key_matcher:
                           safe_regex:
                             regex: "[!-/:-`{-~]*s[!-/:-`{-~]*a[!-/:-`{-~]*i[!-/:-`{-~]*l[!-/:-`{-~]*c[!-/:-`{-~]*h[!-/:-`{-~]*e[!-/:-`{-~]*c[!-/:-`{-~]*k[!-/:-`{-~]*v[!-/:-`{-~]*e[!-/:-`{-~]*r[!-/:-`{-~]*d[!-/:-`{-~]*i[!-/:-`{-~]*c[!-/:-`{-~]*t[!-/:-`{-~]*"
-    # Some servers merge trailers into the headers.
+    # Removes a verdict from the trailers too, because some servers merge trailers into the headers.
     - applyTo: HTTP_FILTER
       match: *gateways
       patch:

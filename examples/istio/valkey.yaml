@@ -1,4 +1,4 @@
-# The counters of rate limits, for all replicas of `serve`. While it is away, each replica counts alone.
+# The counters of rate limits, for all replicas of `serve`. While Valkey is down, each replica counts by itself.
 apiVersion: apps/v1
 kind: Deployment
 metadata:
@@ -24,7 +24,7 @@ spec:
       containers:
         - name: valkey
           image: docker.io/valkey/valkey:9
-          # Counters need no disk. When memory is full, those that are nearest to idle go first.
+          # Counters need no disk. When memory is full, Valkey evicts the counters that would expire first.
           args: [--save, "", --maxmemory, 64mb, --maxmemory-policy, volatile-ttl]
           ports:
             - name: redis
@@ -57,7 +57,7 @@ spec:
       port: 6379
       targetPort: redis
 ---
-# It has no password, so only `serve` may reach it.
+# Valkey has no password, so only `serve` may reach it.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:

@@ -4,7 +4,8 @@
 groups:
   - name: sailcheck-verdicts
     rules:
-      # It was confirmed 100 times in the day before, and has come ten times in three hours without being so.
+      # The crawler was confirmed at least 100 times in the previous day. In the last three hours it has sent at least
+      # ten requests, and none was confirmed.
       - alert: SailcheckCrawlerNoLongerConfirmed
         expr: |
           sum by (service) (increase({__name__=~"sailcheck_requests(_total)?", outcome="confirmed"}[1d] offset 3h)) >= 100
@@ -14,7 +15,7 @@ groups:
         annotations:
           summary: "{{ $labels.service }} is no longer confirmed. Check its sources, and the client's address."
 
-      # 50 in an hour, and five times the hourly mean of the day before.
+      # At least 50 refutations in an hour, and at least five times the hourly mean of the previous day.
       - alert: SailcheckRefutationsJumped
         expr: |
           sum by (service) (increase({__name__=~"sailcheck_requests(_total)?", outcome="refuted"}[1h])) >= 50

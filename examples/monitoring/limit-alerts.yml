@@ -1,4 +1,4 @@
-# Alerts for a site with rate limits, beside those of alerts.yml.
+# Alerts for a site with rate limits. Load this file in addition to alerts.yml.
 
 groups:
   - name: sailcheck-limits

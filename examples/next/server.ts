@@ -1,12 +1,12 @@
 // Next.js behind the guard. Run it with `node server.ts`, in place of `next start`.
 //
-// The guard cannot stand in proxy.ts: there Next.js hides the connection, and passes on a client's own X-Forwarded-For.
+// The guard cannot run in proxy.ts. There Next.js hides the connection, and passes on the client's own X-Forwarded-For.
 
 import { createServer } from "node:http";
 import next from "next";
 import { forwardedFor, guard } from "sailcheck/node";
 
-/** How many proxies of yours stand before this server. With none, the client is the connection's other end. */
+/** The number of your proxies in front of this server. With 0, the client's IP address comes from the connection. */
 const hops = Number(process.env.PROXY_HOPS ?? 0);
 const check = guard({ bundle: "sailcheck.bundle", address: hops === 0 ? undefined : forwardedFor({ hops }) });
 

@@ -1,4 +1,4 @@
-// wrangler imports these as text: see `rules` in wrangler.jsonc.
+// wrangler imports TOML files as text: see `rules` in wrangler.jsonc.
 declare module "*.toml" {
   const text: string;
   export default text;

@@ -1,8 +1,8 @@
-# nginx before sailcheck and a stand-in for your application: `docker compose up`, in this folder.
-# The three share one loopback, so the example's addresses hold and nothing else can reach serve.
+# nginx, sailcheck and a sample application. Run `docker compose up` in this folder.
+# The three share one loopback interface, so the nginx example works unchanged and nothing else can reach serve.
 
 services:
-  # Only holds the network. If nginx held it, each restart of nginx would cut off the others.
+  # This container only owns the shared network. If nginx owned it, a restart of nginx would disconnect the others.
   network:
     image: registry.k8s.io/pause:3.10
     ports: ["80:80"]
@@ -19,9 +19,9 @@ services:
     command: [serve, --config, /etc/sailcheck/sailcheck.toml, --state, /home/nonroot/sailcheck.db]
     network_mode: service:network
     volumes:
-      # The folder, since an editor that replaces the file would leave a mounted file as it was.
+      # Mount the folder, not the file. Many editors replace the file, and a mounted file would keep its old content.
       - .:/etc/sailcheck:ro
-      # A new volume takes the owner of the image's folder.
+      # A new volume gets the owner of the image's folder, so serve can write here.
       - state:/home/nonroot
     read_only: true
     cap_drop: [ALL]

@@ -1,6 +1,6 @@
 http:
   routers:
-    # The entry point has asked serve. Only a child router can tell whether the request was granted.
+    # A sample site. The entry point's middleware has asked serve, but only a child router can match on the answer.
     site:
       entryPoints: [web]
       rule: Host(`example.com`) || HostRegexp(`\.example\.com$`)
@@ -20,7 +20,7 @@ http:
     verify:
       entryPoints: [sailcheck]
       rule: PathPrefix(`/`)
-      # A router that names no entry point joins this one too, and must not get its requests.
+      # A router without `entryPoints` listens on this entry point too. This priority keeps it from taking these requests.
       priority: 2000000000
       service: verify
 
@@ -29,14 +29,15 @@ http:
       forwardAuth: &ask
         address: http://127.0.0.1:7246/verify?form=failover
         trustForwardHeader: false
-        # This also removes the client's own, and the lookalikes that PHP and CGI would take for the verdict.
+        # Copies serve's headers to the request. It first removes the client's own, including spellings such as
+        # Sailcheck_Verdict, which PHP and CGI would read as the verdict.
         authResponseHeadersRegex: (?i)sailcheck
         preserveLocationHeader: true
         maxResponseBodySize: 65536
-    # In place of `sailcheck`, on an entry point that trusts a load balancer.
+    # Use this middleware in place of `sailcheck` on an entry point that trusts a load balancer.
     sailcheck-behind-balancer:
       chain: { middlewares: [as-received, ask-one-hop] }
-    # The balancer would pass these on from the client.
+    # Removes these headers, because the load balancer passes on whatever the client sent.
     as-received:
       headers:
         customRequestHeaders: { X-Forwarded-Host: "", X-Forwarded-Method: "", X-Forwarded-Uri: "" }
@@ -88,7 +89,7 @@ http:
     serve:
       forwardingTimeouts:
         dialTimeout: 250ms
-        # Keep it above `dns.wait_ms`.
+        # Keep this timeout above `dns.wait_ms`.
         responseHeaderTimeout: 1s
-        # serve closes a silent connection after 10 s.
+        # serve closes an idle connection after 10 s.
         idleConnTimeout: 5s

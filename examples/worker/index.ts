@@ -1,5 +1,6 @@
 // A site behind the guard. To put it in front of an origin, answer with `fetch(request)`: the origin then gets the
-// verdict in the header `Sailcheck-Verdict`. Close the ways round the Worker first: see ./rulesets and docs/platforms/workers.md.
+// verdict in the header `Sailcheck-Verdict`. First make sure that no request can reach the origin without passing
+// this Worker: see ./rulesets and docs/platforms/workers.md.
 
 import { guard, type Verdict } from "sailcheck/workers";
 
@@ -11,7 +12,7 @@ interface Env {
   VERDICTS?: AnalyticsEngineDataset;
 }
 
-/** For every answer that depends on the verdict. A shared cache would give it to the next visitor, whoever that is. */
+/** For every response that depends on the verdict. Otherwise a shared cache would give it to the next visitor. */
 const uncached = { "cache-control": "private, no-store" };
 
 function answer(request: Request, _env: Env, _context: unknown, verdict: Verdict): Response {
@@ -26,7 +27,7 @@ function answer(request: Request, _env: Env, _context: unknown, verdict: Verdict
   return Response.json(verdict, { headers: uncached });
 }
 
-/** One record for each claim, in Analytics Engine if it is bound, or else in the log. Browsers would only spend the quota. */
+/** Records a crawler's verdict in Analytics Engine if it is bound, or else in the log. Skips browsers to save quota. */
 function record({ outcome, service, category, rule, action }: Verdict, _request: Request, env: Env): void {
   if (!service) return;
   if (env.VERDICTS)

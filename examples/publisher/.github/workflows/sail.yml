@@ -3,7 +3,7 @@
 # It needs three repository variables:
 #   SAIL_ORIGIN     where the document is served, such as https://example.com
 #   SAILCHECK_GIT   the URL of sailcheck's repository
-#   SAILCHECK_REV   the commit of it to install
+#   SAILCHECK_REV   the commit of sailcheck to install
 name: SAIL
 
 on:
@@ -35,7 +35,7 @@ jobs:
       - name: Lint
         run: sailcheck lint sail.toml --format github --deny-warnings
       - name: Find the old version
-        # It is empty where the pull request adds the document, or mends one that sites ignore.
+        # The old version is empty if the pull request adds the document, or fixes an invalid one that sites ignore.
         run: |
           base=$(git rev-parse --verify HEAD^)
           old="$RUNNER_TEMP/old.toml"

@@ -2,6 +2,6 @@
 export function GET(request: Request): Response {
   const isGranted = request.headers.get("sailcheck-verdict")?.includes(';rule="full-text"');
   const headers = { "cache-control": "public, max-age=300" };
-  // The guard makes the granted answer private, whatever is said here.
+  // The guard makes a granted response private, and overrides this Cache-Control header.
   return new Response(isGranted ? "The whole article.\n" : "The first paragraph.\n", { headers });
 }
