@@ -10,17 +10,17 @@ use serde::Serialize;
 use crate::outline::{Lifetime, Outline, Place, Places, Reasoning, Sample, Totals};
 use crate::{Change, Diff, Import, Remark, diff, lint, lint_creation_time, lint_list};
 
-/// Stands in while what is typed as the origin is none.
+/// Used while the Origin field is empty or invalid.
 const PLACEHOLDER_ORIGIN: &str = "https://your-origin.example";
 
 /// A valid document as received at one time, compiled with every name in it pinned.
 pub struct Exploration {
-    /// Its pictures.
+    /// The data for the diagrams.
     pub outline: Outline,
     bundle: Bundle,
 }
 
-/// What there is to say about a text.
+/// The result of checking a text.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 pub struct Analysis {
@@ -64,7 +64,7 @@ impl Exploration {
     }
 }
 
-/// What a text was meant to be, whether or not it is sound.
+/// What a text was meant to be, whether or not it is valid.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "lowercase")]
@@ -82,7 +82,7 @@ pub enum TextKind {
 }
 
 impl TextKind {
-    /// Tells by a look at the text.
+    /// Guesses the kind from the text, without a full parse.
     pub fn of(bytes: &[u8]) -> Self {
         let text = String::from_utf8_lossy(bytes);
         let text = text.trim_start_matches('\u{feff}').trim();
@@ -139,7 +139,7 @@ pub struct Conversion {
     /// `None` where `fault` or a problem says why there is none.
     document: Option<String>,
     fault: Option<String>,
-    /// Those of the list.
+    /// The problems of the list.
     problems: Vec<Problem>,
 }
 
@@ -171,7 +171,7 @@ impl Conversion {
 pub enum Location {
     /// At this URL.
     Url(String),
-    /// The text is no origin, and this is how to mend it.
+    /// The text is not an origin. The message says how to fix it.
     Fault(String),
 }
 

@@ -29,7 +29,7 @@ for (const [name, options] of Object.entries({ light: {}, "dark, on a phone": { 
     };
     await explorer.example("Prefixes within prefixes");
     await explorer.test("198.51.100.130", `LibraryBot/1.0 (like LabCrawler) ${"x".repeat(300)}`);
-    await check("pictures");
+    await check("diagrams");
     await explorer.editor.press("x");
     await check("an invalid document");
     await explorer.example("A move to new ranges");
@@ -48,21 +48,21 @@ test("it works by keyboard", {}, async (explorer) => {
     }
   };
   await tabTo(explorer.editor);
-  await tabTo(page.getByLabel("Address"));
+  await tabTo(page.getByLabel("IP address"));
   await page.keyboard.type("192.0.2.1");
   assert.equal(await explorer.outcome(), "confirmed");
   await tabTo(page.getByLabel("Time"));
   await page.keyboard.press("End");
   assert.equal(await explorer.outcome(), "indeterminate expired");
 
-  await tabTo(page.getByRole("tab", { name: "Pictures" }));
+  await tabTo(page.getByRole("tab", { name: "Diagrams" }));
   await page.keyboard.press("ArrowRight");
-  assert.match(await explorer.text("#changes"), /^No verdict changes/);
+  assert.match(await explorer.text("#changes"), /No verdict changes/);
   await page.keyboard.press("ArrowLeft");
   await tabTo(explorer.button(/^Harbour-Preview/, "#senders"));
   assert.deepEqual(await explorer.texts(".node.lit b"), ["Harbour-Preview", "previews"]);
   await page.keyboard.press("Enter");
-  assert.equal(await page.locator("#senders :focus").count(), 1, "the focus stays in the picture");
+  assert.equal(await page.locator("#senders :focus").count(), 1, "the focus stays in the diagram");
   assert.equal(await explorer.selection(), '"Harbour-Preview"');
 });
 
@@ -113,6 +113,6 @@ test("it works under any path of a plain host, and asks only for its own files",
 
   await explorer.page.context().route("**/explorer.wasm", (route) => route.fulfill({ status: 404 }));
   await explorer.page.reload();
-  assert.match(await explorer.text("#failure"), /explorer.wasm came with status 404/);
+  assert.match(await explorer.text("#failure"), /explorer.wasm returned status 404/);
   await explorer.page.context().close();
 });

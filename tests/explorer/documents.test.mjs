@@ -22,7 +22,7 @@ test("the real document", { skip }, async (explorer) => {
   assert.equal(await page.locator("#map .exclusive button").count(), 10);
   await explorer.button("153.61.208.16/32", "#map").click();
   assert.equal(await explorer.selection(), '"153.61.208.16"');
-  assert.match(await explorer.text("#lifetime"), /In force for 1 hour/);
+  assert.match(await explorer.text("#lifetime"), /Usable for 1 hour/);
   await explorer.button("expires_after", "#lifetime").click();
   assert.equal(await explorer.selection(), "3600");
 
@@ -40,11 +40,11 @@ test("the real document", { skip }, async (explorer) => {
   assert.match(await explorer.text("#moment"), /^in 1 hour/);
 
   await page.getByRole("tab", { name: "Compare versions" }).click();
-  assert.match(await explorer.text("#changes"), /^No verdict changes/);
+  assert.match(await explorer.text("#changes"), /No verdict changes/);
   const old = readFileSync(shared("data/sail/claude.com-2026-10-22.rebuilt.toml"));
   await explorer.choose(old, { button: explorer.button("Choose a file", "#old") });
   assert.deepEqual(await explorer.texts(".changes li"), ["Claude-Agentrefuted becomes confirmed153.61.208.16/32"]);
-  assert.match(await explorer.text(".wait"), /^Safe from /);
+  assert.match(await explorer.text(".wait"), /^New addresses are safe from /);
 
   assert.deepEqual(await explorer.download(), file);
 });
@@ -84,10 +84,10 @@ test("the draft's example, with each conclusion of Section 4.5", { skip }, async
 
 test("the map shows a carve-out, and the tester explains it", {}, async (explorer) => {
   const inner = explorer.page.locator('.box:has(> [data-prefix="192.0.2.0/24"]) .box');
-  assert.match(await inner.textContent(), /^192.0.2.192\/26.*Carved out of HarbourBot$/);
+  assert.match(await inner.textContent(), /^192.0.2.192\/26.*Not listed for HarbourBot$/);
   assert.equal(await explorer.test("192.0.2.191", "HarbourBot"), "confirmed");
   assert.equal(await explorer.test("192.0.2.192", "é😀 HarbourBot (like Harbour-Images)"), "refuted exhaustive");
-  assert.match(await explorer.text("#reasoning"), /so 192.0.2.0\/24 counts for nothing here/);
+  assert.match(await explorer.text("#reasoning"), /so 192.0.2.0\/24 does not apply here/);
   assert.deepEqual(await explorer.texts("mark"), ["HarbourBot", "Harbour-Images"]);
 
   const reached = [];
@@ -127,9 +127,8 @@ test("the slider goes back to when an expired document was in force", {}, async 
   await explorer.page.getByLabel("Time").press("Home");
   assert.equal(await explorer.outcome(), "confirmed");
   assert.match(await explorer.text("#moment"), /ago · 2 Sep\w* 2026, 14:00 UTC$/);
-  await explorer.page.getByLabel("Time").press("End");
-  await explorer.button("refuted", "#samples").click();
-  assert.equal(await explorer.outcome(), "refuted exhaustive");
+  assert.match(await explorer.text("#outcome"), /not for now. The document has already expired.$/);
+  assert.equal(await explorer.page.locator("#samples").isVisible(), false, "no sample would reach its outcome");
 });
 
 test("the advice on a date can be followed", {}, async (explorer) => {

@@ -113,7 +113,7 @@ firefoxTest("a file is opened, tested, edited and compared, and all of it outlas
   await page.reload();
   await shows(page, "#map", "2600::/32");
   await page.click("#comparison-tab");
-  await shows(page, ".wait", "Safe from");
+  await shows(page, ".wait", "New addresses are safe from");
 
   while ((await stateOf(page)).text.length > opened.text.length) await control(page, "z");
   assert.deepEqual(await stateOf(page), opened);

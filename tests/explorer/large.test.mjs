@@ -39,7 +39,7 @@ test("typing does not wait for the core, and the core is not asked for each key"
 
 test("search and zoom reach what is not drawn", {}, async (explorer) => {
   await explorer.choose(ofSize(524_288));
-  assert.match(await explorer.text("#senders"), /Not drawn: 3,988 more services/);
+  assert.match(await explorer.text("#senders"), /Not shown: 3,988 more services/);
   await explorer.page.getByLabel("Find a service or set").fill("BOT3999");
   assert.deepEqual(await explorer.texts(".service b"), ["bot3999"]);
 
@@ -62,7 +62,7 @@ test("the most expensive documents are judged, and drawn small", { skip: skipWit
   for (const name of readdirSync(folder)) {
     await explorer.choose(readFileSync(join(folder, name)));
     assert.match(await explorer.text("#validity"), name.startsWith("valid-") ? /^Valid/ : /^Invalid/, name);
-    assert.ok((await explorer.page.locator("#pictures *").count()) < 1500, name);
+    assert.ok((await explorer.page.locator("#diagrams *").count()) < 1500, name);
   }
   assert.equal(await explorer.page.getByRole("alert").count(), 0);
 });

@@ -6,6 +6,7 @@ import { once } from "node:events";
 import { readFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { join } from "node:path";
+import { setTimeout } from "node:timers/promises";
 import { program, scratch, skipUnless } from "../support/environment.mjs";
 import { documentOf, explorerTests } from "./page.mjs";
 
@@ -43,18 +44,19 @@ test("an origin is asked only on request, and a failure gives the curl line", wi
   assert.deepEqual(asked, []);
 
   await load("There may be no document (404)");
-  assert.equal(await explorer.text(".command"), `curl -fL --proto '=https' -o sail.toml '${origin}/.well-known/sail'`);
+  const file = `published-127.0.0.1-${new URL(origin).port}.toml`;
+  assert.equal(await explorer.text(".command"), `curl -fL --proto '=https' -o ${file} '${origin}/.well-known/sail'`);
   [status, headers] = [203, { "access-control-allow-origin": "*" }];
   await load("status 203");
   status = 404;
   await load("There is no document at");
-  assert.doesNotMatch(await explorer.text("#origin-notice"), /other sites|curl/);
+  assert.doesNotMatch(await explorer.text("#notice"), /other sites|curl/);
   assert.match(await explorer.text("#senders"), /HarbourBot/, "the document stays");
   // The browser itself reports a read that it forbids.
   assert.match(explorer.errors.splice(0).join(), /CORS/);
 
   status = 200;
-  await load("took the place of yours");
+  await load("replaced yours");
   assert.match(await explorer.text("#senders"), /Live/);
   assert.deepEqual(
     (await explorer.state()).request.slice(0, 2),
@@ -73,7 +75,7 @@ test("an origin that never answers is given up", withTls, async (explorer) => {
   });
   await page.getByLabel("Origin").fill(await startPublisher(() => {}));
   await explorer.button("Load", "#origin-form").click();
-  await page.getByText("did not answer in time").first().waitFor();
+  await page.getByText("did not respond in time").first().waitFor();
   assert.match(await explorer.text(".command"), /^curl /);
 });
 
@@ -88,7 +90,7 @@ test("only a document replaces the text, and only a text that was not edited sin
   const mine = await explorer.state();
   for (const [answer, said] of [
     ["<!doctype html><title>Welcome</title>", "with a web page"],
-    ["", "with nothing"],
+    ["", "is empty"],
     ["Not found", "does not look like"],
     ["12.0.0.0/24", "with an address list"],
   ]) {
@@ -104,11 +106,48 @@ test("only a document replaces the text, and only a text that was not edited sin
   await explorer.editor.press("ControlOrMeta+End");
   await page.keyboard.type("# meanwhile");
   late.resolve(documentOf("Live", "12.0.0.0/8"));
-  await explorer.button("Use the answer").waitFor();
+  await explorer.button("Replace my text").waitFor();
   const edited = await explorer.state();
   assert.equal(edited.text, `${mine.text}# meanwhile`);
-  await explorer.button("Use the answer").click();
+  await explorer.button("Replace my text").click();
   assert.match(await explorer.text("#senders"), /Live/);
   await explorer.button("Undo").click();
   assert.deepEqual(await explorer.state(), edited);
+});
+
+test("curl's file does not overwrite the draft, and keeps its origin when opened", withTls, async (explorer) => {
+  const { page } = explorer;
+  const origin = await startPublisher((request) => request.socket.destroy());
+  await explorer.paste(documentOf("Draft", "11.0.0.0/8"));
+  const [draft] = await Promise.all([page.waitForEvent("download"), explorer.button("Download").click()]);
+  await page.getByLabel("Origin").fill(origin);
+  await explorer.button("Load", "#origin-form").click();
+  const [, name] = (await explorer.text(".command")).match(/ -o (\S+)/);
+  assert.notEqual(name, draft.suggestedFilename());
+  explorer.errors.length = 0;
+
+  await explorer.choose(documentOf("Live", "12.0.0.0/8"), { name });
+  assert.equal((await explorer.state()).origin, origin);
+});
+
+test("a double click on Load, or Enter twice, sends one request and is one step", withTls, async (explorer) => {
+  const { page } = explorer;
+  let [requests, delay] = [0, 0];
+  const origin = await startPublisher(async (_, response) => {
+    const name = `Live${++requests}`;
+    await setTimeout(delay);
+    response.writeHead(200, { "access-control-allow-origin": "*" }).end(documentOf(name, "12.0.0.0/8"));
+  });
+  await page.getByLabel("Origin").fill(origin);
+  const before = await explorer.state();
+  await explorer.slowDoubleClick(explorer.button("Load", "#origin-form"), page.getByText("Live1").first());
+  await explorer.button("Undo").click();
+  assert.deepEqual([await explorer.state(), requests], [before, 1]);
+
+  delay = 1500;
+  await page.getByLabel("Origin").press("Enter");
+  while (requests < 2) await setTimeout(10);
+  await page.keyboard.press("Enter");
+  await explorer.button(/^Live/, "#senders").waitFor();
+  assert.equal(requests, 2);
 });

@@ -11,6 +11,7 @@ import { program, root, skipUnless } from "../support/environment.mjs";
 
 export const built = join(root, "dist/explorer");
 const browserPath = ["chromium", "chromium-browser", "google-chrome"].map(program).find(Boolean);
+export const skip = skipUnless(browserPath, "Chromium");
 
 export const head = `schema = "draft-kelley-webbotauth-sail-00"
 modified = 2026-09-02T14:00:00Z
@@ -28,8 +29,8 @@ export const documentOf = (name, ...prefixes) =>
 export function explorerTests() {
   let started;
   after(async () => (await started)?.stop());
-  return (name, { skip, ...options }, body) =>
-    test(name, { skip: skip || skipUnless(browserPath, "Chromium") }, async (context) => {
+  return (name, { skip: skipThis, ...options }, body) =>
+    test(name, { skip: skipThis || skip }, async (context) => {
       started ??= start();
       const site = await started;
       const explorer = await site.visit(options);
@@ -60,6 +61,7 @@ export async function start() {
   const browser = await chromium.launch({ executablePath: browserPath, args });
   return {
     url,
+    browser,
     /** The options are Playwright's for a context, `at` for another URL, and `now` for a clock that the test sets. */
     async visit({ at = url, now, ...options } = {}) {
       const context = await browser.newContext({
@@ -82,7 +84,7 @@ export async function start() {
 }
 
 class Explorer {
-  /** All that the console reports as an error, which takes in violations of the policy. */
+  /** All that the console reports as an error, including violations of the policy. */
   errors = [];
   requests = [];
 
@@ -171,6 +173,15 @@ class Explorer {
     await this.settled();
   }
 
+  /** A double click whose second click comes after the first one has made `result` appear. */
+  async slowDoubleClick(button, result) {
+    await button.click();
+    await result.waitFor();
+    await this.page.mouse.down({ clickCount: 2 });
+    await this.page.mouse.up({ clickCount: 2 });
+    await this.page.waitForTimeout(300);
+  }
+
   async download() {
     const [download] = await Promise.all([this.page.waitForEvent("download"), this.button("Download").click()]);
     return readFileSync(await download.path());
@@ -183,7 +194,7 @@ class Explorer {
 
   /** The outcome and its reasons. */
   async test(address, userAgent) {
-    await this.page.getByLabel("Address", { exact: true }).fill(address);
+    await this.page.locator("#address").fill(address);
     await this.page.getByLabel("User-Agent").fill(userAgent);
     return this.outcome();
   }

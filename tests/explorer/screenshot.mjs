@@ -1,4 +1,4 @@
-// Takes the picture that the manual shows. Usage: screenshot.mjs FILE
+// Takes the diagram that the manual shows. Usage: screenshot.mjs FILE
 
 import { start } from "./page.mjs";
 

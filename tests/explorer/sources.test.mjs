@@ -32,13 +32,14 @@ test("a list is converted, or its fault is shown", {}, async (explorer) => {
   assert.match(await explorer.text("#converter-faults li.error"), /11.0.0.0\/33.*Line 1/);
 
   await page.getByLabel("List", { exact: true }).fill("11.0.0.0/24\n10.0.0.0/8\n2600::/32\n");
+  await page.getByLabel("Service names").fill("My/Bot");
   await convert();
   assert.match(await explorer.text("#converter-faults .failure"), /My\/Bot is no service name/);
 
   await page.getByLabel("Service names").fill("MyBot, Other");
   await page.getByLabel("exhaustive").check();
   await convert();
-  assert.match(await explorer.text("#origin-notice .notice"), /1 warning.*10.0.0.0\/8/);
+  assert.match(await explorer.text("#notice .notice"), /1 warning.*10.0.0.0\/8/);
   assert.match(await explorer.text("#validity"), /^Valid 2 services · 2 prefixes/);
   assert.equal(await explorer.test("11.0.1.0", "Other"), "refuted exhaustive");
 });
@@ -95,7 +96,7 @@ test("a link of format 1 opens, and a bad one says why not", {}, async (explorer
   await follow(`#v=1&origin=example.net&address=12.0.0.1&agent=Linked&document=${document}`, "This is not Linked");
   await follow(`#v=1&document=${document.slice(0, -9)}`, "damaged or cut short");
   await follow(`#v=2&document=${document}`, "a later release");
-  await follow(`#v=1&document=${packed("#".repeat(4 * MiB + 1))}`, "far too large");
+  await follow(`#v=1&document=${packed("#".repeat(4 * MiB + 1))}`, "larger than 4 MiB");
   assert.match(await explorer.text("#senders"), /Linked/, "the document stays");
   await follow(`#v=1&document=${packed(`${"#".repeat(63)}\n`.repeat(MiB / 16))}`, "larger than 524288 bytes");
 });
@@ -118,7 +119,7 @@ test("a link holds up to two million characters", {}, async (explorer) => {
   ]) {
     await explorer.choose(noise(size));
     await explorer.button("Copy link").click();
-    await explorer.page.getByText(fits ? /Link copied|in its address bar/ : "too large for a link").waitFor();
+    await explorer.page.getByText(fits ? /Link copied|from its address bar/ : "too large for a link").waitFor();
     assert.equal(await explorer.page.evaluate(() => location.hash.length > 1_990_000), fits);
   }
 });
@@ -140,7 +141,7 @@ test("a list that is opened or pasted is offered for conversion, each time afres
   await names.fill("Second");
   await exhaustive.check();
   await explorer.button("Convert", "dialog").click();
-  const warnings = await explorer.text("#origin-notice .notice");
+  const warnings = await explorer.text("#notice .notice");
   assert.match(warnings, /192.0.2.0\/24 overlaps/, "the example's mode does not count");
   assert.match(warnings, /counts as all of 52.0.0.0\/8/);
 
@@ -152,4 +153,67 @@ test("a list that is opened or pasted is offered for conversion, each time afres
   await explorer.button("Convert", "dialog").click();
   await explorer.button(/^Third/, "#senders").waitFor();
   assert.equal(await explorer.test("12.0.1.0", "Third"), "unconfirmed");
+});
+
+test("a double click on Convert converts once", {}, async (explorer) => {
+  const before = await explorer.state();
+  await explorer.choose("11.0.0.0/24\n", { name: "ranges.txt" });
+  await explorer.page.getByLabel("Service names").fill("Once");
+  // Both clicks come before the worker's answer.
+  await explorer.button("Convert", "dialog").evaluate((button) => [button.click(), button.click()]);
+  await explorer.button(/^Once/, "#senders").waitFor();
+  await explorer.settled();
+  await explorer.button("Undo").click();
+  assert.deepEqual(await explorer.state(), before);
+
+  // The second click comes after the dialog has closed, and must not reach what was below it.
+  await explorer.button("Convert a list").click();
+  await explorer.page.evaluate(() =>
+    document.querySelector("main").addEventListener("click", () => console.error("hit")),
+  );
+  await explorer.slowDoubleClick(explorer.button("Convert", "dialog"), explorer.button(/^Once/, "#senders"));
+});
+
+test("the converter's settings stay with their list", {}, async (explorer) => {
+  const { page } = explorer;
+  const fields = ["Service names", "Labels to select"].map((label) => page.getByLabel(label));
+  const [list, exhaustive] = [page.getByLabel("List", { exact: true }), page.getByLabel("exhaustive")];
+  const settings = async () => [
+    ...(await Promise.all(fields.map((f) => f.inputValue()))),
+    await exhaustive.isChecked(),
+  ];
+  const fillIn = async () => {
+    for (const field of fields) await field.fill("First");
+    await exhaustive.check();
+  };
+  await explorer.button("Convert a list").click();
+  await fillIn();
+  await list.fill("11.0.0.0/24\n");
+  await list.pressSequentially("11.0.1.0/24");
+  assert.deepEqual(await settings(), ["First", "First", true], "typed ahead of the list, and kept through an edit");
+  await list.fill("12.0.0.0/24\n");
+  assert.deepEqual(await settings(), ["", "", false]);
+
+  await fillIn();
+  await page.keyboard.press("Escape");
+  await explorer.choose(documentOf("Other", "13.0.0.0/8"));
+  await explorer.button("Convert a list").click();
+  assert.deepEqual([await list.inputValue(), ...(await settings())], ["", "", "", false]);
+});
+
+test("the converter has its own example mode", {}, async (explorer) => {
+  const { page } = explorer;
+  await explorer.paste(documentOf("Mine", "192.0.2.0/24"));
+  await page.getByLabel("Example mode").check();
+  for (const [isKept, validity] of [
+    [false, /^Valid 1 service · 1 prefix/],
+    [true, /^Valid example 1 service · 2 prefixes/],
+  ]) {
+    await explorer.choose("11.0.0.0/24\n192.0.2.0/24\n", { name: "ranges.txt" });
+    await page.getByLabel("Service names").fill(`Kept-${isKept}`);
+    if (isKept) await page.getByLabel("Keep documentation prefixes").check();
+    await explorer.button("Convert", "dialog").click();
+    await explorer.button(`Kept-${isKept}`, "#senders").waitFor();
+    assert.match(await explorer.text("#validity"), validity);
+  }
 });

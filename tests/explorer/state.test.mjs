@@ -29,8 +29,8 @@ test("opening a file keeps the user's request, and Undo brings back all that it 
   const before = await work(explorer);
   await explorer.choose(documentOf("Mine", "13.0.0.0/8"), { name: "other.toml" });
   const after = await explorer.state();
-  assert.deepEqual([after.request, after.outcome], [before.request, "refuted exhaustive"]);
-  assert.match(await explorer.text("#toast p"), /^other.toml took the place of your document/);
+  assert.deepEqual([after.request, after.outcome], [["12.0.0.1", "Mine/1.0", "0"], "refuted exhaustive"]);
+  assert.match(await explorer.text("#toast p"), /^other.toml replaced your document/);
 
   await explorer.button("Undo").click();
   assert.deepEqual(await explorer.state(), before);
@@ -71,7 +71,7 @@ test("a sample or a link replaces the user's request only with a way back", {}, 
 test("an old version that the user chose stays", {}, async (explorer) => {
   await explorer.tab("Compare versions");
   await explorer.choose(mine, { button: explorer.button("Choose a file", "#old") });
-  await explorer.tab("Pictures");
+  await explorer.tab("Diagrams");
   await explorer.choose(next("11.0.0.0/9"));
   await assertComparedWithOpened(explorer);
 });
@@ -83,7 +83,11 @@ test("a reload keeps the last keys, the old version and the history", {}, async 
   await explorer.page.evaluate(() => Object.assign(history, { replaceState() {} }) && undefined);
   await explorer.page.keyboard.insertText("# last keys");
   await explorer.reload();
-  assert.deepEqual(await explorer.state(), { ...before, text: `${before.text}# last keys` });
+  assert.deepEqual(await explorer.state(), {
+    ...before,
+    text: `${before.text}# last keys`,
+    request: before.request.with(2, "0"),
+  });
   await explorer.button("Undo").click();
   assert.deepEqual(await explorer.state(), before);
   await assertComparedWithOpened(explorer);
@@ -118,13 +122,13 @@ test("nothing of an example outlasts it", {}, async (explorer) => {
     await explorer.button("refuted", "#samples").click();
     await give();
     const { origin, exampleMode, request, tab } = await explorer.state();
-    assert.deepEqual([origin, exampleMode, request.slice(0, 2), tab], ["", false, ["", ""], "Pictures"]);
+    assert.deepEqual([origin, exampleMode, request.slice(0, 2), tab], ["", false, ["", ""], "Diagrams"]);
     assert.match(await explorer.text("#validity"), /^Invalid 1 error/);
   }
   await explorer.page.getByLabel("Example mode").check();
   assert.doesNotMatch(await explorer.text("#tester"), /example\.com/);
   await explorer.tab("Compare versions");
-  assert.match(await explorer.text("#changes"), /^No verdict changes: the two texts are the same/);
+  assert.match(await explorer.text("#changes"), /No verdict changes: the two texts are the same/);
 });
 
 test("an example is still one in a link, and what the user set is not the example's", {}, async (explorer, site) => {
@@ -155,17 +159,60 @@ test("the comparison follows the clock, and says all that diff says", { now }, a
   await explorer.paste(next("12.0.0.0/8").replace("86400", "3600"));
   await explorer.tab("Compare versions");
   assert.deepEqual(await explorer.texts(".remark, .advice strong"), [
-    "2 changes of verdict.",
+    "2 verdict changes.",
     "A copy received now expires 1 Dec 2026, 13:01 UTC, instead of 2 Dec 2026, 12:01 UTC.",
     "Move your traffic first",
-    "Safe from 2 Dec 2026, 12:01 UTC",
+    "New addresses are safe from 2 Dec 2026, 12:01 UTC",
   ]);
   await explorer.wake("2026-12-03T08:00:30Z");
-  assert.match(await explorer.text(".wait"), /^Safe from 4 Dec 2026, 08:01 UTC/);
+  assert.match(await explorer.text(".wait"), /^New addresses are safe from 4 Dec 2026, 08:01 UTC/);
 
   const old = expiring(mine, "2026-12-03T08:00:45.5Z");
   await explorer.choose(old, { button: explorer.button("Choose a file", "#old") });
-  assert.match(await explorer.text(".wait"), /^Safe from 3 Dec 2026, 08:00:46 UTC/);
+  assert.match(await explorer.text(".wait"), /^New addresses are safe from 3 Dec 2026, 08:00:46 UTC/);
   await explorer.wake("2026-12-03T08:01:00Z");
   assert.equal((await explorer.texts(".advice strong")).at(-1), "New addresses are safe at once");
+});
+
+test("a moved clock ends with its request or its text", { now }, async (explorer) => {
+  const { page } = explorer;
+  const expired = (name) => expiring(documentOf(name, "11.0.0.0/8"), "2026-09-09T14:00:00Z");
+  await explorer.paste(expired("Mine"));
+  await explorer.test("11.0.0.1", "Mine Other");
+  for (const change of [
+    () => page.locator("#address").fill("11.0.0.2"),
+    () => page.getByLabel("User-Agent").fill("Other Mine"),
+    () => explorer.paste(expired("Other")),
+    () => explorer.choose(expired("Mine")),
+    () => explorer.editor.press("ControlOrMeta+End").then(() => page.keyboard.press("#")),
+  ]) {
+    await page.getByLabel("Time").fill("50");
+    assert.equal(await explorer.outcome(), "confirmed");
+    await change();
+    assert.equal(await explorer.outcome(), "indeterminate expired", String(change));
+  }
+});
+
+test("the origin and the example mode stay with their document", {}, async (explorer) => {
+  const settings = async () => {
+    const { origin, exampleMode } = await explorer.state();
+    return [origin, exampleMode];
+  };
+  const cut = async () => {
+    await explorer.editor.press("ControlOrMeta+a");
+    await explorer.editor.press("Delete");
+  };
+  for (const give of [
+    (text) => explorer.paste(text),
+    (text) => explorer.choose(text),
+    (text) => cut().then(() => explorer.paste(text)),
+  ]) {
+    await explorer.paste(mine);
+    await explorer.page.getByLabel("Origin").fill("https://mine.example");
+    await explorer.page.getByLabel("Example mode").check();
+    await give(next("11.0.0.0/9"));
+    assert.deepEqual(await settings(), ["https://mine.example", true]);
+    await give(documentOf("Other", "12.0.0.0/8"));
+    assert.deepEqual(await settings(), ["", false]);
+  }
 });

@@ -1,6 +1,6 @@
 //! The bindings of the explorer. Answers cross the boundary as JSON.
 
-use sailcheck_core::Space;
+use sailcheck_core::{Document, Space};
 use sailcheck_publisher as publisher;
 use sailcheck_publisher::{Analysis, Comparison, Conversion, Location, TextKind};
 use serde_json::json;
@@ -40,8 +40,8 @@ impl Exploration {
     }
 
     /// All the names for a block of the map.
-    pub fn roll(&self, block: &str) -> String {
-        json!(self.valid.as_ref().and_then(|valid| valid.outline.roll(block))).to_string()
+    pub fn block_names(&self, block: &str) -> String {
+        json!(self.valid.as_ref().and_then(|valid| valid.outline.block_names(block))).to_string()
     }
 
     /// The verdict on a request, with its reasoning.
@@ -56,13 +56,19 @@ pub fn compare(old: &[u8], new: &[u8], example: bool, now: f64) -> String {
     json!(Comparison::new(old, new, space(example), timestamp(now))).to_string()
 }
 
+/// Whether a text is a valid document.
+#[wasm_bindgen]
+pub fn is_valid(text: &[u8], example: bool) -> bool {
+    Document::parse(text, space(example)).value.is_some()
+}
+
 /// A document made from an address list.
 #[wasm_bindgen]
 pub fn convert(list: &[u8], services: &str, select: &str, exhaustive: bool, example: bool, now: f64) -> String {
     json!(Conversion::new(list, services, select, exhaustive, space(example), timestamp(now))).to_string()
 }
 
-/// The URL of an origin's document, or how to mend the origin.
+/// The URL of an origin's document, or how to fix the origin.
 #[wasm_bindgen]
 pub fn locate(origin: &str) -> String {
     json!(Location::of(origin)).to_string()

@@ -1,4 +1,4 @@
-// Keeps "now" true in a tab that stays open.
+// Updates the page as time passes in an open tab.
 
 import { MINUTE } from "./format.ts";
 
@@ -12,14 +12,14 @@ export function tickAt(time: number): void {
   due = Math.min(due, time);
 }
 
-/** Ticks each minute, and when asked to. It looks at the clock, since a timer stands still while a machine sleeps. */
+/** Ticks each minute, and when asked to. It polls the clock, because timers pause while a computer sleeps. */
 export function watchClock(tick: () => void): void {
-  const look = () => {
+  const poll = () => {
     const now = Date.now();
     if (since <= now && now < due) return;
     [since, due] = [now, nextMinute(now)];
     tick();
   };
-  setInterval(look, 1000);
-  document.addEventListener("visibilitychange", look);
+  setInterval(poll, 1000);
+  document.addEventListener("visibilitychange", poll);
 }

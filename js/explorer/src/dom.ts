@@ -1,4 +1,4 @@
-// Elements are built from nodes and never from markup, so a stranger's text stays text.
+// Elements are built from nodes and never from markup, so untrusted text cannot become HTML.
 
 export type Child = Node | string | false | null | undefined;
 
@@ -6,14 +6,14 @@ export type Child = Node | string | false | null | undefined;
 type Properties = Record<string, string | number | boolean | undefined | ((event: Event) => void)>;
 
 export function element<K extends keyof HTMLElementTagNameMap>(tag: K, properties: Properties, ...children: Child[]) {
-  return dress(document.createElement(tag), properties, children);
+  return configure(document.createElement(tag), properties, children);
 }
 
 export function shape<K extends keyof SVGElementTagNameMap>(tag: K, properties: Properties, ...children: Child[]) {
-  return dress(document.createElementNS("http://www.w3.org/2000/svg", tag), properties, children);
+  return configure(document.createElementNS("http://www.w3.org/2000/svg", tag), properties, children);
 }
 
-function dress<E extends HTMLElement | SVGElement>(target: E, properties: Properties, children: Child[]): E {
+function configure<E extends HTMLElement | SVGElement>(target: E, properties: Properties, children: Child[]): E {
   for (const [name, value] of Object.entries(properties)) {
     if (value === undefined || value === false) continue;
     if (typeof value === "function") target.addEventListener(name, value);
@@ -30,7 +30,7 @@ export function fill(target: Element, ...children: Child[]): void {
 
 const drawn = new WeakMap<Element, string>();
 
-/** Fills the target unless it shows these facts already, since a live region is read out anew. The focus stays put. */
+/** Fills the target unless it already shows these facts, because screen readers announce each change. Keeps the focus. */
 export function redraw(target: Element, facts: unknown, draw: () => Child[]): void {
   const key = JSON.stringify(facts);
   if (drawn.get(target) === key) return;
@@ -42,19 +42,19 @@ export function redraw(target: Element, facts: unknown, draw: () => Child[]): vo
 }
 
 /** Setting a field moves its caret, even to the same text. */
-export function setValue(field: HTMLInputElement, value: string): void {
+export function setValue(field: HTMLInputElement | HTMLTextAreaElement, value: string): void {
   if (field.value !== value) field.value = value;
 }
 
 /** The element of `index.html` with that id. */
-export function part<E extends HTMLElement>(id: string, kind: new () => E): E {
+export function byIdAs<E extends HTMLElement>(id: string, kind: new () => E): E {
   const found = document.getElementById(id);
-  if (!(found instanceof kind)) throw new Error(`the page lacks #${id}`);
+  if (!(found instanceof kind)) throw new Error(`the page has no #${id}`);
   return found;
 }
 
-export const area = (id: string) => part(id, HTMLElement);
+export const byId = (id: string) => byIdAs(id, HTMLElement);
 
-/** A message of the core, with what it quotes in backticks set as code. */
-export const prose = (text: string): Child[] =>
+/** Turns the parts of a message that are in backticks into <code> elements. */
+export const withCode = (text: string): Child[] =>
   text.split(/`([^`]+)`/).map((piece, index) => (index % 2 ? element("code", {}, piece) : piece));

@@ -15,10 +15,10 @@ import {
 } from "@codemirror/view";
 import { tags } from "@lezer/highlight";
 import type { Place, Problem } from "#answers";
-import { element, prose } from "./dom.ts";
+import { element, withCode } from "./dom.ts";
 import { theme } from "./editor-theme.ts";
 import { overlap } from "./overlap.ts";
-import type { Arrival, Bytes } from "./state.ts";
+import type { Bytes } from "./state.ts";
 
 const colours = HighlightStyle.define([
   { tag: tags.comment, color: "var(--code-comment)" },
@@ -28,12 +28,15 @@ const colours = HighlightStyle.define([
   { tag: tags.propertyName, color: "var(--ink)" },
 ]);
 
+/** `cleared` means that all the text was deleted or typed over. `pasted` means that a whole document was pasted. */
+export type EditKind = "edited" | "cleared" | "pasted";
+
 /** A TOML editor that shows bytes and reports edits. It has no history of its own. */
 export class Editor {
   readonly #view: EditorView;
   #shown: Bytes | undefined;
 
-  constructor(host: HTMLElement, label: string, edited: (bytes: Bytes, arrival: Arrival) => void) {
+  constructor(host: HTMLElement, label: string, edited: (bytes: Bytes, kind: EditKind) => void) {
     // In a shadow root CodeMirror adopts its style sheet. Elsewhere it adds a <style>, which the policy forbids.
     const root = host.attachShadow({ mode: "open" });
     this.#view = new EditorView({
@@ -58,7 +61,7 @@ export class Editor {
         EditorView.updateListener.of((update) => {
           if (!update.docChanged || update.transactions.some((step) => step.annotation(Transaction.remote))) return;
           this.#shown = new TextEncoder().encode(update.state.doc.toString());
-          edited(this.#shown, arrivalOf(update));
+          edited(this.#shown, kindOf(update));
         }),
       ],
     });
@@ -82,17 +85,17 @@ export class Editor {
 
   mark(problems: Problem[]): void {
     const marks = problems.map(({ place, isError, message }) => ({
-      ...this.#within(place),
+      ...this.#clamp(place),
       severity: isError ? ("error" as const) : ("warning" as const),
       message,
-      renderMessage: () => element("span", {}, ...prose(message)),
+      renderMessage: () => element("span", {}, ...withCode(message)),
     }));
     this.#view.dispatch(setDiagnostics(this.#view.state, marks));
   }
 
   /** Returns the number of the line. */
   select(place: Place): number {
-    const { from, to } = this.#within(place);
+    const { from, to } = this.#clamp(place);
     this.#view.dispatch({ selection: { anchor: from, head: to } });
     return this.#view.state.doc.lineAt(from).number;
   }
@@ -105,15 +108,15 @@ export class Editor {
     this.#view.focus();
   }
 
-  /** A place is that of the last analysis, and the text may have shrunk since. */
-  #within({ from, to }: Place): Place {
+  /** Places come from the last analysis, and the text may have become shorter since. */
+  #clamp({ from, to }: Place): Place {
     const { length } = this.#view.state.doc;
     return { from: Math.min(from, length), to: Math.min(to, length) };
   }
 }
 
-/** A text is another document if it brings its own `schema`, or if nothing of the last one is left. */
-function arrivalOf({ changes, startState, transactions }: ViewUpdate): Arrival {
+/** A pasted text is a whole document if it has its own `schema`, or if it replaces all the text. */
+function kindOf({ changes, startState, transactions }: ViewUpdate): EditKind {
   let [inserted, isAnyLeft] = ["", false];
   changes.iterChanges((_from, _to, _start, _end, text) => {
     inserted += text.toString();
@@ -123,5 +126,5 @@ function arrivalOf({ changes, startState, transactions }: ViewUpdate): Arrival {
   });
   const isPaste = transactions.some((step) => step.isUserEvent("input")) && inserted.trim().includes("\n");
   if (isPaste && (!isAnyLeft || /^\s*schema\s*=/m.test(inserted))) return "pasted";
-  return isAnyLeft ? "edited" : "restarted";
+  return isAnyLeft ? "edited" : "cleared";
 }

@@ -1,7 +1,7 @@
-// Their dates are counted from today, so that no example ever expires.
+// The examples. Their dates are relative to today, so that no example ever expires.
 
 import { DAY, HOUR } from "./format.ts";
-import { fresh, type Request, type State, settings } from "./state.ts";
+import { newState, type Request, type State, settings } from "./state.ts";
 
 interface Example {
   title: string;
@@ -12,12 +12,17 @@ interface Example {
 }
 
 export function stateOf({ title, document, old, request }: Example): State {
-  const comparison = old ? { old: dated(old), tab: "comparison" as const } : {};
-  const lent = { origin: "https://example.com", exampleMode: true, request, ...comparison };
-  return fresh(dated(document), { ...lent, example: title, borrowed: settings });
+  return newState(dated(document), `the example “${title}”`, {
+    example: title,
+    automatic: settings,
+    origin: "https://example.com",
+    exampleMode: true,
+    request,
+    ...(old && { old: { text: dated(old), source: "an earlier version of this example" }, tab: "comparison" }),
+  });
 }
 
-/** Puts a time in the place of each `{DAYS}`. */
+/** Replaces each `{DAYS}` with the time that many days from now. */
 function dated(text: string) {
   const now = Math.floor(Date.now() / HOUR) * HOUR;
   const inDays = (days: number) => new Date(now + days * DAY).toISOString().replace(".000", "");
@@ -37,7 +42,7 @@ exclusive = true
 ipv4_prefixes = ["192.0.2.0/24"]
 ipv6_prefixes = ["2001:db8:100::/40"]
 
-# A longer prefix is carved out of the one around it.
+# A longer prefix overrides the prefix around it.
 [[prefix_sets]]
 name = "previews"
 ipv4_prefixes = ["192.0.2.192/26", "203.0.113.0/27"]
@@ -75,8 +80,8 @@ exhaustive = true
 `;
 
 const nested = `${head(-1, 7)}
-# Only the longest prefix that holds an address counts.
-# Select a box in the map, or try addresses in each.
+# Only the longest prefix that contains an address counts.
+# Click a box in the map, or test an address in each.
 [[prefix_sets]]
 name = "campus"
 ipv4_prefixes = ["198.51.100.0/24"]

@@ -1,11 +1,11 @@
-import { area, element, part } from "./dom.ts";
+import { byId, byIdAs, element } from "./dom.ts";
 import type { Bytes } from "./state.ts";
 import { toast } from "./views/toast.ts";
 
-/** That of an address list. A document above its own limit still opens, so that it can be cut down. */
+/** The limit for an address list. A document over its own, lower limit still opens, so that it can be shortened. */
 export const MAX_FILE_SIZE = 4 * 1024 * 1024;
 
-/** `undefined` as soon as the stream holds more. */
+/** Returns `undefined` as soon as the stream exceeds the limit. */
 export async function readAtMost(stream: ReadableStream<Bytes>, limit: number): Promise<Bytes | undefined> {
   const [reader, chunks] = [stream.getReader(), [] as Bytes[]];
   for (let size = 0; size <= limit; ) {
@@ -28,15 +28,15 @@ async function read(file: File, receive: Receiver): Promise<void> {
 
 /** Takes a file that is chosen through the button and its hidden input, or dropped on the zone. */
 export function acceptFiles(buttonId: string, inputId: string, zone: HTMLElement, receive: Receiver): void {
-  const input = part(inputId, HTMLInputElement);
-  area(buttonId).addEventListener("click", () => input.click());
+  const input = byIdAs(inputId, HTMLInputElement);
+  byId(buttonId).addEventListener("click", () => input.click());
   input.addEventListener("change", async () => {
     const [file] = input.files ?? [];
     if (file) await read(file, receive);
     input.value = "";
   });
 
-  const claim = (event: DragEvent) => {
+  const onDrag = (event: DragEvent) => {
     if (!event.dataTransfer?.types.includes("Files")) return;
     event.preventDefault();
     event.stopPropagation();
@@ -44,7 +44,7 @@ export function acceptFiles(buttonId: string, inputId: string, zone: HTMLElement
     const [file] = event.dataTransfer.files;
     if (file && event.type === "drop") void read(file, receive);
   };
-  for (const type of ["dragover", "dragleave", "drop"] as const) zone.addEventListener(type, claim);
+  for (const type of ["dragover", "dragleave", "drop"] as const) zone.addEventListener(type, onDrag);
 }
 
 export function download(bytes: Bytes, name: string): void {

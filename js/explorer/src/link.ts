@@ -2,46 +2,52 @@
 
 import { MAX_FILE_SIZE, readAtMost } from "./files.ts";
 import { isSame } from "./overlap.ts";
-import { type Bytes, fresh, type State, settings } from "./state.ts";
+import { type Bytes, NO_TEXT, newState, type State, settings } from "./state.ts";
 import { LAST_STEP } from "./time-axis.ts";
 
 /** Chromium opens no URL beyond 2 MiB. */
 const MAX_FRAGMENT_LENGTH = 2_000_000;
 
-/** `undefined` if it would be too long for a link. */
-export async function toFragment({ document, old, origin, exampleMode, request, step, tab, borrowed }: State) {
+/** Returns `undefined` if the state is too large for a link. The fields' names are format 1, and must not change. */
+export async function toFragment(state: State): Promise<string | undefined> {
+  const { document, old, origin, exampleMode, request, timeStep, tab, automatic } = state;
   const fields = new URLSearchParams({ v: "1", origin, tab });
-  if (borrowed.length > 0) fields.set("borrowed", borrowed.join("."));
+  if (automatic.length > 0) fields.set("borrowed", automatic.join("."));
+  if (state.isOriginForNext) fields.set("next", "1");
   if (exampleMode) fields.set("example", "1");
   if (request) fields.set("address", request.address);
   if (request) fields.set("agent", request.userAgent);
-  if (step !== undefined) fields.set("step", String(step));
-  if (!isSame(old, document)) fields.set("old", await pack(old));
+  if (timeStep !== undefined) fields.set("step", String(timeStep));
+  if (!old || !isSame(old.text, document)) fields.set("old", await pack(old?.text ?? NO_TEXT));
+  if (old?.isChosen) fields.set("chosen", "1");
   fields.set("document", await pack(document));
   const fragment = `#${fields}`;
   return fragment.length <= MAX_FRAGMENT_LENGTH ? fragment : undefined;
 }
 
-/** `undefined` for a fragment that is not ours. Throws if it is ours and cannot be read. */
+/** Returns `undefined` if the fragment is not an explorer's link. Throws if it is one but cannot be read. */
 export async function fromFragment(fragment: string): Promise<State | undefined> {
   const fields = new URLSearchParams(fragment.slice(1));
   if (!fields.has("v")) return undefined;
   if (fields.get("v") !== "1") throw new Error("it was made by a later release");
   const [old, address] = [fields.get("old"), fields.get("address")];
   const step = Number.parseInt(fields.get("step") ?? "", 10);
-  const borrowed = settings.filter((setting) => fields.get("borrowed")?.split(".").includes(setting));
   // A link that names no tab has an old version only if it was made on the comparison.
   const isCompared = fields.has("tab") ? fields.get("tab") === "comparison" : old !== null;
-  return fresh(await unpack(fields.get("document") ?? ""), {
-    ...(old !== null && { old: await unpack(old), isOldChosen: !borrowed.includes("old") }),
+  return newState(await unpack(fields.get("document") ?? ""), "the document in the link", {
+    ...(old !== null && { old: oldVersion(await unpack(old), fields.has("chosen")) }),
     origin: fields.get("origin") ?? "",
+    isOriginForNext: fields.has("next"),
     exampleMode: fields.has("example"),
     request: address === null ? undefined : { address, userAgent: fields.get("agent") ?? "" },
-    step: step >= 0 && step <= LAST_STEP ? step : undefined,
-    tab: isCompared ? "comparison" : "pictures",
-    borrowed,
+    timeStep: step >= 0 && step <= LAST_STEP ? step : undefined,
+    tab: isCompared ? "comparison" : "diagrams",
+    automatic: settings.filter((setting) => fields.get("borrowed")?.split(".").includes(setting)),
   });
 }
+
+const oldVersion = (text: Bytes, isChosen: boolean) =>
+  text.length > 0 ? { text, source: "the one that came with the link", isChosen } : undefined;
 
 async function pack(bytes: Bytes): Promise<string> {
   const packed = await new Response(new Blob([bytes]).stream().pipeThrough(new CompressionStream("deflate"))).bytes();
@@ -56,11 +62,11 @@ async function unpack(text: string): Promise<Bytes> {
   } catch {
     throw new Error("it is damaged or cut short");
   }
-  if (!bytes) throw new Error("its document is far too large");
+  if (!bytes) throw new Error("its document is larger than 4 MiB");
   return bytes;
 }
 
-/** A browser inflates all of a chunk at once, and that can be a thousand times its size. */
+/** A browser inflates a whole chunk at once, and the result can be a thousand times as large. */
 function inSlices(bytes: Bytes): ReadableStream<BufferSource> {
   const size = 4096;
   let start = 0;

@@ -1,101 +1,119 @@
-// The origin that the document speaks for, and loading from it. This is the page's only outgoing request.
+// The Origin field, and loading a document from an origin. This is the page's only outgoing request.
 
 import type { TextKind } from "#answers";
 import { openConverter } from "./converter.ts";
 import { ask } from "./core.ts";
-import { area, type Child, element, part, prose, setValue } from "./dom.ts";
+import { byId, byIdAs, type Child, element, setValue, withCode } from "./dom.ts";
 import { MAX_FILE_SIZE, readAtMost } from "./files.ts";
-import { work } from "./history.ts";
-import { type Bytes, choose, type State, withDocument } from "./state.ts";
+import { type Bytes, choose, loadDocument, type State } from "./state.ts";
+import { store } from "./store.ts";
 import { replace } from "./undo.ts";
-import { offers, tell } from "./views/notice.ts";
+import { noticeButtons, showNotice } from "./views/notice.ts";
 
-const TIME_LIMIT = 15_000;
+const TIMEOUT = 15_000;
 
-const field = part("origin", HTMLInputElement);
+const field = byIdAs("origin", HTMLInputElement);
 
 const NO_DOCUMENT: Record<Exclude<TextKind, "document">, string> = {
-  empty: "It answered with nothing, so it publishes no document.",
-  page: "It answered with a web page, so it publishes no document.",
-  list: "It answered with an address list, which is no SAIL document.",
-  other: "Its answer does not look like a SAIL document.",
+  empty: "The origin's response is empty, so it publishes no document.",
+  page: "The origin responded with a web page, so it publishes no document.",
+  list: "The origin responded with an address list, not a SAIL document.",
+  other: "The origin's response does not look like a SAIL document.",
 };
 
-export function showOrigin({ origin }: State): void {
-  setValue(field, origin);
+/** Set while a request is under way. */
+let loading: AbortController | undefined;
+
+/** The file that the `curl` command saves. It is never `sail.toml`, which is the user's draft from Download. */
+export function publishedFileName(origin: string): string {
+  const words =
+    origin
+      .toLowerCase()
+      .replace(/^\s*https:/, "")
+      .match(/[a-z\d.-]+/g) ?? [];
+  return `published-${words.join("-")}.toml`;
+}
+
+export function showOrigin(state: State, before?: State): void {
+  setValue(field, state.origin);
+  if (!before || (state.origin === before.origin && state.documentId === before.documentId)) return;
+  loading?.abort();
+  loading = undefined;
+  showNotice();
 }
 
 export function watchOrigin(): void {
-  let attempt = new AbortController();
-  field.addEventListener("input", () => {
-    attempt.abort();
-    tell();
-    work.change(choose(work.present, { origin: field.value }), "origin");
-  });
+  field.addEventListener("input", () => store.change(choose(store.present, { origin: field.value }), "origin"));
   field.addEventListener("change", () => field.value && locate(field.value));
-  area("origin-form").addEventListener("submit", (event) => {
+  byId("origin-form").addEventListener("submit", async (event) => {
     event.preventDefault();
-    attempt.abort();
-    attempt = new AbortController();
-    void load(work.present, attempt.signal);
+    if (loading) return;
+    const attempt = new AbortController();
+    loading = attempt;
+    await load(store.present, attempt.signal).finally(() => {
+      if (loading === attempt) loading = undefined;
+    });
   });
 }
 
 async function load({ origin, document }: State, cancelled: AbortSignal): Promise<void> {
   const url = await locate(origin);
-  if (!url) return;
-  tell(element("p", {}, `Asking ${url}…`));
-  const answer = await fetchDocument(url, cancelled);
+  if (!url || cancelled.aborted) return;
+  showNotice(element("p", {}, `Loading ${url}…`));
+  const response = await fetchDocument(url, publishedFileName(origin), cancelled);
+  if (Array.isArray(response)) return cancelled.aborted ? undefined : showNotice(...response, noticeButtons());
+  const kind = await ask("recognise", response);
   if (cancelled.aborted) return;
-  if (Array.isArray(answer)) return tell(...answer, offers());
 
-  const open = () => {
-    const state = choose(withDocument(work.present, answer, "opened"), { origin, exampleMode: false });
-    replace(state, `The document of ${origin} took the place of yours.`);
-  };
-  const convert = () => openConverter(answer);
-  const kind = await ask("recognise", answer);
+  const open = () =>
+    replace(loadDocument(store.present, response, origin), `The document of ${origin} replaced yours.`);
   if (kind !== "document") {
-    const remedies = kind === "list" ? offers({ "Convert it": convert }) : offers({ "Show it anyway": open });
-    tell(element("p", {}, NO_DOCUMENT[kind]), kind === "empty" ? offers() : remedies);
-  } else if (work.present.document !== document) {
-    tell(
-      element("p", {}, `${url} has answered, but the text here changed meanwhile.`),
-      offers({ "Use the answer": open }),
+    const buttons =
+      kind === "list"
+        ? noticeButtons({ "Convert it": () => openConverter(response, origin) })
+        : noticeButtons(kind === "empty" ? {} : { "Show it anyway": open });
+    showNotice(element("p", {}, NO_DOCUMENT[kind]), buttons);
+  } else if (store.present.document !== document) {
+    showNotice(
+      element("p", {}, `${url} has loaded, but you edited the text in the meantime.`),
+      noticeButtons({ "Replace my text": open }),
     );
   } else {
     open();
   }
 }
 
+/** Returns the URL of the origin's document, or shows what is wrong with the origin. */
 async function locate(origin: string): Promise<string | undefined> {
   const location = await ask("locate", origin);
   if ("url" in location) return location.url;
-  tell(element("p", {}, ...prose(`That is no origin; ${location.fault}.`)));
+  if (origin === store.present.origin) {
+    showNotice(element("p", {}, ...withCode(`That is not a valid origin: ${location.fault}.`)));
+  }
   return undefined;
 }
 
-/** The body, or why there is none. */
-async function fetchDocument(url: string, cancelled: AbortSignal): Promise<Bytes | Child[]> {
-  const late = AbortSignal.timeout(TIME_LIMIT);
-  const because = (reason: string) => [element("p", {}, reason)];
+/** Returns the body, or the explanation of a failure. */
+async function fetchDocument(url: string, fileName: string, cancelled: AbortSignal): Promise<Bytes | Child[]> {
+  const timeout = AbortSignal.timeout(TIMEOUT);
+  const explain = (reason: string) => [element("p", {}, reason)];
   try {
-    const signal = AbortSignal.any([cancelled, late]);
+    const signal = AbortSignal.any([cancelled, timeout]);
     const { status, body } = await fetch(url, { credentials: "omit", cache: "no-store", signal });
-    if (status === 404 || status === 410) return because(`There is no document at ${url}: the status is ${status}.`);
-    if (status !== 200 || !body) return because(`It answered with status ${status}, and sites take only 200.`);
-    return (await readAtMost(body, MAX_FILE_SIZE)) ?? because("Its answer is far too large for a document.");
+    if (status === 404 || status === 410) return explain(`There is no document at ${url}: the status is ${status}.`);
+    if (status !== 200 || !body) return explain(`The origin responded with status ${status}. Sites accept only 200.`);
+    return (await readAtMost(body, MAX_FILE_SIZE)) ?? explain("The response is far too large for a document.");
   } catch {
     // A browser gives a page the same error for all of these.
-    const hidden =
-      "The browser shows no answer, and does not say why. There may be no document (404), the host may be " +
-      "out of reach, or it may not let other sites' pages read it.";
+    const unknown =
+      "The browser could not read the document, and does not say why. There may be no document (404), the host " +
+      "may be unreachable, or it may not allow requests from other sites (CORS).";
     // A host name may hold characters that a shell would act on.
     const quoted = `'${url.replaceAll("'", "'\\''")}'`;
     return [
-      ...because(late.aborted ? "It did not answer in time." : hidden),
-      ...because("This gives the cause, or a file to open here:"),
-      element("code", { class: "command" }, `curl -fL --proto '=https' -o sail.toml ${quoted}`),
+      ...explain(timeout.aborted ? "The origin did not respond in time." : unknown),
+      ...explain("Run this command. It shows the cause, or saves a file that you can open here:"),
+      element("code", { class: "command" }, `curl -fL --proto '=https' -o ${fileName} ${quoted}`),
     ];
   }
 }

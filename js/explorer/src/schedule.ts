@@ -1,4 +1,4 @@
-import { area, fill } from "./dom.ts";
+import { byId, fill } from "./dom.ts";
 
 /**
  * Runs named tasks when they are asked for, one at a time and in the order of their definition.
@@ -29,9 +29,9 @@ export function schedule<Name extends string>(tasks: Record<Name, () => Promise<
 }
 
 function fail(error: Error): void {
-  area("failure").hidden = false;
+  byId("failure").hidden = false;
   fill(
-    area("failure"),
-    `The explorer has stopped working: ${error.message}. Download your text, then load the page again.`,
+    byId("failure"),
+    `The explorer has stopped working: ${error.message}. Download your text, then reload the page.`,
   );
 }

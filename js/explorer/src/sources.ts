@@ -1,18 +1,16 @@
-// Where documents come from, but for an origin and a link: the examples, files and the converter.
+// Opens an example or a file.
 
-import { openConverter, watchConverter } from "./converter.ts";
+import { openConverter } from "./converter.ts";
 import { ask } from "./core.ts";
-import { element, fill, part } from "./dom.ts";
+import { byIdAs, element, fill } from "./dom.ts";
 import { examples, stateOf } from "./examples.ts";
 import { acceptFiles } from "./files.ts";
-import { count } from "./format.ts";
-import { work } from "./history.ts";
-import { type State, withDocument } from "./state.ts";
+import { publishedFileName } from "./origin.ts";
+import { loadDocument, replaceDocument, type State } from "./state.ts";
+import { store } from "./store.ts";
 import { replace } from "./undo.ts";
-import { offers, tell } from "./views/notice.ts";
-import { problem } from "./views/problems.ts";
 
-const picker = part("examples", HTMLSelectElement);
+const picker = byIdAs("examples", HTMLSelectElement);
 
 export function showExample({ example }: State): void {
   picker.selectedIndex = examples.findIndex(({ title }) => title === example) + 1;
@@ -23,19 +21,17 @@ export function watchSources(): void {
   fill(picker, heading, ...examples.map(({ title }) => new Option(title)));
   picker.addEventListener("change", () => {
     const example = examples[picker.selectedIndex - 1];
-    // Arrow keys pass through the examples one by one, and one Undo leads back from all of them.
-    if (example) replace(stateOf(example), "The example took the place of your work.", "example");
+    // Arrow keys open the examples one by one. They form one group, so that one Undo goes back past all of them.
+    if (example) replace(stateOf(example), "The example replaced your work.", "example");
   });
 
   acceptFiles("open", "file", document.body, async (bytes, name) => {
-    if (/\.(json|csv)$/i.test(name) || (await ask("recognise", bytes)) === "list") openConverter(bytes);
-    else replace(withDocument(work.present, bytes, "opened"), `${name} took the place of your document.`);
-  });
-
-  watchConverter((bytes, warnings) => {
-    replace(withDocument(work.present, bytes, "opened"), "The converted list took the place of your document.");
-    if (warnings.length === 0) return;
-    const list = element("ul", { class: "problems" }, ...warnings.map((warning) => problem(warning)));
-    tell(element("p", {}, `The list was converted, with ${count(warnings.length, "warning")}:`), list, offers());
+    if (/\.(json|csv)$/i.test(name) || (await ask("recognise", bytes)) === "list") return openConverter(bytes);
+    const { present } = store;
+    const state =
+      name === publishedFileName(present.origin)
+        ? loadDocument(present, bytes, present.origin)
+        : replaceDocument(present, bytes, `the file ${name}`);
+    replace(state, `${name} replaced your document.`);
   });
 }

@@ -1,28 +1,28 @@
-import { area } from "./dom.ts";
-import { work } from "./history.ts";
+import { byId } from "./dom.ts";
 import { choose, type State } from "./state.ts";
+import { store } from "./store.ts";
 
-const names = ["pictures", "comparison"] as const;
+const names = ["diagrams", "comparison"] as const;
 
 export function showTab(shown: State["tab"]): void {
   for (const name of names) {
-    area(name).hidden = name !== shown;
-    area(`${name}-tab`).ariaSelected = String(name === shown);
-    area(`${name}-tab`).tabIndex = name === shown ? 0 : -1;
+    byId(name).hidden = name !== shown;
+    byId(`${name}-tab`).ariaSelected = String(name === shown);
+    byId(`${name}-tab`).tabIndex = name === shown ? 0 : -1;
   }
 }
 
 export function watchTabs(): void {
   for (const name of names) {
-    const other = area(name === "pictures" ? "comparison-tab" : "pictures-tab");
-    area(`${name}-tab`).addEventListener("click", () => work.amend(choose(work.present, { tab: name })));
-    area(`${name}-tab`).addEventListener("keydown", ({ key }) => {
+    const other = byId(name === "diagrams" ? "comparison-tab" : "diagrams-tab");
+    byId(`${name}-tab`).addEventListener("click", () => store.amend(choose(store.present, { tab: name })));
+    byId(`${name}-tab`).addEventListener("keydown", ({ key }) => {
       if (key !== "ArrowLeft" && key !== "ArrowRight") return;
       other.focus();
       other.click();
     });
   }
   for (const jump of document.querySelectorAll<HTMLElement>("[data-target]")) {
-    jump.addEventListener("click", () => area(jump.dataset.target ?? "").scrollIntoView());
+    jump.addEventListener("click", () => byId(jump.dataset.target ?? "").scrollIntoView());
   }
 }

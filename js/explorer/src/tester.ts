@@ -1,45 +1,49 @@
-// The request under test: its two fields and its time.
+// The request that is tested: its IP address, its User-Agent and its time.
 
-import type { Outcome, Sample } from "#answers";
+import type { Outcome, Reasoning, Sample } from "#answers";
 import { ask } from "./core.ts";
-import { area, element, fill, part, redraw, setValue } from "./dom.ts";
+import { byId, byIdAs, element, fill, redraw, setValue } from "./dom.ts";
 import { moment, relative } from "./format.ts";
-import { work } from "./history.ts";
-import { borrow, choose, type Request, type State } from "./state.ts";
+import { choose, type Request, type State, trySample } from "./state.ts";
+import { store } from "./store.ts";
 import { EXPIRY_STEP, LAST_STEP, type TimeAxis } from "./time-axis.ts";
 import { replace } from "./undo.ts";
 import { moveCursor } from "./views/lifetime.ts";
-import { pinAddress } from "./views/map.ts";
 import { outcomePill, type Select } from "./views/parts.ts";
 import { drawVerdict } from "./views/verdict.ts";
 
+const NOT_AN_ADDRESS = "This is not an IP address. Enter one such as 192.0.2.1 or 2001:db8::1.";
+const NOT_NOW = "This verdict is for the time on the slider, not for now.";
+
 const NO_REQUEST: Request = { address: "", userAgent: "" };
 
-const isUsers = ({ request, borrowed }: State) => request !== undefined && !borrowed.includes("request");
+const hasUsersRequest = ({ request, automatic }: State) => request !== undefined && !automatic.includes("request");
 
 export class Tester {
-  readonly #address = part("address", HTMLInputElement);
-  readonly #userAgent = part("user-agent", HTMLInputElement);
-  readonly #slider = part("time", HTMLInputElement);
+  readonly #address = byIdAs("address", HTMLInputElement);
+  readonly #userAgent = byIdAs("user-agent", HTMLInputElement);
+  readonly #slider = byIdAs("time", HTMLInputElement);
   #samples: Sample[] = [];
   #axis: TimeAxis | null = null;
+  readonly #onTested: (reasoning: Reasoning | null) => void;
 
-  constructor() {
+  constructor(onTested: (reasoning: Reasoning | null) => void) {
+    this.#onTested = onTested;
     for (const field of [this.#address, this.#userAgent]) {
-      field.addEventListener("input", () => work.change(choose(work.present, { request: this.#fields }), field.id));
+      field.addEventListener("input", () => store.change(choose(store.present, { request: this.#fields }), field.id));
     }
     this.#slider.max = String(LAST_STEP);
-    area("slider").style.setProperty("--expiry", String(EXPIRY_STEP / LAST_STEP));
+    byId("slider").style.setProperty("--expiry", String(EXPIRY_STEP / LAST_STEP));
     this.#slider.addEventListener("input", () => this.#moveTo(this.#slider.valueAsNumber));
-    area("now").addEventListener("click", () => {
+    byId("now").addEventListener("click", () => {
       this.#moveTo(undefined);
       this.#slider.focus();
     });
   }
 
   show(state: State): void {
-    if (state.request && isUsers(state)) this.#showRequest(state.request);
-    area("now").hidden = state.step === undefined;
+    if (state.request && hasUsersRequest(state)) this.#showRequest(state.request);
+    byId("now").hidden = state.timeStep === undefined;
   }
 
   /** Follows a new analysis. An invalid document has no axis and no samples. */
@@ -47,14 +51,22 @@ export class Tester {
     this.#axis = axis;
     this.#samples = samples;
     this.#slider.disabled = !axis;
-    if (!axis) fill(area("moment"));
+    if (!axis) fill(byId("moment"));
     const button = ([outcome, alike]: [Outcome, Sample[]]) =>
       element(
         "button",
-        { type: "button", class: "plain", title: `Try a request that is ${outcome}`, click: () => this.#try(alike) },
+        {
+          type: "button",
+          class: "plain",
+          "data-repeatable": true,
+          title: `Try a request that is ${outcome}`,
+          click: () => this.#try(alike),
+        },
         outcomePill(outcome),
       );
-    redraw(area("samples"), samples, () => [
+    // No request reaches a sample's outcome once the document has expired.
+    byId("samples").hidden = Boolean(axis?.hasExpired);
+    redraw(byId("samples"), samples, () => [
       samples.length > 0 && element("span", {}, "Try"),
       ...Map.groupBy(samples, ({ outcome }) => outcome)
         .entries()
@@ -63,43 +75,42 @@ export class Tester {
   }
 
   async run(select: Select): Promise<void> {
-    const state = work.present;
-    const time = this.#axis && this.#showTime(this.#axis, state.step);
+    const state = store.present;
+    const time = this.#axis && this.#showTime(this.#axis, state.timeStep);
     const test = (request: Request) => (time === null ? null : ask("test", request, time));
     const [sample = NO_REQUEST] = this.#samples;
     let request = state.request ?? sample;
     let reasoning = await test(request);
-    // A request that came with the document gives way once an edit leaves it without a claim.
-    if (!isUsers(state) && reasoning?.outcome === "no-claim" && request !== sample) {
+    // If an edit removed the service that an example's request names, test a sample instead.
+    if (!hasUsersRequest(state) && reasoning?.outcome === "no-claim" && request !== sample) {
       request = sample;
       reasoning = await test(request);
     }
-    if (state !== work.present) return;
+    if (state !== store.present) return;
     this.#showRequest(request);
-    drawVerdict(reasoning, request.userAgent, select);
-    pinAddress(reasoning?.whereabouts ?? [], request.address);
+    const isMistyped = reasoning?.address === null && request.address.trim() !== "";
+    this.#address.ariaInvalid = String(isMistyped);
+    redraw(byId("address-error"), isMistyped, () => [isMistyped && NOT_AN_ADDRESS]);
+    const expiryNote = this.#axis?.hasExpired ? " The document has already expired." : "";
+    drawVerdict(reasoning, request.userAgent, state.timeStep === undefined ? "" : NOT_NOW + expiryNote, select);
+    this.#onTested(reasoning);
   }
 
-  /** Each press gives the next way to reach an outcome, at a time when the copy is in force. */
+  /** Each click tests the next sample that has this outcome. */
   #try(alike: Sample[]): void {
     const { address, userAgent } = this.#fields;
     const shown = alike.findIndex((sample) => sample.address === address && sample.userAgent === userAgent);
     const next = alike[(shown + 1) % alike.length];
     if (!next) return;
-    const request = { address: next.address, userAgent: next.userAgent };
-    const isPastExpiry = this.#slider.valueAsNumber >= EXPIRY_STEP;
-    const state = borrow(work.present, isPastExpiry ? { request, step: this.#stepOrNow(0) } : { request });
-    if (isUsers(work.present)) replace(state, "The sample took the place of your request.");
-    else work.change(state, "sample");
+    const state = trySample(store.present, { address: next.address, userAgent: next.userAgent });
+    if (hasUsersRequest(store.present)) replace(state, "The sample replaced your request.");
+    else store.change(state, "sample");
   }
 
   #moveTo(step: number | undefined): void {
-    work.change(choose(work.present, { step: this.#stepOrNow(step) }), "time");
-  }
-
-  /** The step at which the thumb stands for now moves on with the clock. */
-  #stepOrNow(step: number | undefined): number | undefined {
-    return step !== undefined && this.#axis?.timeAt(step) === this.#axis?.now ? undefined : step;
+    // At the position for now, the slider must keep following the clock.
+    const isNow = step === undefined || this.#axis?.timeAt(step) === this.#axis?.now;
+    store.change({ ...store.present, timeStep: isNow ? undefined : step }, "time");
   }
 
   /** Returns the time. */
@@ -108,7 +119,7 @@ export class Tester {
     const text = `${relative(time - axis.now)} · ${moment(time)} UTC`;
     this.#slider.value = String(axis.stepAt(time));
     this.#slider.ariaValueText = text;
-    fill(area("moment"), text);
+    fill(byId("moment"), text);
     moveCursor(axis.stepAt(time));
     return time;
   }

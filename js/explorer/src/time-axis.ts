@@ -1,4 +1,4 @@
-// The scale that the slider and the time line share. It has a step at the very instant of expiry.
+// The scale that the slider and the time line share. It has a step at the exact moment of expiry.
 
 import type { Lifetime } from "#answers";
 import { DAY, HOUR } from "./format.ts";
@@ -9,7 +9,7 @@ export const LAST_STEP = 125;
 export const hasExpired = ({ effectiveExpiry, received }: Lifetime) => effectiveExpiry <= received;
 
 export class TimeAxis {
-  /** The time of receipt, or an earlier one where the document has already expired. */
+  /** The time of receipt, or an earlier time if the document has already expired. */
   readonly start: number;
   readonly expiry: number;
   readonly now: number;
@@ -20,6 +20,10 @@ export class TimeAxis {
     this.expiry = expiry;
     this.start = received < expiry ? received : Math.min(Math.max(modified, expiry - 30 * DAY), expiry - HOUR);
     this.#end = received > expiry ? received : this.start + ((expiry - this.start) * LAST_STEP) / EXPIRY_STEP;
+  }
+
+  get hasExpired(): boolean {
+    return this.expiry <= this.now;
   }
 
   timeAt(step: number): number {

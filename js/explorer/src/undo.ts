@@ -1,49 +1,49 @@
-// The ways to the history: two buttons, the usual keys, and a notice whenever something of the user's is replaced.
+// Undo and Redo: two buttons, the usual keys, and a message whenever the user's work is replaced.
 
-import { element, part } from "./dom.ts";
-import { work } from "./history.ts";
+import { byIdAs, element } from "./dom.ts";
 import { holdsWork, type State } from "./state.ts";
+import { store } from "./store.ts";
 import { toast } from "./views/toast.ts";
 
-const [undo, redo] = [part("undo", HTMLButtonElement), part("redo", HTMLButtonElement)];
+const [undo, redo] = [byIdAs("undo", HTMLButtonElement), byIdAs("redo", HTMLButtonElement)];
 
-/** Takes a step, and says what it replaced. Steps of one run are undone together, however far apart. */
-export function replace(state: State, news: string, run?: string): void {
-  work.change(state, run, Number.POSITIVE_INFINITY);
-  const before = work.previous;
+/** Makes a change, and says what it replaced. Changes of one group are undone together, however far apart. */
+export function replace(state: State, message: string, group?: string): void {
+  store.change(state, group, Number.POSITIVE_INFINITY);
+  const before = store.previous;
   if (!before || !holdsWork(before)) return;
   const click = () => {
-    if (work.previous === before) work.undo();
-    else work.change(before);
+    if (store.previous === before) store.undo();
+    else store.change(before);
     toast();
   };
-  toast(news, element("button", { type: "button", click }, "Bring it back"));
+  toast(message, element("button", { type: "button", click }, "Bring it back"));
 }
 
 export function showUndo(): void {
   // A disabled button would drop the focus at the end of the history.
-  undo.ariaDisabled = String(!work.previous);
-  redo.ariaDisabled = String(!work.canRedo);
+  undo.ariaDisabled = String(!store.previous);
+  redo.ariaDisabled = String(!store.canRedo);
 }
 
 export function watchUndo(): void {
-  undo.addEventListener("click", () => work.undo());
-  redo.addEventListener("click", () => work.redo());
-  const take = (event: Event, direction: "undo" | "redo") => {
-    // These fields are no part of the state, and keep the browser's own undo.
+  undo.addEventListener("click", () => store.undo());
+  redo.addEventListener("click", () => store.redo());
+  const step = (event: Event, direction: "undo" | "redo") => {
+    // These fields are not in the undo history, so they keep the browser's own undo.
     if (event.target instanceof Element && event.target.closest("dialog, #search")) return;
     event.preventDefault();
-    work[direction]();
+    store[direction]();
   };
   addEventListener("keydown", (event) => {
     if (!(event.ctrlKey || event.metaKey) || event.altKey) return;
     const key = event.key.toLowerCase();
-    if (key === "z") take(event, event.shiftKey ? "redo" : "undo");
-    if (key === "y" && event.ctrlKey) take(event, "redo");
+    if (key === "z") step(event, event.shiftKey ? "redo" : "undo");
+    if (key === "y" && event.ctrlKey) step(event, "redo");
   });
   // From a menu, a shake of the phone, or a keyboard that has no Z.
   addEventListener("beforeinput", (event) => {
-    if (event.inputType === "historyUndo") take(event, "undo");
-    if (event.inputType === "historyRedo") take(event, "redo");
+    if (event.inputType === "historyUndo") step(event, "undo");
+    if (event.inputType === "historyRedo") step(event, "redo");
   });
 }

@@ -1,10 +1,20 @@
-// Runs the core away from the page, so that a large document never holds up typing.
+// Runs the core in a worker, so that a large document never blocks typing.
 
-import type { Analysis, Comparison, Conversion, Location, Reasoning, Region, Roll, Senders, TextKind } from "#answers";
+import type {
+  Analysis,
+  BlockNames,
+  Comparison,
+  Conversion,
+  Location,
+  Reasoning,
+  Region,
+  Senders,
+  TextKind,
+} from "#answers";
 import { type Bindings, type Exploration, instantiate } from "../../dist/wasm/explorer/bindings.js";
-import type { Request } from "./state.ts";
+import type { ConverterForm, Request } from "./state.ts";
 
-/** Each takes what the page sends, and gives what the page gets. */
+/** The methods that the page calls through `ask`. */
 function methodsOf(core: Bindings) {
   let last: Exploration | undefined;
   return {
@@ -18,20 +28,15 @@ function methodsOf(core: Bindings) {
     // These are about the document that was analysed last, and give `null` if it is invalid.
     senders: (search: string): Senders | null => JSON.parse(last?.senders(search) ?? "null"),
     map: (within: string | undefined): Region[] | null => JSON.parse(last?.map(within) ?? "null"),
-    roll: (block: string): Roll | null => JSON.parse(last?.roll(block) ?? "null"),
+    blockNames: (block: string): BlockNames | null => JSON.parse(last?.block_names(block) ?? "null"),
     test: ({ address, userAgent }: Request, now: number): Reasoning | null =>
       JSON.parse(last?.test(address, userAgent, now) ?? "null"),
 
     compare: (old: Uint8Array, current: Uint8Array, example: boolean, now: number): Comparison =>
       JSON.parse(core.compare(old, current, example, now)),
-    convert: (
-      list: Uint8Array,
-      services: string,
-      select: string,
-      exhaustive: boolean,
-      example: boolean,
-      now: number,
-    ): Conversion => JSON.parse(core.convert(list, services, select, exhaustive, example, now)),
+    convert: ({ list, services, labels, exhaustive, exampleMode }: ConverterForm, now: number): Conversion =>
+      JSON.parse(core.convert(list, services, labels, exhaustive, exampleMode, now)),
+    isValid: (document: Uint8Array, example: boolean): boolean => core.is_valid(document, example),
     recognise: (text: Uint8Array): TextKind => JSON.parse(core.recognise(text)),
     locate: (origin: string): Location => JSON.parse(core.locate(origin)),
   };
@@ -46,10 +51,10 @@ export interface Call {
 
 export type Answer = { value: unknown } | { failure: string };
 
-/** It does not stream, since not every host of static files knows the media type of WebAssembly. */
+/** Does not use streaming compilation, because some static hosts send the wrong media type for WebAssembly. */
 async function start(): Promise<Methods> {
   const response = await fetch(new URL("explorer.wasm", import.meta.url));
-  if (!response.ok) throw new Error(`explorer.wasm came with status ${response.status}`);
+  if (!response.ok) throw new Error(`explorer.wasm returned status ${response.status}`);
   return methodsOf(instantiate(await WebAssembly.compile(await response.arrayBuffer())));
 }
 

@@ -19,7 +19,7 @@ pub const MAX_BLOCKS: usize = 40;
 /// The most blocks side by side at each level of nesting.
 const WIDTHS: [usize; 4] = [16, 8, 4, 2];
 
-/// How many of a block's sets are given, to colour it and to light it with them.
+/// How many of a block's sets are given, to colour the block and to highlight it with those sets.
 const SETS_GIVEN: usize = 16;
 
 /// A stretch of one family's address space.
@@ -39,6 +39,7 @@ pub struct Region<'o> {
 /// A resolved prefix, or a group of them.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[serde(rename_all = "camelCase")]
 pub(super) struct Block<'o> {
     #[cfg_attr(feature = "typescript", ts(type = "string"))]
     pub(super) prefix: Prefix,
@@ -53,9 +54,9 @@ pub(super) struct Block<'o> {
     pub(super) sets: Vec<u32>,
     /// `None` for a group whose prefixes differ in their sets, since no list of names would hold for all of it.
     pub(super) services: Option<Names<'o>>,
-    /// Neighbours that have the same number say the same about their addresses.
-    pub(super) kin: usize,
-    /// For a group, whether all in it are.
+    /// Neighbours with the same sets and assertion have the same index, and are drawn in one box.
+    pub(super) box_index: usize,
+    /// A group is exclusive if all its prefixes are.
     pub(super) exclusive: bool,
     /// `None` for a group.
     pub(super) listed: Option<Listed<'o>>,
@@ -70,22 +71,22 @@ pub(super) struct Listed<'o> {
     pub(super) place: Option<Place>,
 }
 
-/// All the names that a block gives the first few of.
+/// The full lists of names for a block. The map itself has only the first few names.
 #[derive(Debug, Serialize)]
 #[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
 #[serde(rename_all = "camelCase")]
-pub struct Roll<'o> {
+pub struct BlockNames<'o> {
     pub(super) services: Vec<&'o str>,
     pub(super) carved_from: Vec<&'o str>,
 }
 
 impl Outline {
     /// The names for the block with this prefix. For a group they are those of its first prefix.
-    pub fn roll(&self, block: &str) -> Option<Roll<'_>> {
+    pub fn block_names(&self, block: &str) -> Option<BlockNames<'_>> {
         let entry = self.within(parse_prefix(block).ok()?).first()?;
         let sends = self.senders_from(&entry.sets);
-        let carved_from = self.all_names(self.losers(entry, &sends)).collect();
-        Some(Roll { services: self.all_names(sends).collect(), carved_from })
+        let carved_from = self.all_names(self.carved_from(entry, &sends)).collect();
+        Some(BlockNames { services: self.all_names(sends).collect(), carved_from })
     }
 
     /// One region for each family that has prefixes, or only what lies within a prefix in CIDR notation.
@@ -121,10 +122,10 @@ impl Outline {
         *room = left;
         let blocks = parts.into_iter().filter_map(|part| self.block(part, around, deeper, room));
         let mut blocks: Vec<Block<'_>> = blocks.collect();
-        let kin = |place, block| blocks.iter().position(|other| other.is_like(block)).unwrap_or(place);
-        let kins: Vec<usize> = blocks.iter().enumerate().map(|(place, block)| kin(place, block)).collect();
-        for (block, kin) in blocks.iter_mut().zip(kins) {
-            block.kin = kin;
+        let box_index = |index, block| blocks.iter().position(|other| other.is_like(block)).unwrap_or(index);
+        let box_indexes: Vec<usize> = blocks.iter().enumerate().map(|(index, block)| box_index(index, block)).collect();
+        for (block, box_index) in blocks.iter_mut().zip(box_indexes) {
+            block.box_index = box_index;
             block.sets.truncate(SETS_GIVEN);
         }
         blocks
@@ -144,23 +145,25 @@ impl Outline {
             inside: inside.len(),
             blocks: if is_listed { self.blocks(inside, prefix, widths, room) } else { Vec::new() },
             sets: if is_uniform { head.sets.to_vec() } else { Vec::new() },
-            kin: 0,
+            box_index: 0,
             exclusive: own.iter().all(|entry| entry.exclusive),
-            listed: is_listed
-                .then(|| Listed { carved_from: self.names(self.losers(head, &sends)), place: self.place_of(head) }),
+            listed: is_listed.then(|| Listed {
+                carved_from: self.names(self.carved_from(head, &sends)),
+                place: self.place_of(head),
+            }),
             services: is_uniform.then(|| self.names(sends)),
         })
     }
 
     /// For each service, whether it sends from the prefix around this one and not from `here`.
-    fn losers(&self, entry: &Resolved, here: &[bool]) -> Vec<bool> {
+    fn carved_from(&self, entry: &Resolved, here: &[bool]) -> Vec<bool> {
         let outside = self.enclosing(entry.prefix).next_back().map_or(vec![], |outer| self.senders_from(&outer.sets));
         outside.iter().zip(here).map(|(&outside, &here)| outside && !here).collect()
     }
 }
 
 impl Block<'_> {
-    /// A prefix with others inside it is like none, since it needs room for them.
+    /// Whether two blocks can share a box. A prefix with others inside it needs a box of its own.
     fn is_like(&self, other: &Self) -> bool {
         let is_nest = |block: &Self| block.listed.is_some() && block.inside > 0;
         !is_nest(self) && !is_nest(other) && (&self.sets, self.exclusive) == (&other.sets, other.exclusive)

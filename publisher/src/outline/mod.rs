@@ -17,7 +17,7 @@ use sailcheck_core::{Document, ListedService, Prefix, PrefixSet, Resolved, Space
 use serde::Serialize;
 
 pub use lifetime::Lifetime;
-pub use map::{MAX_BLOCKS, Region, Roll};
+pub use map::{BlockNames, MAX_BLOCKS, Region};
 pub use places::{Place, Places};
 pub use reasoning::Reasoning;
 pub use samples::Sample;
@@ -32,7 +32,7 @@ pub struct Outline {
     document: Document,
     places: Places,
     resolved: Vec<Resolved>,
-    /// For each set, the ascending places of the services that reference it.
+    /// For each set, the ascending indexes of the services that reference it.
     users: Vec<Vec<usize>>,
 }
 
@@ -43,7 +43,7 @@ pub struct Outline {
 pub struct Totals {
     services: usize,
     sets: usize,
-    /// Those that contribute, each once.
+    /// The distinct prefixes that affect a verdict.
     prefixes: usize,
     /// Whether it lists documentation prefixes, which no published document may.
     example_only: bool,
@@ -61,9 +61,9 @@ impl Outline {
     /// `places` must be those of the bytes that the document was read from.
     pub fn new(document: Document, places: Places) -> Self {
         let mut users = vec![Vec::new(); document.sets.len()];
-        for (place, service) in document.services.iter().enumerate() {
+        for (index, service) in document.services.iter().enumerate() {
             for &set in &service.sets {
-                users.get_mut(set as usize).into_iter().for_each(|users| users.push(place));
+                users.get_mut(set as usize).into_iter().for_each(|users| users.push(index));
             }
         }
         Self { resolved: document.resolve(), document, places, users }
@@ -80,8 +80,8 @@ impl Outline {
         }
     }
 
-    fn set(&self, place: u32) -> Option<&PrefixSet> {
-        self.document.sets.get(place as usize)
+    fn set(&self, index: u32) -> Option<&PrefixSet> {
+        self.document.sets.get(index as usize)
     }
 
     fn users_of(&self, set: u32) -> &[usize] {

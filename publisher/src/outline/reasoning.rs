@@ -3,7 +3,7 @@
 //! The bundle decides. The steps only put its findings into words, and point to the lines behind them.
 
 use alloc::{format, string::String, string::ToString, vec, vec::Vec};
-use core::fmt;
+use core::{fmt, net::IpAddr};
 
 use sailcheck_core::{
     Bundle, ExplainedClaim, ListedService, Outcome, Prefix, Reason, Request, Resolved, client_address,
@@ -29,10 +29,12 @@ pub struct Reasoning {
     /// In the order of the header.
     pub(super) claims: Vec<ReasonedClaim>,
     pub(super) more_claims: usize,
+    /// The address of the request. `None` if the text is not an IP address.
+    address: Option<IpAddr>,
     /// The governing prefix and then each shorter one around it, listed or not: where a map may show the address.
     #[cfg_attr(feature = "typescript", ts(type = "string[]"))]
-    pub(super) whereabouts: Vec<Prefix>,
-    /// What the document says about the address, where no claim was held against it.
+    pub(super) enclosing_prefixes: Vec<Prefix>,
+    /// What the document says about the address, if no claim was checked against the address.
     pub(super) lookup: Option<Step>,
 }
 
@@ -59,7 +61,7 @@ pub(super) struct Step {
     pub(super) text: String,
     section: Option<&'static str>,
     pub(super) effect: Effect,
-    /// The part of the document that it rests on.
+    /// The part of the document that the step is about.
     place: Option<Place>,
 }
 
@@ -79,7 +81,7 @@ impl Step {
         Self { title, text, section: Some(section), effect: Effect::None, place }
     }
 
-    fn that(self, effect: Effect) -> Self {
+    fn with_effect(self, effect: Effect) -> Self {
         Self { effect, ..self }
     }
 }
@@ -112,12 +114,16 @@ impl Outline {
         let governing = address.and_then(|address| self.governing(address));
         let is_unjudged = matches!(verdict.outcome(), Outcome::NoClaim) || verdict.reasons().contains(&Reason::Expired);
         Reasoning {
-            whereabouts: governing.into_iter().flat_map(|governing| outwards(governing.prefix)).collect(),
+            address,
+            enclosing_prefixes: governing
+                .into_iter()
+                .flat_map(|governing| self_and_enclosing(governing.prefix))
+                .collect(),
             lookup: (is_unjudged && address.is_some()).then(|| self.governing_step(governing)),
             outcome: verdict.outcome().as_str(),
             reasons: verdict.reasons().iter().map(|reason| reason.as_str()).collect(),
             sentence: deciding.map_or_else(
-                || "The User-Agent names no service of this document. That says nothing about the address.".into(),
+                || "The User-Agent names no service of this document, so there is no claim to check.".into(),
                 ExplainedClaim::sentence,
             ),
             consequence: explanation.consequence(),
@@ -131,23 +137,23 @@ impl Outline {
         let name = &service.name.value;
         let service_place = Some(self.places.of(&service.name.span));
         let claimed = if claim.mention {
-            format!("The header likens itself to `{name}`. A mention is judged too, but never rejected.")
+            format!("The User-Agent only mentions `{name}`. A mention gets a verdict, but is never rejected.")
         } else {
-            format!("The header names `{name}`.")
+            format!("The User-Agent names `{name}`.")
         };
         let mut steps = vec![Step::new("Claim", "6", service_place, claimed)];
 
         if claim.reasons().contains(&Reason::Expired) {
-            let text = "The copy has expired. It confirms and refutes nothing, until a site has fetched a fresh one.";
-            steps.push(Step::new("Expiry", "5", None, text.into()).that(Effect::Stops));
+            let text = "The site's copy of the document has expired. An expired copy confirms and refutes nothing.";
+            steps.push(Step::new("Expiry", "5", None, text.into()).with_effect(Effect::Stops));
         } else if claim.outcome() == Outcome::Indeterminate {
             steps.push(unusable_address(request.address));
         } else {
             let governing = claim.governing_prefix.and_then(|prefix| self.resolved_as(prefix));
             steps.push(self.governing_step(governing));
             if claim.outcome() == Outcome::Confirmed {
-                let text = format!("`{name}` is among the services of that prefix. No assertion is needed.");
-                steps.push(Step::new("Listed", "7", service_place, text).that(Effect::Confirms));
+                let text = format!("That prefix is listed for `{name}`, which confirms the claim.");
+                steps.push(Step::new("Listed", "7", service_place, text).with_effect(Effect::Confirms));
             } else {
                 steps.push(exhaustive_step(claim, service_place));
                 steps.extend(governing.map(|governing| self.exclusive_step(claim, governing)));
@@ -157,12 +163,14 @@ impl Outline {
     }
 
     fn governing_step(&self, governing: Option<&Resolved>) -> Step {
-        let text = governing.map_or("No prefix of the document holds the address.".into(), |governing| {
+        let text = governing.map_or("No prefix of the document contains the address.".into(), |governing| {
             let services = self.names(self.senders_from(&governing.sets));
             let overridden = self.enclosing(governing.prefix).next_back();
-            let overridden = overridden.map(|outer| format!(", so `{}` counts for nothing here", outer.prefix));
+            let overridden = overridden.map(|outer| format!(", so `{}` does not apply here", outer.prefix));
             let (prefix, overridden) = (governing.prefix, overridden.unwrap_or_default());
-            format!("`{prefix}` is the longest prefix that holds the address{overridden}. It is listed for {services}.")
+            format!(
+                "`{prefix}` is the longest prefix that contains the address{overridden}. It is listed for {services}."
+            )
         });
         Step::new("Governing prefix", "4.4.3", governing.and_then(|governing| self.place_of(governing)), text)
     }
@@ -173,7 +181,7 @@ impl Outline {
         match asserting.and_then(|set| set.name.as_ref()).filter(|_| claim.reasons().contains(&Reason::Exclusive)) {
             Some(set) => {
                 let text = format!("The set `{}` is exclusive, so `{name}` does not send from `{prefix}`.", set.value);
-                Step::new("Exclusive", "7", Some(self.places.of(&set.span)), text).that(Effect::Refutes)
+                Step::new("Exclusive", "7", Some(self.places.of(&set.span)), text).with_effect(Effect::Refutes)
             }
             None => {
                 let text = format!("`{prefix}` is not exclusive, so other services may send from it too.");
@@ -183,15 +191,15 @@ impl Outline {
     }
 }
 
-fn outwards(prefix: Prefix) -> impl Iterator<Item = Prefix> {
+fn self_and_enclosing(prefix: Prefix) -> impl Iterator<Item = Prefix> {
     (0..=prefix.length()).rev().map(move |length| Prefix::around(prefix.first(), length))
 }
 
 fn exhaustive_step(claim: &ExplainedClaim<'_>, place: Option<Place>) -> Step {
     let name = claim.service.name();
     if claim.reasons().contains(&Reason::Exhaustive) {
-        let text = format!("`{name}` sends from nowhere outside its prefixes, and the address is outside them.");
-        Step::new("Exhaustive", "7", place, text).that(Effect::Refutes)
+        let text = format!("`{name}` sends only from its prefixes, and the address is outside them.");
+        Step::new("Exhaustive", "7", place, text).with_effect(Effect::Refutes)
     } else {
         Step::new("Not exhaustive", "7", place, format!("`{name}` may also send from addresses that are not listed."))
     }
@@ -199,8 +207,10 @@ fn exhaustive_step(claim: &ExplainedClaim<'_>, place: Option<Place>) -> Step {
 
 fn unusable_address(text: &[u8]) -> Step {
     let text = match client_address(text) {
-        Some(address) => format!("`{address}` is not public. A site that sees it is seeing a proxy, not the client."),
-        None => "That is no address. Write one such as `192.0.2.1` or `2001:db8::1`.".to_string(),
+        Some(address) => {
+            format!("`{address}` is not a public address. It usually belongs to a proxy, not to the client.")
+        }
+        None => "The request has no valid IP address, so the claim cannot be checked.".to_string(),
     };
     Step { title: "Address", text, section: None, effect: Effect::Stops, place: None }
 }

@@ -145,9 +145,9 @@ fn the_names_on_a_block_are_confirmed_from_all_of_it() {
     assert!(blocks.iter().any(|block| block.services.is_none()));
     assert!(blocks.iter().any(|block| block.services.is_some() && block.inside > 1));
     for block in blocks {
-        // A box bears the names of the first of its kin.
-        let Some(names) = &blocks[block.kin].services else { continue };
-        assert_eq!(outline.roll(&block.prefix.to_string()).unwrap().services, names.shown);
+        // A box shows the names of its first block.
+        let Some(names) = &blocks[block.box_index].services else { continue };
+        assert_eq!(outline.block_names(&block.prefix.to_string()).unwrap().services, names.shown);
         for entry in outline.resolved.iter().filter(|entry| block.prefix.contains(entry.prefix)) {
             for name in ["bot0", "bot1"] {
                 let outcome = bundle.verify(&request(&entry.prefix.first().to_string(), name)).outcome();
@@ -197,7 +197,7 @@ fn the_reasoning_names_the_prefix_that_is_overridden() {
     assert_eq!(reasoning.claims[0].place, Place { from: 4, to: 8 });
     assert_eq!(
         reasoning.claims[0].steps[1].text,
-        "`11.0.64.0/18` is the longest prefix that holds the address, so `11.0.0.0/16` counts for nothing here. \
+        "`11.0.64.0/18` is the longest prefix that contains the address, so `11.0.0.0/16` does not apply here. \
          It is listed for `Both`."
     );
 }

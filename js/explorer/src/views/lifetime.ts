@@ -1,7 +1,7 @@
-// The life of a copy, and below it the terms of which the earliest ends it.
+// How long a copy of the document can be used. Below that are the limits, of which the earliest sets the expiry.
 
 import type { Lifetime, Term } from "#answers";
-import { area, element, redraw } from "../dom.ts";
+import { byId, element, redraw } from "../dom.ts";
 import { day, duration, moment, relative } from "../format.ts";
 import { EXPIRY_STEP, hasExpired, LAST_STEP, type TimeAxis } from "../time-axis.ts";
 import type { Select } from "./parts.ts";
@@ -10,7 +10,7 @@ export function drawLifetime(lifetime: Lifetime, axis: TimeAxis, select: Select)
   const { modified, modifiedPlace, received, effectiveExpiry, terms } = lifetime;
   const isOver = hasExpired(lifetime);
   const milestone = (title: string, time: string) => [element("b", {}, title), element("small", {}, time)];
-  redraw(area("lifetime"), lifetime, () => [
+  redraw(byId("lifetime"), lifetime, () => [
     element(
       "div",
       { class: "timeline", "--expiry": EXPIRY_STEP / LAST_STEP },
@@ -22,16 +22,16 @@ export function drawLifetime(lifetime: Lifetime, axis: TimeAxis, select: Select)
       element(
         "div",
         { class: "milestones" },
-        element("p", { class: "milestone" }, ...milestone(isOver ? "Earlier" : "Received", moment(axis.start))),
+        element("p", { class: "milestone" }, ...milestone(isOver ? "Before expiry" : "Received", moment(axis.start))),
         element("p", { class: "milestone" }, ...milestone("Effective expiry", moment(effectiveExpiry))),
       ),
       element("div", { class: "before" }),
       element(
         "div",
         { class: "life" },
-        element("p", {}, isOver ? "Was in force" : `In force for ${duration(effectiveExpiry - received)}`),
+        element("p", {}, isOver ? "Was usable" : `Usable for ${duration(effectiveExpiry - received)}`),
         element("p", {}, "Expired"),
-        element("i", { class: "cursor", title: "The time of the request under test" }),
+        element("i", { class: "cursor", title: "The time of the request that you are testing" }),
       ),
       ...terms.flatMap((term) => termRow(term, axis, select)),
     ),
@@ -49,5 +49,5 @@ function termRow({ key, ends, decides, place }: Term, axis: TimeAxis, select: Se
 }
 
 export function moveCursor(step: number): void {
-  area("lifetime").style.setProperty("--cursor", String(step / LAST_STEP));
+  byId("lifetime").style.setProperty("--cursor", String(step / LAST_STEP));
 }

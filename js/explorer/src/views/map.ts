@@ -1,7 +1,7 @@
 // The address space as boxes within boxes, each with a strip that shows its content to scale.
 
-import type { Block, Names, Region, Roll } from "#answers";
-import { area, type Child, element, fill } from "../dom.ts";
+import type { Block, BlockNames, Names, Region } from "#answers";
+import { byId, type Child, element, fill, redraw } from "../dom.ts";
 import { prefixes } from "../format.ts";
 import { icon } from "../icons.ts";
 import { assertion, hue, type Select } from "./parts.ts";
@@ -10,7 +10,7 @@ export interface MapActions {
   select: Select;
   /** Asks for the map within the last of these prefixes. */
   zoom(trail: string[]): void;
-  listNames(block: string, which: keyof Roll): void;
+  listNames(block: string, which: keyof BlockNames): void;
 }
 
 interface BlockActions extends MapActions {
@@ -20,7 +20,7 @@ interface BlockActions extends MapActions {
 export function drawMap(regions: Region[], trail: string[], actions: MapActions): void {
   const open = (prefix: string) => actions.zoom([...trail, prefix]);
   fill(
-    area("map"),
+    byId("map"),
     trail.length > 0 && crumbs(trail, actions),
     ...regions.map((region) => regionView(region, { ...actions, open })),
     regions.length === 0 && element("p", { class: "empty" }, "No prefix is listed here."),
@@ -60,8 +60,8 @@ function strip(blocks: Block[]) {
 
 /** Neighbours of the same sets, with nothing drawn inside them, share a box. */
 function boxes(blocks: Block[], actions: BlockActions): HTMLElement {
-  const kin = [...Map.groupBy(blocks, (block) => block.kin).values()];
-  return element("ul", { class: "boxes" }, ...kin.map((alike) => box(alike, actions)));
+  const groups = [...Map.groupBy(blocks, (block) => block.boxIndex).values()];
+  return element("ul", { class: "boxes" }, ...groups.map((alike) => box(alike, actions)));
 }
 
 function box(alike: Block[], actions: BlockActions): Child {
@@ -98,7 +98,7 @@ function sharedContent(first: Block, alike: Block[], actions: BlockActions): Chi
   ];
 }
 
-/** It selects a prefix, and opens a group. */
+/** A click selects a prefix in the text, or zooms into a group. */
 function blockButton({ prefix, listed }: Block, kind: string, { select, open }: BlockActions, ...content: Child[]) {
   const click = (event: Event) => (listed ? listed.place && select(listed.place, event) : open(prefix));
   const properties = { type: "button", class: `plain ${kind}${listed ? "" : " group"}`, "data-prefix": prefix, click };
@@ -120,8 +120,8 @@ function senders({ prefix, services }: Block, { listNames }: BlockActions): Chil
 
 function carving({ prefix, listed }: Block, { listNames }: BlockActions): Child {
   if (!listed?.carvedFrom.total) return undefined;
-  const losers = names(listed.carvedFrom, () => listNames(prefix, "carvedFrom"));
-  return element("small", { class: "carved" }, icon("carved"), element("span", {}, "Carved out of ", ...losers));
+  const excluded = names(listed.carvedFrom, () => listNames(prefix, "carvedFrom"));
+  return element("small", { class: "carved" }, icon("carved"), element("span", {}, "Not listed for ", ...excluded));
 }
 
 function names({ shown, total }: Names, click: () => void): Child[] {
@@ -131,17 +131,28 @@ function names({ shown, total }: Names, click: () => void): Child[] {
   return [shown.join(", "), ...rest];
 }
 
-/** Puts a pin on the prefix that governs the address under test, or on what leads to that prefix where it is hidden. */
-export function pinAddress(whereabouts: string[], address: string): void {
-  const map = area("map");
+/** Says that the tested address is not on the zoomed map. Without a text, it removes the note. */
+export function showOutsideNote(text?: string, zoomOut?: () => void): void {
+  byId("map-note").hidden = !text;
+  redraw(byId("map-note"), text ?? "", () => [
+    text,
+    zoomOut && element("button", { type: "button", click: zoomOut }, "Show it"),
+  ]);
+}
+
+/** Puts a pin on the prefix that governs the tested address. If that prefix is not drawn, the pin goes on its group. */
+export function pinAddress(enclosingPrefixes: string[], address: string): void {
+  const map = byId("map");
   map.querySelector(".pin")?.remove();
-  const hosts = whereabouts.map((prefix, distance) =>
+  const hosts = enclosingPrefixes.map((prefix, distance) =>
     map.querySelector(
       distance === 0
         ? `[data-prefix="${prefix}"] .title`
         : `.group[data-prefix="${prefix}"] .title, [data-hides="${prefix}"]`,
     ),
   );
-  const text = element("span", {}, address.trim());
-  hosts.find(Boolean)?.append(element("span", { class: "pin", title: "The request under test" }, icon("pin"), text));
+  const text = element("span", {}, address);
+  hosts
+    .find(Boolean)
+    ?.append(element("span", { class: "pin", title: "The address that you are testing" }, icon("pin"), text));
 }

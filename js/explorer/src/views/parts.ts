@@ -4,7 +4,7 @@ import type { Outcome, Place } from "#answers";
 import { element } from "../dom.ts";
 import { type IconName, icon } from "../icons.ts";
 
-/** Selects a place in the text, because of that click. */
+/** Selects a place in the text. `cause` is the click that asked for it. */
 export type Select = (place: Place, cause: Event) => void;
 
 export const outcomeIcons: Record<Outcome, IconName> = {
@@ -26,8 +26,8 @@ export function sectionLink(section: string) {
   return element("a", { class: "section", href, title, target: "_blank", rel: "noreferrer" }, `§${section}`);
 }
 
-/** They keep clear of red and green, which are the outcomes'. */
+/** Red and green are left out, because they mark outcomes. */
 const HUES = [258, 60, 305, 200, 350, 105];
 
-/** A set has one colour in every picture. */
+/** A set has one colour in every diagram. */
 export const hue = (set: number) => HUES[set % HUES.length];

@@ -1,7 +1,7 @@
 // Whether the document is valid, and its diagnostics.
 
 import type { Analysis, Problem } from "#answers";
-import { area, type Child, element, prose, redraw } from "../dom.ts";
+import { byId, type Child, element, redraw, withCode } from "../dom.ts";
 import { count, prefixes } from "../format.ts";
 import { icon } from "../icons.ts";
 import { hasExpired } from "../time-axis.ts";
@@ -19,8 +19,8 @@ export function drawProblems({ kind, problems, summary }: Analysis, select: Sele
 
   const pill = validity(summary);
   const line = kind === "list" ? "not a SAIL document" : facts.filter(Boolean).join(" · ");
-  redraw(area("validity"), [pill.textContent, line], () => [pill, " ", element("span", {}, line)]);
-  redraw(area("problems"), [kind, problems], () =>
+  redraw(byId("validity"), [pill.textContent, line], () => [pill, " ", element("span", {}, line)]);
+  redraw(byId("problems"), [kind, problems], () =>
     kind === "list" ? [offerToConvert(convert)] : [...errors, ...warnings].map((found) => problem(found, select)),
   );
 }
@@ -35,13 +35,13 @@ const offerToConvert = (click: () => void): Child =>
   element(
     "li",
     { class: "offer" },
-    "This is an address list. A document can be made from it.",
+    "This is an address list. You can convert it into a document.",
     element("button", { type: "button", click }, "Convert it"),
   );
 
 export function problem({ isError, message, code, section, line, column, place }: Problem, select?: Select) {
   const severity = isError ? "error" : "warning";
-  const text = [element("span", { class: "unseen" }, `${severity}: `), ...prose(message)];
+  const text = [element("span", { class: "unseen" }, `${severity}: `), ...withCode(message)];
   return element(
     "li",
     { class: severity },

@@ -1,7 +1,7 @@
 // Services on the left, sets on the right, and a line for each reference.
 
 import type { Senders, ServiceRow, SetRow } from "#answers";
-import { area, element, fill, shape } from "../dom.ts";
+import { byId, element, fill, shape } from "../dom.ts";
 import { count, prefixes } from "../format.ts";
 import { assertion, hue, type Select } from "./parts.ts";
 
@@ -9,14 +9,14 @@ export function drawSenders(senders: Senders, search: string, select: Select): v
   const { services, sets, moreServices, moreSets } = senders;
   const rows = Math.max(services.length, sets.length);
   if (rows === 0) {
-    const reason = search ? "No service or set has such a name." : "The document lists no service and no set.";
-    fill(area("senders"), element("p", { class: "empty" }, reason));
+    const reason = search ? "No service or set matches that name." : "The document lists no services and no sets.";
+    fill(byId("senders"), element("p", { class: "empty" }, reason));
     return;
   }
   const more = [moreServices > 0 && count(moreServices, "more service"), moreSets > 0 && count(moreSets, "more set")];
   const left = more.filter(Boolean).join(" and ");
   fill(
-    area("senders"),
+    byId("senders"),
     element(
       "div",
       { class: "flow", "--rows": rows },
@@ -26,7 +26,7 @@ export function drawSenders(senders: Senders, search: string, select: Select): v
       element("h4", {}, "Prefix sets"),
       element("ul", {}, ...sets.map((set) => element("li", {}, setNode(set, select)))),
     ),
-    left && element("p", { class: "more" }, `Not drawn: ${left}. Find them by name.`),
+    left && element("p", { class: "more" }, `Not shown: ${left}. Search for them by name.`),
   );
 }
 
@@ -53,7 +53,7 @@ function serviceNode(service: ServiceRow, sets: SetRow[], select: Select) {
 }
 
 function setNode({ id, name, exclusive, role, prefixes: size, place }: SetRow, select: Select) {
-  const detail = { used: prefixes(size), held: "none sends", ignored: "unused, so ignored" }[role];
+  const detail = { used: prefixes(size), held: "no service", ignored: "unused, so ignored" }[role];
   return element(
     "button",
     {
@@ -68,7 +68,7 @@ function setNode({ id, name, exclusive, role, prefixes: size, place }: SetRow, s
   );
 }
 
-/** Rows are of one height, so the drawing is scaled to them and nothing is measured. */
+/** All rows have the same height, so the drawing is scaled to them and nothing is measured. */
 function wires({ services, sets }: Senders, rows: number) {
   const paths = services.flatMap((service, from) =>
     service.sets.map((id) => {

@@ -1,11 +1,11 @@
-import { area, type Child, element, fill } from "../dom.ts";
+import { byId, type Child, element, fill } from "../dom.ts";
 
 const SHOWN_FOR = 8000;
 let timer: ReturnType<typeof setTimeout> | undefined;
 
-/** Without children, it takes the last one away. */
+/** Shows a short message. Without children, it removes the message. */
 export function toast(...children: Child[]): void {
-  fill(area("toast"), children.length > 0 && element("p", {}, ...children));
+  fill(byId("toast"), children.length > 0 && element("p", {}, ...children));
   clearTimeout(timer);
-  timer = setTimeout(() => fill(area("toast")), SHOWN_FOR);
+  timer = setTimeout(() => fill(byId("toast")), SHOWN_FOR);
 }

@@ -1,24 +1,26 @@
-// The outcome of the request under test, and the steps that lead to it.
+// The outcome of the tested request, and the steps that lead to it.
 
 import type { ReasonedClaim, Reasoning, Step } from "#answers";
-import { area, type Child, element, prose, redraw } from "../dom.ts";
+import { byId, type Child, element, redraw, withCode } from "../dom.ts";
 import { count } from "../format.ts";
 import { icon } from "../icons.ts";
 import { outcomeIcons, outcomePill, type Select, sectionLink } from "./parts.ts";
 
-export function drawVerdict(reasoning: Reasoning | null, userAgent: string, select: Select): void {
+export function drawVerdict(reasoning: Reasoning | null, userAgent: string, timeNote: string, select: Select): void {
   if (!reasoning) {
-    const sentence = "An invalid document is ignored whole, so it says nothing about any request.";
+    const sentence = "Sites ignore an invalid document, so it gives no verdict for any request.";
     announce("no-claim", "no verdict", [], sentence);
-    redraw(area("reasoning"), null, () => []);
+    redraw(byId("reasoning"), null, () => []);
     return;
   }
   const { outcome, reasons, sentence, consequence, header, claims, moreClaims, lookup } = reasoning;
-  announce(outcome, outcome, reasons, sentence);
-  redraw(area("reasoning"), [reasoning, userAgent], () => [
+  announce(outcome, outcome, reasons, sentence, timeNote);
+  redraw(byId("reasoning"), [reasoning, userAgent], () => [
     claims.length > 0 && element("h3", {}, "Why"),
     claims.length > 0 && element("p", { class: "header claims" }, ...marked(userAgent, claims)),
-    ...claims.toSorted((a, b) => Number(b.decides) - Number(a.decides)).map((claim) => walk(claim, claims, select)),
+    ...claims
+      .toSorted((a, b) => Number(b.decides) - Number(a.decides))
+      .map((claim) => claimView(claim, claims, select)),
     moreClaims > 0 && element("p", { class: "more" }, `Not shown: ${count(moreClaims, "more claim")}.`),
     lookup && element("h3", {}, "Where the address is listed"),
     lookup && element("ol", { class: "steps lookup" }, stepView(lookup, 1, select)),
@@ -28,8 +30,14 @@ export function drawVerdict(reasoning: Reasoning | null, userAgent: string, sele
   ]);
 }
 
-function announce(outcome: Reasoning["outcome"], title: string, reasons: string[], sentence: string): void {
-  const region = area("outcome");
+function announce(
+  outcome: Reasoning["outcome"],
+  title: string,
+  reasons: string[],
+  sentence: string,
+  timeNote = "",
+): void {
+  const region = byId("outcome");
   const heading = element(
     "p",
     {},
@@ -38,7 +46,13 @@ function announce(outcome: Reasoning["outcome"], title: string, reasons: string[
     ...reasons.flatMap((reason) => [" ", element("span", { class: "reason" }, reason)]),
   );
   region.dataset.outcome = outcome;
-  redraw(region, [title, reasons, sentence], () => [heading, " ", element("p", {}, sentence)]);
+  redraw(region, [title, reasons, sentence, timeNote], () => [
+    heading,
+    " ",
+    element("p", {}, sentence),
+    timeNote && " ",
+    timeNote && element("p", { class: "time-note" }, timeNote),
+  ]);
 }
 
 const breakable = (header: string) => header.split(/(?<=;)/).flatMap((piece) => [piece, element("wbr", {})]);
@@ -55,7 +69,7 @@ function marked(userAgent: string, claims: ReasonedClaim[]): Child[] {
   return [...pieces, userAgent.slice(done)];
 }
 
-function walk({ service, outcome, decides, mention, steps }: ReasonedClaim, all: ReasonedClaim[], select: Select) {
+function claimView({ service, outcome, decides, mention, steps }: ReasonedClaim, all: ReasonedClaim[], select: Select) {
   const list = element("ol", { class: "steps" }, ...steps.map((step, index) => stepView(step, index + 1, select)));
   if (all.length === 1) return list;
   const remark = element("small", {}, [decides && "decides", mention && "mention"].filter(Boolean).join(", "));
@@ -77,6 +91,6 @@ function stepView({ title, text, section, effect, place }: Step, number: number,
     element("span", { class: "bullet", "data-outcome": outcome, "aria-hidden": "true" }, bullet),
     name,
     section && sectionLink(section),
-    element("p", {}, ...prose(text)),
+    element("p", {}, ...withCode(text)),
   );
 }

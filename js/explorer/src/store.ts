@@ -1,25 +1,25 @@
-// The one state of the page, and the one history of it. Typing is part of it, so Undo never mixes two moments.
+// The state of the page and its undo history. Typing is in the same history, so Undo restores text and settings together.
 
 import { firstExample, stateOf } from "./examples.ts";
-import type { State } from "./state.ts";
+import { type State, textsOf } from "./state.ts";
 
 const MAX_STEPS = 200;
 const MAX_BYTES = 64 * 1024 * 1024;
 
-/** Changes of one run that follow each other within this many milliseconds are undone together. */
+/** Changes of one group that follow each other within this many milliseconds are undone together. */
 const PAUSE = 1000;
 
 export interface Timeline {
-  /** From the oldest on. */
+  /** Oldest first. */
   states: readonly State[];
   position: number;
 }
 
-class History {
+class Store {
   #past: State[] = [];
   #present: State = stateOf(firstExample);
   #future: State[] = [];
-  #run: { name: string; ends: number } | undefined;
+  #group: { name: string; ends: number } | undefined;
   readonly #listeners: ((state: State, before: State) => void)[] = [];
 
   get present(): State {
@@ -43,17 +43,17 @@ class History {
     this.#listeners.push(listener);
   }
 
-  /** A step that can be undone. It joins the one before if both are of the same run. */
-  change(state: State, run?: string, pause = PAUSE): void {
+  /** Makes a change that can be undone. It merges with the previous change if both are in the same group. */
+  change(state: State, group?: string, pause = PAUSE): void {
     const now = performance.now();
-    if (!this.#run || this.#run.name !== run || now > this.#run.ends) this.#past.push(this.#present);
-    this.#run = run === undefined ? undefined : { name: run, ends: now + pause };
+    if (!this.#group || this.#group.name !== group || now > this.#group.ends) this.#past.push(this.#present);
+    this.#group = group === undefined ? undefined : { name: group, ends: now + pause };
     this.#future = [];
-    this.#forget();
+    this.#dropOldest();
     this.amend(state);
   }
 
-  /** A change that loses nothing, and so is no step. */
+  /** Makes a change without adding a step to the undo history. */
   amend(state: State): void {
     const before = this.#present;
     this.#present = state;
@@ -68,7 +68,7 @@ class History {
     this.#move(this.#future, this.#past);
   }
 
-  /** Takes the place of all that is here. */
+  /** Replaces the state and the whole history. */
   restore({ states, position }: Timeline): void {
     const present = states[position];
     if (!present) return;
@@ -81,12 +81,12 @@ class History {
     const state = from.pop();
     if (!state) return;
     to.push(this.#present);
-    this.#run = undefined;
+    this.#group = undefined;
     this.amend(state);
   }
 
-  #forget(): void {
-    const texts = () => new Set(this.#past.flatMap(({ document, old }) => [document, old]));
+  #dropOldest(): void {
+    const texts = () => new Set(this.#past.flatMap(textsOf));
     const size = () =>
       texts()
         .values()
@@ -95,4 +95,4 @@ class History {
   }
 }
 
-export const work = new History();
+export const store = new Store();
