@@ -13,7 +13,7 @@ use crate::settings::Settings;
 use crate::settle::Settler;
 use crate::tallies::Tallies;
 
-/// Judges every line by the bundle as it is, expiry aside. A line of the decision log keeps its own verdict.
+/// Judges every log line by the given bundle, ignoring expiry. A line of the decision log keeps its own verdict.
 pub struct Audit<'b> {
     settings: &'b Settings,
     digester: Digester<'b>,
@@ -23,7 +23,7 @@ pub struct Audit<'b> {
 }
 
 impl<'b> Audit<'b> {
-    /// One that has read nothing yet. To learn what enforce mode would do, give it [`Bundle::enforcing`].
+    /// An audit that has read nothing yet. To see what enforce mode would do, pass [`Bundle::enforcing`].
     ///
     /// Without `look_up`, reverse DNS confirms and refutes nothing.
     pub fn new(bundle: &'b Bundle, settings: &'b Settings, look_up: Option<LookUp<'b>>) -> Self {
@@ -36,7 +36,8 @@ impl<'b> Audit<'b> {
         }
     }
 
-    /// Reads one log, unpacked. If that fails, the lines before count, and the report says so.
+    /// Reads one log, which must already be decompressed. If reading fails, the earlier lines still count, and the
+    /// report warns.
     pub fn read(&mut self, name: String, input: impl Read) {
         let Self { settings, digester, settler, tallies, logs } = self;
         let mut log = Log::new(name);

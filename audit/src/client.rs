@@ -51,7 +51,7 @@ pub fn network_number(address: IpAddr) -> u64 {
     }
 }
 
-/// If the address ends in the zeros that anonymising leaves: the length of the prefix in which the client then is.
+/// If the address ends in zeros, as anonymised addresses do: the length of the prefix that was kept.
 #[inline]
 pub fn masked_length(address: IpAddr) -> Option<u8> {
     match address {

@@ -10,7 +10,7 @@ use serde::Serialize;
 /// The most addresses that one audit looks up. Each takes some memory, and all of them take minutes.
 pub const MAX_LOOKUPS: usize = 100_000;
 
-/// Finds what reverse DNS says of each of some addresses. One that is missing from the result has failed.
+/// Looks up a set of addresses in reverse DNS. An address that is missing from the result counts as a failed lookup.
 pub type LookUp<'a> = Box<dyn FnMut(BTreeSet<IpAddr>) -> BTreeMap<IpAddr, Hosts> + 'a>;
 
 pub struct Dns<'a> {
@@ -21,10 +21,10 @@ pub struct Dns<'a> {
 
 #[derive(Clone, Copy, Serialize)]
 pub struct DnsReport {
-    /// Those that were looked up, and those among them that got no answer.
+    /// The addresses that were looked up. `failed` counts those that got no answer.
     pub addresses: u64,
     pub failed: u64,
-    /// Whether there was room for all that needed it.
+    /// False if more than [`MAX_LOOKUPS`] addresses needed a lookup.
     pub complete: bool,
 }
 

@@ -19,7 +19,7 @@ pub struct Referrers {
     /// Names under any country's domain, each with its dot, such as `google.`.
     in_any_country: Vec<(Vec<u8>, usize)>,
     utm_sources: HashMap<Vec<u8>, usize>,
-    /// Whether some host starts with three bytes of that hash. Nearly every other referrer ends here.
+    /// A filter on the hash of a host's first three bytes. It rules out nearly every other referrer cheaply.
     sieve: [bool; SIEVE_SIZE],
     utm_source: memmem::Finder<'static>,
 }

@@ -14,13 +14,13 @@ use crate::formats::Layout;
 pub struct Settings {
     /// How their lines are laid out.
     pub layout: Layout,
-    /// The site's own proxies in front of the server that wrote the logs.
+    /// The number of the site's own proxies in front of the server that wrote the logs.
     pub trusted_hops: usize,
     /// Which requests count.
     pub filter: Filter,
-    /// The robots.txt of every host, in place of those in the bundle.
+    /// A robots.txt to use for every host, instead of the bundle's.
     pub robots: Option<Arc<RobotsFile>>,
-    /// The time that DNS speaks for.
+    /// The current time, which is the date of the DNS answers.
     pub now: Timestamp,
     /// Whether the site enforces already, so that the report need not say how to.
     pub is_enforcing: bool,
@@ -28,25 +28,25 @@ pub struct Settings {
     pub lacks_bundle: bool,
     /// How many threads parse. The report is the same for any number.
     pub threads: NonZero<usize>,
-    /// What the report's advice builds on.
+    /// The command lines that the report's advice prints.
     pub commands: Commands,
 }
 
 /// Command lines as the user would type them, quoted for a shell.
 #[derive(Clone, Debug, Default)]
 pub struct Commands {
-    /// Repeats this audit, but for `--trusted-hops`, `--format` and the options of DNS.
+    /// Repeats this audit, without `--trusted-hops`, `--format` and the DNS options.
     pub audit: String,
-    /// Those options, each after a space.
+    /// The DNS options, each with a leading space.
     pub dns: String,
-    /// Makes or renews its bundle.
+    /// Creates or updates the audit's bundle.
     pub sync: String,
     /// The file that `--robots` names, without quotes.
     pub robots_file: Option<String>,
 }
 
 impl Settings {
-    /// For logs in the known formats, of a server that faces its clients, on all cores.
+    /// The defaults: logs in the known formats, no proxy in front of the server, and all cores.
     pub fn new(now: Timestamp) -> Self {
         Self {
             layout: Layout::Known,

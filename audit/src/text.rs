@@ -20,7 +20,7 @@ const ROWS_SHOWN: usize = 10;
 const FEW_SHOWN: usize = 5;
 const PATHS_SHOWN: usize = 3;
 
-/// The width of a stranger's text, of a path or a header among other cells, and of prose.
+/// Widths in columns: of any text from a log, of a path or a header beside other cells, and of prose.
 const CELL_WIDTH: usize = 88;
 const PATH_WIDTH: usize = 24;
 const HEADER_WIDTH: usize = 44;
@@ -45,15 +45,15 @@ pub fn write_text(out: &mut impl Write, report: &Report) -> io::Result<()> {
         writeln!(out)?;
         paragraph(out, &report.notes().join(" "))?;
     }
-    // The top may have left the screen.
+    // The warnings may have scrolled off the screen.
     if !report.warnings.is_empty() && report.claims.total() > 0 {
         let plural = if report.warnings.len() == 1 { "" } else { "s" };
-        writeln!(out, "\n{DOUBTFUL}Mind the warning{plural} at the top.{DOUBTFUL:#}")?;
+        writeln!(out, "\n{DOUBTFUL}See the warning{plural} at the top.{DOUBTFUL:#}")?;
     }
     Ok(())
 }
 
-/// Writes one header of each unknown sender that names a host, a line each, as `sailcheck discover` reads them.
+/// Writes one `User-Agent` for each unknown client that names a host, one per line, for `sailcheck discover`.
 pub fn write_user_agents(out: &mut impl Write, report: &Report) -> io::Result<()> {
     let senders = report.unknown_crawlers.iter().chain(&report.others_with_hosts);
     let mut with_host = senders.filter(|sender| !sender.hosts.is_empty());
@@ -185,7 +185,7 @@ fn statuses(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         let statuses: Vec<_> = statuses.map(|(status, requests)| format!("{status} ({})", number(requests))).collect();
         vec![name.into(), number(rejected), number(answered.refused), statuses.join(", ")]
     });
-    heading(out, "What they really got")?;
+    heading(out, "What the server answered")?;
     table(out, &["Crawler", ">Would reject", ">Refused", "Statuses"], rows)
 }
 
@@ -198,7 +198,7 @@ fn referrals(out: &mut dyn Write, report: &Report) -> io::Result<()> {
         vec![it.operator().into(), number(it.traffic.requests), it.traffic.size(), number(it.visits), it.ratio()]
     });
     heading(out, "What operators took, and the visitors that they sent")?;
-    table(out, &["Operator", ">Requests", ">Bytes", ">Visits", ">Requests a visit"], rows)?;
+    table(out, &["Operator", ">Requests", ">Bytes", ">Visits", ">Requests per visit"], rows)?;
     paragraph(out, Referral::NOTE)
 }
 
@@ -236,8 +236,8 @@ fn bursts(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 fn paths(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let services = report.busiest();
     let own = services.iter().take(ROWS_SHOWN).map(|service| (&*service.service, service.destinations()));
-    let takers = own.chain([("impostors", report.impostors.paths.iter().collect())]);
-    let rows: Vec<_> = (takers.filter(|(_, paths)| !paths.is_empty()))
+    let by_crawler = own.chain([("impostors", report.impostors.paths.iter().collect())]);
+    let rows: Vec<_> = (by_crawler.filter(|(_, paths)| !paths.is_empty()))
         .map(|(name, paths)| {
             let paths = paths.iter().take(PATHS_SHOWN).map(|path| counted_path(path, PATH_WIDTH));
             iter::once(name.to_owned()).chain(paths).collect()
@@ -269,7 +269,7 @@ fn doubts(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     let rows = networks.iter().take(FEW_SHOWN).map(|&(name, it)| {
         [number(it.requests()), it.network.to_string(), name.into()].into_iter().chain(it.caveat()).collect()
     });
-    heading(out, "The busiest networks whose claims stay open")?;
+    heading(out, "The busiest networks with undecided claims")?;
     table(out, &[">Requests", "Network", "As"], rows)
 }
 
@@ -341,7 +341,7 @@ fn next_steps(out: &mut dyn Write, report: &Report) -> io::Result<()> {
     report.advice.iter().try_for_each(|piece| advice(out, piece))
 }
 
-/// What is to be typed is never wrapped.
+/// Settings and commands are never wrapped, so that they can be copied.
 fn advice(out: &mut dyn Write, advice: &Advice) -> io::Result<()> {
     paragraph(out, &advice.text)?;
     let mut lines = advice.setting.iter().flat_map(|setting| setting.lines()).chain(advice.command.as_deref());

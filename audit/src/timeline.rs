@@ -29,10 +29,10 @@ const WIDTHS: [i64; 13] = [
 /// What a chart can show side by side.
 const MAX_COLUMNS: i64 = 120;
 
-/// The intervals with a request that are kept apart: the columns, and room for times that stray.
+/// The most non-empty intervals that are kept: the columns, plus room for outliers.
 const MAX_INTERVALS: usize = 200;
 
-/// At each end, one request in this many may stray. In a log of five or more, one always may.
+/// At each end, one request in this many may be an outlier. A log of five or more requests may always have one.
 const STRAY_SHARE: u64 = 20;
 const FEWEST_WITH_A_STRAY: u64 = 5;
 
@@ -143,12 +143,13 @@ impl Timeline {
         let strays = runs.iter().map(|run| run.requests).sum::<u64>() - bulk.requests;
         let fits = |&width: &i64| interval(bulk.last, width) - interval(bulk.first, width) < MAX_COLUMNS;
         let (kept, width) = (WIDTHS[self.intervals.level], WIDTHS[self.intervals.level..].iter().copied().find(fits)?);
-        self.cells.retain(|(_, place), _| (interval(bulk.first, kept)..=interval(bulk.last, kept)).contains(place));
+        self.cells.retain(|(_, index), _| (interval(bulk.first, kept)..=interval(bulk.last, kept)).contains(index));
         Some(Window { bulk, strays, width, cells: merged(self.cells, width / kept) })
     }
 }
 
-/// The places of the runs that remain without the strays: those beyond a gap of twice the others' span, and of a day.
+/// The indexes of the runs that are not outliers. An outlier lies beyond a gap of over a day and over twice the other
+/// runs' span.
 fn bulk(runs: &[Run]) -> Option<RangeInclusive<usize>> {
     let total: u64 = runs.iter().map(|run| run.requests).sum();
     let spare = if total < FEWEST_WITH_A_STRAY { 0 } else { (total / STRAY_SHARE).max(1) };
@@ -163,7 +164,7 @@ fn bulk(runs: &[Run]) -> Option<RangeInclusive<usize>> {
     loop {
         let widest_gap = (2 * (runs[last].last - runs[first].first)).max(DAY);
         let is_near =
-            |place: usize| runs.get(place + 1).is_some_and(|next| next.first - runs[place].last <= widest_gap);
+            |index: usize| runs.get(index + 1).is_some_and(|next| next.first - runs[index].last <= widest_gap);
         match first.checked_sub(1) {
             Some(before) if is_near(before) => first = before,
             _ if is_near(last) => last += 1,

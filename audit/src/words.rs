@@ -1,4 +1,4 @@
-//! Numbers, times and strangers' bytes, as reports write them.
+//! Formats numbers, times and untrusted text for reports.
 
 use sailcheck_core::Timestamp;
 

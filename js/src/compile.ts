@@ -1,39 +1,39 @@
-// `sailcheck/compile`: the full build, for work away from requests.
+// `sailcheck/compile`: lints documents and compiles bundles. It loads the full build, so keep it off the request path.
 
 import { asBytes, type Bytes } from "./bytes.ts";
 import { fullBuild } from "./full.ts";
 
-/** A file's content. Prefer the bytes as they were received: text has been decoded already, which can hide a fault. */
+/** A file's content. Prefer the bytes as they were received: decoding them to text can hide an encoding error. */
 export type Content = string | Bytes;
 
-/** One fault. Lines and columns start at 1, and columns count Unicode characters. */
+/** One error or warning. Lines and columns start at 1, and columns count Unicode characters. */
 export interface Diagnostic {
   /** The stable name of this kind of fault. */
   code: string;
-  /** An input with an error is ignored whole. */
+  /** One error makes sailcheck ignore the whole input. */
   severity: "error" | "warning";
-  /** What is wrong and how to mend it. */
+  /** What is wrong and how to fix it. */
   message: string;
-  /** The section of the draft, if the rule is the draft's. */
+  /** The section of the SAIL draft that sets the rule, or `null` if the rule is sailcheck's own. */
   section: string | null;
   line: number;
   column: number;
   endLine: number;
   /** The column just past its end. */
   endColumn: number;
-  /** From `compile`: the URL of the source that it is in. Absent where it is in the configuration. */
+  /** Set by `compile`: the URL of the source that has the fault. Absent if the fault is in the configuration. */
   source?: string;
 }
 
 export interface LintOptions {
-  /** Admits the documentation prefixes, for demos and tests. */
+  /** Allows the IP ranges reserved for documentation, such as 192.0.2.0/24. For demos and tests. */
   example?: boolean | undefined;
-  /** The time in milliseconds since the epoch. By default, the clock's. */
+  /** The current time in milliseconds since the epoch. Default: `Date.now()`. */
   now?: number | undefined;
 }
 
 export interface LintResult {
-  /** Whether no diagnostic is an error. */
+  /** `true` if there are no errors. There may be warnings. */
   valid: boolean;
   diagnostics: Diagnostic[];
 }
@@ -49,17 +49,17 @@ export interface HeldCopy {
   /** For a document, its origin and `/.well-known/sail`. For a list, the URL or path in the configuration. */
   url: string;
   body: Content;
-  /** When it was received, in milliseconds since the epoch. Without it the copy counts as expired. */
+  /** When the copy was received, in milliseconds since the epoch. Without this time, the copy counts as expired. */
   received?: number | null | undefined;
 }
 
 export interface CompileOptions {
-  /** The time in milliseconds since the epoch, which only tests the times of receipt. By default, the clock's. */
+  /** The current time in milliseconds since the epoch, used only to check each `received`. Default: `Date.now()`. */
   now?: number | undefined;
 }
 
 export interface CompileResult {
-  /** `null` if the configuration is invalid or the bundle too large. An invalid source is only left out. */
+  /** `null` if the configuration is invalid or the bundle is too large. An invalid source is left out of the bundle. */
   bundle: Uint8Array<ArrayBuffer> | null;
   diagnostics: Diagnostic[];
 }

@@ -61,8 +61,9 @@ const adapter: Adapter<Context, [Context], [Request, Context]> = {
 };
 
 /**
- * Makes middleware that verifies each request, and then either rejects it or hands it on with `Sailcheck-Verdict` and
- * `c.var.sailcheck`. No fault of the bundle's store or of DNS reaches a visitor. Call it once: it keeps the bundle.
+ * Makes middleware that verifies each request. It either rejects the request, or passes it on with the header
+ * `Sailcheck-Verdict` and with `c.var.sailcheck`. If the bundle's store or DNS fails, visitors see no error. Call
+ * `guard` once, since the middleware caches the bundle.
  */
 export function guard(options: GuardOptions): MiddlewareHandler {
   const gate = new Gate(adapter, options ?? {}, () => storeOf(options?.bundle));
@@ -70,7 +71,7 @@ export function guard(options: GuardOptions): MiddlewareHandler {
     const verdict = await gate.verdict(context);
     const header = verdictHeader(verdict);
     const { incoming } = serverOf(context);
-    // On Workers `env` holds the site's bindings, and a service among them seems to have every property.
+    // On Workers, `env` holds the site's bindings, and a service binding appears to have every property.
     if (incoming && Array.isArray(incoming.rawHeaders)) labelIncoming(incoming, header);
     context.req.raw = stripped(context.req.raw);
     context.req.raw.headers.set(VERDICT_HEADER, header);

@@ -7,21 +7,27 @@ import { type RefresherKV, Store } from "./refresher/store.ts";
 export type { RefresherKV };
 
 export interface RefresherOptions {
-  /** The most writes to KV in a day (UTC). The default, 900, leaves 100 of the free plan's for your own. */
+  /** The maximum number of KV writes per day (UTC). The default, 900, leaves you 100 of the free plan's 1,000. */
   writesPerDay?: number | undefined;
-  /** The most requests to publishers in one run, redirects included. The default, 50, is the free plan's. */
+  /**
+   * The maximum number of requests to publishers per run, including redirects. The default, 50, is the free plan's
+   * limit.
+   */
   subrequestsPerRun?: number | undefined;
 }
 
-/** A `scheduled` handler. It rejects where KV failed. A source that failed is only logged. */
+/** A `scheduled` handler. Its promise rejects if KV fails. A source that fails is only logged. */
 export type Refresher = (controller: unknown, env: { SAILCHECK: RefresherKV }, context?: unknown) => Promise<void>;
 
-/** How long a run keeps others in its isolate out, in milliseconds. One that the platform cancels never says that it ended. */
+/**
+ * How long one run blocks other runs in its isolate, in milliseconds. A run that the platform cancels never reports its
+ * end.
+ */
 const LONGEST_RUN = 270_000;
 
 /**
- * Makes the handler for a cron trigger of five minutes, from the text of a `sailcheck.toml`.
- * An invalid configuration throws here, so that it fails the deployment and the previous one stays.
+ * Makes the `scheduled` handler from the text of a `sailcheck.toml`. Run it on a cron trigger every five minutes. An
+ * invalid configuration throws here, so the deployment fails and the previous deployment stays live.
  */
 export function refresher(config: string, options: RefresherOptions = {}): Refresher {
   if (typeof config !== "string") throw new TypeError("sailcheck: refresher() takes the text of a sailcheck.toml");

@@ -1,6 +1,6 @@
 /**
- * What makes a Worker's `fetch` pass Cloudflare's cache by, given the request's `cf`.
- * Under a compatibility date before 2024-11-11 `cache` throws, and a negative time to live does the same job.
+ * The options that make a Worker's `fetch` bypass Cloudflare's cache, given the request's `cf`. With a compatibility
+ * date before 2024-11-11, `cache` throws, so a negative TTL is used instead.
  *
  * @internal
  */

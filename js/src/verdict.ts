@@ -1,4 +1,4 @@
-// What a verdict is, and what follows from it: a header and a response.
+// The verdict's types, and the header and the response that follow from a verdict.
 
 import { noBundle, noClaim, verdictHeader as verdictHeaderName, verdictNamePattern } from "../dist/wasm/constants.js";
 
@@ -21,23 +21,23 @@ export type Reason =
 /** The verdict on a request. It is frozen, and requests with the same verdict may share it. */
 export interface Verdict {
   readonly outcome: Outcome;
-  /** The origin that speaks for the service. Policy belongs on the pair of both. */
+  /** The origin of the service's publisher. Base your own policy on `origin` and `service` together. */
   readonly origin: string | null;
   /** The claimed service, as the configuration spells it. */
   readonly service: string | null;
   readonly category: string | null;
   readonly reasons: readonly Reason[];
-  /** Whether the header only likens itself to the service, as in `like ExampleBot`. */
+  /** `true` if `User-Agent` only compares itself to the service, as in `like ExampleBot`. */
   readonly mention: boolean;
   /** What the site's policy says to do. */
   readonly action: "allow" | "reject";
   /** What confirmed the claim. */
   readonly evidence: "address" | "dns" | "signature" | null;
-  /** The name of the site's rule that matched. Give a privilege where it names a rule that grants one. */
+  /** The name of the rule that matched. To give a crawler a privilege, check for the name of your `grant` rule. */
   readonly rule: string | null;
   /** `null` where the request has no signature, or none was checked. */
   readonly signature: "verified" | "invalid" | "unverified" | null;
-  /** The origin of a verified signer. It need not be the claimed service's. */
+  /** The origin of a verified signer. It can differ from `origin`. */
   readonly signer: string | null;
   /** The HTTP status of a rejection. A redirect and a 429 are rejections too. */
   readonly status: number | null;
@@ -55,7 +55,7 @@ export interface Claim {
   readonly mention: boolean;
   /** The published prefix that governs the address, in CIDR notation. */
   readonly governingPrefix: string | null;
-  /** When the copy behind this answer expires, in RFC 3339 form. */
+  /** When the document or list behind this result expires, in RFC 3339 form. */
   readonly expires: string | null;
 }
 
@@ -69,7 +69,10 @@ export const VERDICT_HEADER: string = verdictHeaderName;
 
 const VERDICT_NAME = new RegExp(verdictNamePattern, "i");
 
-/** Whether a backend may take a header of this name for ours, as PHP does `Sailcheck.Verdict`. Remove each such one. */
+/**
+ * Whether a backend could mistake a header of this name for `Sailcheck-Verdict`, as PHP does with `Sailcheck.Verdict`.
+ * Remove all such headers from incoming requests.
+ */
 export function isVerdictName(name: string): boolean {
   return VERDICT_NAME.test(name);
 }
@@ -85,7 +88,7 @@ export interface Privacy {
   remove: string[];
 }
 
-/** The core's account of a verdict. */
+/** A verdict as the core describes it, with its header and its response. */
 interface Description {
   verdict: Verdict;
   header: string;
@@ -115,7 +118,7 @@ export const NO_CLAIM = seal(noClaim as Description);
 
 function descriptionOf(verdict: Verdict): Description {
   const found = descriptions.get(verdict);
-  if (!found) throw new TypeError("sailcheck: pass the very verdict that `verify` returned");
+  if (!found) throw new TypeError("sailcheck: pass the verdict object that `verify` returned, not a copy");
   return found;
 }
 
@@ -139,7 +142,7 @@ export function verdictHeader(verdict: Verdict): string {
   return descriptionOf(verdict).header;
 }
 
-/** The answer to a rejected request, in parts that suit any server. It also serves as a `ResponseInit`. */
+/** The response to a rejected request, for any server. You can pass it as a `ResponseInit`. */
 export interface Rejection {
   status: number;
   headers: Record<string, string>;
@@ -147,7 +150,7 @@ export interface Rejection {
   body: string;
 }
 
-/** The answer to a request whose verdict from `verify` says `reject`, and `null` for any other. */
+/** The response for a verdict from `verify` whose `action` is `reject`. Returns `null` for any other verdict. */
 export function rejection(verdict: Verdict): Rejection | null {
   const response = verdict.action === "reject" ? descriptionOf(verdict).response : undefined;
   if (response?.kind !== "reject") return null;

@@ -14,9 +14,9 @@ export type HeaderFields =
   Iterable<readonly [string, string]> | Readonly<Record<string, string | readonly string[] | undefined>>;
 
 export interface VerifyOptions {
-  /** The time in milliseconds since the epoch. By default, the clock's. */
+  /** The current time in milliseconds since the epoch. Default: `Date.now()`. */
   now?: number | undefined;
-  /** The request's path and query, for rules and exempt paths. By default, that of `url`. */
+  /** The request's path and query, for rules and exempt paths. Default: the path and query of `url`. */
   path?: string | null | undefined;
   /** For signatures: the method. By default, `GET`. */
   method?: string | undefined;
@@ -26,7 +26,7 @@ export interface VerifyOptions {
   headers?: HeaderFields | undefined;
 }
 
-/** Gives verdicts from one bundle. For a newer bundle, make a new one and drop this. */
+/** Gives verdicts from one bundle. To use a newer bundle, create a new `Verifier`. */
 export class Verifier {
   readonly #engine = new Engine();
 
@@ -36,22 +36,22 @@ export class Verifier {
     this.#engine.load(bytes, Date.now());
   }
 
-  /** Checks a bundle whole and loads a copy of it. Throws an error that names the cause if it is damaged. */
+  /** Validates a bundle and loads a copy of it. If the bundle is damaged, throws an error that names the cause. */
   static fromBundle(bundle: Bytes): Verifier {
     return new Verifier(bundle);
   }
 
   /**
-   * Tests what a request claims against its address and its signatures, at once: DNS is not asked, and no limit counts it.
-   * No argument makes it throw.
+   * Checks a request's claims against its IP address and its signatures. The call is synchronous: it makes no DNS
+   * lookup, and does not count the request towards a rate limit. It never throws.
    *
-   * @param address The peer's address from the platform, never from a header that the client can set.
+   * @param address The client's IP address from the platform. Never take it from a header that the client can set.
    */
   verify(address: string | null | undefined, userAgent: UserAgent, options?: VerifyOptions): Verdict {
     return this.#engine.begin(calls, { address, userAgent, options }) ?? NO_BUNDLE;
   }
 
-  /** The same verdict, with each claim and what it rests on. It is much slower than `verify`. */
+  /** Like `verify`, but also returns each claim and its evidence. It is much slower than `verify`. */
   explain(address: string | null | undefined, userAgent: UserAgent, options?: VerifyOptions): Explanation {
     this.verify(address, userAgent, options);
     return this.#engine.explain();

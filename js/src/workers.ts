@@ -19,7 +19,9 @@ export interface GuardContext {
   waitUntil(work: Promise<unknown>): void;
 }
 
-/** The site's own handler. Its request carries `Sailcheck-Verdict`, and no copy of that header from the client. */
+/**
+ * Your own handler. Its request carries the guard's `Sailcheck-Verdict`. Any such header from the client is removed.
+ */
 export type GuardedHandler<Env = GuardEnv, Context = GuardContext> = (
   request: Request,
   env: Env,
@@ -66,8 +68,9 @@ const kv: Store<{ env: unknown }> = {
 };
 
 /**
- * Wraps a `fetch` handler: each request is verified, and then either rejected or handed on with its verdict.
- * No fault of KV, the bundle, DNS or a counter reaches a visitor. Call it once, at module scope: it keeps the bundle.
+ * Wraps a `fetch` handler. The guard verifies each request, and either rejects it or passes it on with its verdict. If
+ * KV, the bundle, DNS or a counter fails, visitors see no error. Call `guard` once, at module scope, since it caches
+ * the bundle.
  */
 export function guard<Env = GuardEnv, Context = GuardContext>(
   handler: GuardedHandler<Env, Context>,

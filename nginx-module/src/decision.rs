@@ -1,4 +1,4 @@
-//! A verdict and its response, in one form for the worker's own and for that of `serve`.
+//! A verdict and its response, whether the worker or `serve` decided it.
 
 use std::borrow::Cow;
 

@@ -14,7 +14,7 @@ use crate::judge::{Judgement, judge};
 use crate::nginx::{Request, Timer};
 use crate::serve::Serve;
 
-/// How often a request looks whether a worker that has just started has its first bundle.
+/// How often a waiting request checks whether a new worker has its first bundle.
 const STARTUP_PAUSE: Duration = Duration::from_millis(5);
 
 /// The state of one request. It outlives internal redirects, and subrequests share it.
@@ -126,7 +126,7 @@ impl Guard {
     }
 }
 
-/// The answer of `serve` stands, unless `serve` has lost a source by which the worker can still tell more.
+/// Prefers the answer of `serve`, unless `serve` has lost a source and the worker's own verdict is more certain.
 fn better_informed(own: Decision, answer: Option<Decision>, lacks_sources: bool) -> Decision {
     let certainty = |decision: &Decision| {
         [Outcome::Refuted, Outcome::Confirmed].iter().position(|outcome| outcome.as_str() == decision.outcome())

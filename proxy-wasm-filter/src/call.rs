@@ -17,7 +17,7 @@ pub struct Call<'a> {
 }
 
 impl Call<'_> {
-    /// The number that its answer will carry, or why there will be none.
+    /// Returns the call's ID, which its response will carry, or the reason why the call could not be sent.
     pub fn send(&self) -> Result<u32, &'static str> {
         let mut headers = vec![
             (":method", self.method),
@@ -50,7 +50,7 @@ impl Reply {
         self.header(":status").and_then(|status| status.parse().ok()).unwrap_or_default()
     }
 
-    /// A header, if it is fit for a log line and for sending back.
+    /// A header's value, if it is safe to log and to send back.
     pub fn header(&self, name: &str) -> Option<String> {
         let bytes = hostcalls::get_map_value_bytes(MapType::HttpCallResponseHeaders, name).ok()??;
         String::from_utf8(bytes).ok().filter(|text| !text.is_empty() && text.bytes().all(|it| it.is_ascii_graphic()))

@@ -28,7 +28,7 @@ impl ProcessCounters {
         Self { prefix: format!("sailcheck/{LAYOUT}/{:x}/counters", fingerprint(plugin)) }
     }
 
-    /// Gives `change` the counter's `idle_at`, and does so again if another thread has come between.
+    /// Calls `change` with the counter's `idle_at`. Retries if another thread wrote to the bucket in the meantime.
     pub fn update<T>(&self, counter: Counter, mut change: impl FnMut(&mut i64) -> T) -> T {
         let (first, count) =
             if counter.is_of_network() { (SERVICE_BUCKETS, NETWORK_BUCKETS) } else { (0, SERVICE_BUCKETS) };

@@ -20,7 +20,8 @@ impl Headers {
             fn proxy_get_header_map_pairs(map: MapType, data: *mut *mut u8, size: *mut usize) -> Status;
         }
         let (mut data, mut size) = (ptr::null_mut(), 0);
-        // SAFETY: The host takes exactly `size` bytes from this module's allocator, fills them, and gives them up.
+        // SAFETY: The host allocates exactly `size` bytes with this module's allocator, fills them, and passes
+        // ownership to us.
         Self(unsafe {
             match proxy_get_header_map_pairs(map, &raw mut data, &raw mut size) {
                 Status::Ok if !data.is_null() => Vec::from_raw_parts(data, size, size),

@@ -1,19 +1,19 @@
-//! What the threads of a proxy know together about the polls for one bundle, and when the next is due.
+//! The polling state of one bundle, shared by all of a proxy's threads, including when the next poll is due.
 //!
-//! The lease is the due time itself. A thread takes it by moving that time past the end of its own
-//! poll, so if the thread never reports back, the poll simply falls due again.
+//! The due time also serves as a lease. A thread takes the lease by moving the due time past the end of its own poll.
+//! If that thread never reports back, the poll simply becomes due again.
 
 use sailcheck_core::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use crate::settings::Remote;
 
-/// How long a lease outlasts the poll's time limit, for a busy thread to get to the answer.
+/// How long a lease lasts beyond the poll's timeout, so that a busy thread has time to read the response.
 const LEASE_GRACE_MILLIS: i64 = 2_000;
 /// Without a bundle, the wait after a failure starts here and doubles.
 const FIRST_RETRY_MILLIS: i64 = 100;
 const LONGEST_RETRY_WITHOUT_BUNDLE_MILLIS: i64 = 1_000;
-/// So that one failure does not cost a long period whole.
+/// With a long polling period, one failure should not delay the next poll by the whole period.
 const LONGEST_RETRY_MILLIS: i64 = 60_000;
 
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
@@ -28,7 +28,8 @@ pub struct Ledger {
     pub complaint: Option<String>,
     /// The fingerprint of the published bundle.
     pub generation: Option<u64>,
-    /// That of the bundle which the server last offered. The published one may have further sources, carried over.
+    /// The fingerprint of the bundle that the server last offered. The published bundle may have extra sources, carried
+    /// over from an earlier one.
     pub offered: Option<u64>,
     /// The server's tag for the offered bundle.
     pub etag: Option<String>,
@@ -38,7 +39,8 @@ impl Ledger {
     /// The ledger with the lease taken, if a poll is due.
     pub fn leased(&self, remote: &Remote, now: Timestamp) -> Option<Self> {
         let lease = remote.timeout_millis + LEASE_GRACE_MILLIS;
-        // No wait is this long, so the clock has been set back. Twice, since threads read it apart.
+        // No wait is this long, so the clock was set back. The factor of two allows for threads reading the clock at
+        // different moments.
         let clock_went_back = self.due > later(now, 2 * lease.max(remote.poll_millis));
         (self.due <= now.millis() || clock_went_back).then(|| Self {
             due: later(now, lease),

@@ -1,6 +1,7 @@
 //! One thread's rate limits: its calls to `sailcheck serve`, and the requests that wait for them.
 //!
-//! The process's own counters follow the answers. So they know a spent counter, and can take over if `serve` fails.
+//! The process's own counters record each answer. So they can reject a request over the limit without a call, and can
+//! take over if `serve` fails.
 
 use std::collections::BTreeMap;
 use std::rc::Rc;
@@ -12,10 +13,10 @@ use crate::counters::ProcessCounters;
 use crate::settings::Endpoint;
 use crate::timer::millis_left;
 
-/// How long a server that has failed is left alone. Then one request tries it.
+/// How long to stop calling a server that has failed. After that, one request tries it again.
 const PAUSE_MILLIS: u64 = 1000;
 
-/// The same for one that proved to be no `sailcheck serve`. It may be upgraded meanwhile.
+/// How long to stop calling a server that is not `sailcheck serve`. It may be upgraded in the meantime.
 const ABSENCE_MILLIS: u64 = 60_000;
 
 /// An answer is one number.
@@ -26,13 +27,13 @@ pub struct Limits {
     /// `None` with an inline bundle, unless the configuration names a cluster.
     endpoint: Option<Endpoint>,
     counters: ProcessCounters,
-    /// While the server fails: when it was last tried, and for how many milliseconds it is left alone.
+    /// Set while the server is failing: when it was last tried, and how many milliseconds to wait before trying again.
     pause: Option<(Timestamp, u64)>,
-    /// By their contexts.
+    /// Keyed by the request's context ID.
     waiters: BTreeMap<u32, Waiter>,
     /// The requests that were counted here because the server failed, since the plug-in last took this count.
     pub fallbacks: i64,
-    /// Why it failed, until the plug-in takes that.
+    /// Why the server failed. The plug-in takes this message and logs it.
     pub complaint: Option<String>,
 }
 
@@ -125,6 +126,6 @@ fn read(reply: Option<&Reply>) -> Result<Count, (&'static str, u64)> {
         None | Some(408 | 429 | 500..) => Err(("the server cannot be reached, or is too slow", PAUSE_MILLIS)),
         Some(409) => Err(("the server does not have this rule", PAUSE_MILLIS)),
         status => (wait_ms().filter(|_| status == Some(200)).map(Count::from_wait_ms))
-            .ok_or(("the server is no `sailcheck serve`; name one in `dns.cluster`", ABSENCE_MILLIS)),
+            .ok_or(("the server is not `sailcheck serve`; name one in `dns.cluster`", ABSENCE_MILLIS)),
     }
 }

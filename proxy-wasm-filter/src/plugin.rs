@@ -22,34 +22,33 @@ use crate::statistics::Statistics;
 use crate::timer::millis_left;
 use crate::worker::Worker;
 
-/// The longest that a thread lags behind a new bundle, and the statistics behind the requests.
+/// The longest delay before a thread uses a new bundle, or adds its requests to the statistics.
 const ROUND_MILLIS: u64 = 500;
 const ROUND_WITHOUT_BUNDLE_MILLIS: u64 = 50;
-/// A poll starts in a round, so a short period needs several to be kept.
+/// Polls start only during a round, so keeping to a short polling period needs several rounds per period.
 const ROUNDS_A_PERIOD: u64 = 8;
 
-const NO_ADDRESS: &str = "a crawler's name was claimed from an address that is private, a CDN's or among `proxies`, so \
-    the verdict is indeterminate. If Envoy stands behind a load balancer or a CDN, set `xff_num_trusted_hops` with \
+const NO_ADDRESS: &str = "a crawler's name was claimed from an address that is private, a CDN's or among `proxies`, so the verdict is indeterminate. If Envoy is behind a load balancer or a CDN, set `xff_num_trusted_hops` with \
     `use_remote_address: true` (in Istio, `numTrustedProxies`).";
 
-const SENDERS_WORD: &str = "Envoy took a crawler's address from the last entry of X-Forwarded-For, which a client can \
+const FORGEABLE_ADDRESS: &str = "Envoy took a crawler's address from the last entry of X-Forwarded-For, which a client can \
     write, so the verdict is indeterminate. Set `use_remote_address: true`. If only your own proxies can reach this \
     one, set `trust_forwarded_for` in the plug-in's configuration.";
 
 #[derive(Default)]
 pub struct Plugin {
     worker: Rc<RefCell<Worker>>,
-    upkeep: Option<Upkeep>,
+    background: Option<Background>,
 }
 
 impl RootContext for Plugin {
     fn on_configure(&mut self, _: usize) -> bool {
         let name = self.get_property(vec!["plugin_name"]).unwrap_or_default();
         let started = Settings::parse(&self.get_plugin_configuration().unwrap_or_default()).and_then(|settings| {
-            Upkeep::start(settings, &String::from_utf8_lossy(&name), &mut self.worker.borrow_mut())
+            Background::start(settings, &String::from_utf8_lossy(&name), &mut self.worker.borrow_mut())
         });
         match started {
-            Ok(upkeep) => self.upkeep = Some(upkeep),
+            Ok(background) => self.background = Some(background),
             Err(complaint) => {
                 host::log(LogLevel::Error, &format!("the plug-in's configuration is refused: {complaint}"));
                 return false;
@@ -59,8 +58,8 @@ impl RootContext for Plugin {
     }
 
     fn on_tick(&mut self) {
-        if let Some(upkeep) = &mut self.upkeep {
-            upkeep.tick(&mut self.worker.borrow_mut());
+        if let Some(background) = &mut self.background {
+            background.tick(&mut self.worker.borrow_mut());
         }
     }
 
@@ -75,15 +74,15 @@ impl RootContext for Plugin {
 
 impl Context for Plugin {
     fn on_http_call_response(&mut self, call: u32, headers: usize, body_size: usize, _: usize) {
-        let Some(upkeep) = &mut self.upkeep else { return };
+        let Some(background) = &mut self.background else { return };
         let (worker, reply) = (&mut *self.worker.borrow_mut(), Reply::new(headers, body_size));
         if let Some(ended) = worker.resolver.handle_reply(call, reply.as_ref(), host::now()) {
-            upkeep.end_lookup(ended, worker);
+            background.end_lookup(ended, worker);
         } else if let Some(context) = worker.limits.context_of(call) {
-            // A request that had waited for DNS, so that this context made its call.
+            // The request had waited for DNS first, so the root context made the call for it.
             request::handle_count(context, reply.as_ref(), worker);
-        } else if let Some(poller) = &mut upkeep.poller {
-            poller.handle_reply(call, reply, &mut upkeep.statistics);
+        } else if let Some(poller) = &mut background.poller {
+            poller.handle_reply(call, reply, &mut background.statistics);
         }
     }
 }
@@ -91,26 +90,26 @@ impl Context for Plugin {
 /// A plug-in that is replaced still reports its last requests.
 impl Drop for Plugin {
     fn drop(&mut self) {
-        if let Some(upkeep) = &mut self.upkeep {
-            upkeep.report_requests(&mut self.worker.borrow_mut());
+        if let Some(background) = &mut self.background {
+            background.report_requests(&mut self.worker.borrow_mut());
         }
     }
 }
 
-/// All that happens away from requests.
-struct Upkeep {
+/// The plug-in's background work, off the request path.
+struct Background {
     shared: Shared,
     statistics: Statistics,
     /// `None` with an inline bundle.
     poller: Option<Poller>,
-    /// That of the published bundle which this thread last took.
+    /// The fingerprint of the published bundle that this thread last loaded.
     generation: Option<u64>,
     last_round: Timestamp,
     /// Whether a verdict has lacked an address since the last round.
     lacked_address: bool,
 }
 
-impl Upkeep {
+impl Background {
     fn start(settings: Settings, name: &str, worker: &mut Worker) -> Result<Self, String> {
         let shared = Shared::new(&settings.supply);
         let poller = match settings.supply {
@@ -123,11 +122,12 @@ impl Upkeep {
         worker.limits = Limits::new(settings.dns.as_ref().map(|dns| dns.beside("count")), name);
         (worker.options, worker.resolver) = (settings.options, Resolver::new(settings.dns));
         let (statistics, now) = (Statistics::new(name), host::now());
-        let mut upkeep = Self { shared, statistics, poller, generation: None, last_round: now, lacked_address: false };
+        let mut background =
+            Self { shared, statistics, poller, generation: None, last_round: now, lacked_address: false };
         // A plug-in that replaces another starts with its bundle. Clusters cannot be called yet.
-        upkeep.follow(&upkeep.shared.ledger().0, worker);
-        worker.timer.set(now, upkeep.millis_until_round(worker, now));
-        Ok(upkeep)
+        background.follow(&background.shared.ledger().0, worker);
+        worker.timer.set(now, background.millis_until_round(worker, now));
+        Ok(background)
     }
 
     fn tick(&mut self, worker: &mut Worker) {
@@ -166,7 +166,7 @@ impl Upkeep {
         self.statistics.show_sources(worker.bundle.as_deref(), now);
     }
 
-    /// Swaps in the published bundle, if it is new to this thread. Requests must have been reported.
+    /// Loads the published bundle if it is new to this thread. Report the request counts before calling this.
     fn follow(&mut self, ledger: &Ledger, worker: &mut Worker) {
         if ledger.generation == self.generation {
             return;
@@ -184,7 +184,7 @@ impl Upkeep {
         if let Some(complaint) = complaint {
             let cluster = worker.resolver.cluster();
             self.warn_once(&format!(
-                "DNS at cluster {cluster}: {complaint}. Meanwhile DNS confirms and refutes nobody."
+                "DNS at cluster {cluster}: {complaint}. Until it recovers, claims are checked without DNS."
             ));
         }
         for (context, waiter) in waiters {
@@ -205,11 +205,11 @@ impl Upkeep {
         self.report_waited(worker);
         self.statistics.count_fallbacks(mem::take(&mut worker.limits.fallbacks));
         if let Some(complaint) = worker.limits.complaint.take() {
-            self.warn_once(&format!("{complaint}. Meanwhile this Envoy counts rate limits alone."));
+            self.warn_once(&format!("{complaint}. Until it recovers, this Envoy counts rate limits on its own."));
         }
         self.statistics.count_dns_misses("spent", mem::take(&mut worker.resolver.spent));
-        match (mem::take(&mut worker.met_senders_word), mem::take(&mut self.lacked_address)) {
-            (true, _) => self.warn_once(SENDERS_WORD),
+        match (mem::take(&mut worker.saw_forgeable_address), mem::take(&mut self.lacked_address)) {
+            (true, _) => self.warn_once(FORGEABLE_ADDRESS),
             (false, true) => self.warn_once(NO_ADDRESS),
             (false, false) => {}
         }

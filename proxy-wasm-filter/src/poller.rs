@@ -23,7 +23,7 @@ pub struct Poller {
 /// What a good poll found.
 enum Answer {
     NotModified,
-    /// `next` is `None` if the server has offered the same before.
+    /// `next` is `None` if the server offered the same bundle last time.
     Body {
         offered: u64,
         etag: Option<String>,
@@ -58,7 +58,8 @@ impl Poller {
 
     pub fn handle_reply(&mut self, call: u32, reply: Option<Reply>, statistics: &mut Statistics) {
         let Some((_, leased)) = self.lease.take_if(|(awaited, _)| *awaited == call) else { return };
-        let answer = reply.ok_or_else(|| "the answer broke off".into()).and_then(|reply| self.read(&leased, &reply));
+        let answer =
+            reply.ok_or_else(|| "the response was cut off".into()).and_then(|reply| self.read(&leased, &reply));
         self.settle(&leased, answer, statistics);
     }
 
@@ -66,7 +67,7 @@ impl Poller {
         match reply.status() {
             200 => self.read_body(ledger, reply).map_err(|error| error.to_string()),
             304 if ledger.etag.is_some() => Ok(Answer::NotModified),
-            // The proxy writes these two itself, as a rule.
+            // These two statuses usually come from the proxy itself.
             503 => Err("the server cannot be reached or is not ready (status 503)".into()),
             504 => Err("no answer within `bundle.timeout_seconds` (status 504)".into()),
             status => Err(format!("the server answered with status {status}")),
@@ -89,7 +90,7 @@ impl Poller {
     fn settle(&self, leased: &Ledger, answer: Result<Answer, String>, statistics: &mut Statistics) {
         statistics.count_poll(answer.is_ok());
         let (mut ledger, version) = self.shared.ledger();
-        // The lease has expired and another thread has it, whose answer is the newer.
+        // The lease has expired and another thread holds it. That thread's answer will be newer.
         if ledger != *leased {
             return;
         }

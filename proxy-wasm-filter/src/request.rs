@@ -1,7 +1,7 @@
 //! The request path.
 //!
-//! Host calls are its cost, so each is put off until the verdict depends on it. A request without a
-//! claim makes two: one reads its headers, and one writes the verdict.
+//! Host calls are the main cost, so each is delayed until the verdict depends on it. A request without a claim makes
+//! two calls: one to read its headers, and one to write the verdict.
 
 use std::cell::RefCell;
 use std::net::IpAddr;
@@ -40,7 +40,7 @@ impl Context for RequestFilter {
 impl HttpContext for RequestFilter {
     fn on_http_request_headers(&mut self, _: usize, _: bool) -> Flow {
         let headers = Headers::read(MapType::HttpRequestHeaders);
-        let fields = sift(&headers, MapType::HttpRequestHeaders);
+        let fields = scan_headers(&headers, MapType::HttpRequestHeaders);
         let worker = &mut *self.worker.borrow_mut();
         let Some(bundle) = &worker.bundle else {
             return treat(
@@ -86,7 +86,7 @@ impl HttpContext for RequestFilter {
 
     /// Some servers merge trailers into the headers.
     fn on_http_request_trailers(&mut self, _: usize) -> Flow {
-        sift(&Headers::read(MapType::HttpRequestTrailers), MapType::HttpRequestTrailers);
+        scan_headers(&Headers::read(MapType::HttpRequestTrailers), MapType::HttpRequestTrailers);
         Flow::Continue
     }
 
@@ -138,7 +138,7 @@ pub fn handle_count(context: u32, reply: Option<&Reply>, worker: &mut Worker) {
     resume(context, inquiry, since, worker);
 }
 
-/// Goes on with a paused request, which lacks at most its counts. Its wait for those began at `since`.
+/// Continues a paused request that needs nothing more than its rate limit counts. Its wait for counts began at `since`.
 pub fn resume(context: u32, mut inquiry: Inquiry<Rc<Bundle>>, since: Timestamp, worker: &mut Worker) {
     while let Err(Need::Count(counter)) = inquiry.verdict() {
         let Some(counted) = count(context, inquiry, counter, since, host::now(), worker) else { return };
@@ -165,8 +165,8 @@ struct Fields<'h> {
     is_signed: bool,
 }
 
-/// Finds those, and removes from the proxy's map every line that could pass for our verdict.
-fn sift(headers: &Headers, map: MapType) -> Fields<'_> {
+/// Finds the headers that a verdict needs, and removes every header that could be mistaken for our verdict.
+fn scan_headers(headers: &Headers, map: MapType) -> Fields<'_> {
     let mut fields = Fields::default();
     for (name, value) in headers.lines() {
         match name {
@@ -196,7 +196,7 @@ fn supply_message(inquiry: &mut Inquiry<Rc<Bundle>>, headers: &Headers, now: Tim
 fn client(forwarded_for: &[u8], worker: &mut Worker) -> Option<IpAddr> {
     let source = EnvoySource::parse(&hostcalls::get_property(vec!["source", "address"]).ok()??)?;
     if !worker.options.trust_forwarded_for && source.is_senders_word(forwarded_for) {
-        worker.met_senders_word = true;
+        worker.saw_forgeable_address = true;
         return None;
     }
     Some(source.address)
@@ -210,7 +210,7 @@ fn treat(
     private: &mut PrivateResponses,
 ) -> Flow {
     let Treatment { header, response } = treatment;
-    // A rejected request needs it too, for the access log.
+    // A rejected request also gets the header, for the access log.
     let _ = hostcalls::set_map_value(MapType::HttpRequestHeaders, VERDICT_HEADER, Some(header));
     if options.filter_state {
         let _ = hostcalls::set_property(vec![FILTER_STATE], Some(header.as_bytes()));
@@ -218,7 +218,7 @@ fn treat(
     match response {
         Response::Pass => Flow::Continue,
         Response::Private { .. } => {
-            // A cache between the filter and the application meets the response before it is made private.
+            // A cache between the filter and the application sees the response before the filter makes it private.
             let _ = hostcalls::set_map_value(MapType::HttpRequestHeaders, "cache-control", Some("no-cache, no-store"));
             private.insert(context, response.clone());
             Flow::Continue

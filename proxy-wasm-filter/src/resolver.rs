@@ -17,7 +17,7 @@ use crate::timer::{Timer, millis_left};
 /// An answer holds eight names, and at most a number of ten digits for each pattern.
 const MAX_ANSWER_SIZE: usize = 256 << 10;
 
-/// How long a server that proved to be no resolver is left alone. It may be upgraded meanwhile.
+/// How long to stop calling a server that is not `sailcheck serve`. It may be upgraded in the meantime.
 const ABSENCE_MILLIS: u64 = 60_000;
 
 #[derive(Default)]
@@ -28,9 +28,9 @@ pub struct Resolver {
     cache: DnsCache,
     unsent: Vec<IpAddr>,
     calls: BTreeMap<u32, IpAddr>,
-    /// By their contexts, which are numbered in the order of their arrival.
+    /// Keyed by the request's context ID. IDs rise in the order of arrival.
     waiters: BTreeMap<u32, Waiter>,
-    /// The requests that found the budget spent, since the plug-in last took this count.
+    /// The requests that got no lookup because the DNS budget was used up, since the plug-in last took this count.
     pub spent: i64,
 }
 
@@ -68,7 +68,7 @@ impl Resolver {
             }
             Cached::Start => {
                 self.unsent.push(address);
-                timer.hasten(now, 0);
+                timer.set_if_sooner(now, 0);
             }
             Cached::Running => {}
         }
@@ -76,7 +76,7 @@ impl Resolver {
     }
 
     pub fn wait(&mut self, context: u32, waiter: Waiter, timer: &mut Timer) {
-        timer.hasten(waiter.since, waiter.millis_left(waiter.since));
+        timer.set_if_sooner(waiter.since, waiter.millis_left(waiter.since));
         self.waiters.insert(context, waiter);
     }
 
@@ -102,7 +102,7 @@ impl Resolver {
     /// `None` if the call is no lookup.
     pub fn handle_reply(&mut self, call: u32, reply: Option<&Reply>, now: Timestamp) -> Option<Ended> {
         let address = self.calls.remove(&call)?;
-        let result = reply.ok_or_else(|| "the answer broke off".into()).and_then(|reply| self.read(reply, now));
+        let result = reply.ok_or_else(|| "the response was cut off".into()).and_then(|reply| self.read(reply, now));
         Some(self.end(address, result, now))
     }
 
@@ -121,13 +121,13 @@ impl Resolver {
 
     fn read(&mut self, reply: &Reply, now: Timestamp) -> Result<Hosts, String> {
         let status = reply.status();
-        // These say nothing of what the server is, and a client's address could provoke them.
+        // These statuses do not show that the server is the wrong one, and a client's address could cause them.
         if matches!(status, 400 | 408 | 429 | 500..) {
             return Err(format!("the answer has status {status}"));
         }
         let hosts = reply.body(MAX_ANSWER_SIZE).filter(|_| status == 200).and_then(|body| Hosts::from_text(&body));
         self.absent_since = hosts.is_none().then_some(now);
-        hosts.ok_or_else(|| format!("the server is no `sailcheck serve` (status {status}); name one in `dns.cluster`"))
+        hosts.ok_or_else(|| format!("the server is not `sailcheck serve` (status {status}); name one in `dns.cluster`"))
     }
 
     fn end(&mut self, address: IpAddr, result: Result<Hosts, String>, now: Timestamp) -> Ended {

@@ -1,11 +1,12 @@
-//! The plug-in's configuration. Every complaint names its key.
+//! The plug-in's configuration. Every error message names its key.
 
 use std::ops::RangeInclusive;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
 use serde::Deserialize;
 
-/// For a period or a time limit. Less would keep the timers busy, and a source is refreshed daily.
+/// The allowed range of a period or a timeout. Less would keep the timers busy. More is useless, since sources are
+/// refreshed daily.
 const SECONDS: RangeInclusive<f64> = 0.1..=86_400.0;
 const DEFAULT_POLL_MILLIS: i64 = 60_000;
 const DEFAULT_TIMEOUT_MILLIS: i64 = 10_000;
@@ -17,7 +18,7 @@ const EXAMPLE: &str = r#"{"bundle": {"cluster": "sailcheck"}}"#;
 #[derive(Debug, PartialEq)]
 pub struct Settings {
     pub supply: Supply,
-    /// Where lookups go, and counts beside them. With an inline bundle there may be no such place.
+    /// The endpoint for DNS lookups. Rate limit counts go to the same server. May be `None` with an inline bundle.
     pub dns: Option<Endpoint>,
     pub options: Options,
 }
@@ -110,7 +111,9 @@ impl Settings {
 impl WrittenBundle {
     fn into_supply(mut self) -> Result<Supply, String> {
         match self.inline.take() {
-            Some(_) if self != Self::default() => Err("`bundle.inline` excludes the other keys of `bundle`".into()),
+            Some(_) if self != Self::default() => {
+                Err("`bundle.inline` cannot be combined with other `bundle` keys".into())
+            }
             // White space is skipped, since the `base64` command and YAML both fold long lines.
             Some(text) => match BASE64_STANDARD.decode(text.split_ascii_whitespace().collect::<String>()) {
                 Ok(bytes) => Ok(Supply::Inline(bytes)),

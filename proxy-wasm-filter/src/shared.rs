@@ -1,7 +1,8 @@
 //! A plug-in's keys in the proxy's shared data.
 //!
-//! All modules with one `vm_id` see the same keys, and Istio sets none. So each key holds the
-//! fingerprint of the plug-in's supply, and the version of the layout for the time of an upgrade.
+//! All modules with the same `vm_id` see the same keys, and Istio sets no `vm_id`. So each key includes a fingerprint
+//! of where the plug-in gets its bundle. It also includes the layout's version, since two releases share the data
+//! during an upgrade.
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 
@@ -12,8 +13,8 @@ use crate::settings::Supply;
 
 pub const LAYOUT: u32 = 1;
 
-/// A write without a version would always win. One with any version creates a key that is
-/// absent, and this version matches no key that is present.
+/// Makes a write succeed only if the key is absent: this version matches no existing key. A write without a version
+/// would always succeed.
 pub const NO_VERSION: u32 = u32::MAX;
 
 #[derive(Clone)]
@@ -23,7 +24,7 @@ pub struct Shared {
     warned_key: String,
 }
 
-/// The state of a key when it was read. A write that names it fails if another has come between.
+/// A key's version when it was read. A write with this version fails if the key has changed since.
 #[derive(Clone, Copy)]
 pub struct Version(u32);
 

@@ -19,8 +19,9 @@ impl Timer {
         let _ = hostcalls::set_tick_period(Duration::from_millis(millis.max(1)));
     }
 
-    /// The same, unless it comes sooner already. Setting it anew for each request could put it off for ever.
-    pub fn hasten(&mut self, now: Timestamp, millis: u64) {
+    /// Like `set`, unless the next tick is already due sooner. Resetting the timer for each request could delay it
+    /// forever.
+    pub fn set_if_sooner(&mut self, now: Timestamp, millis: u64) {
         if self.setting.is_none_or(|(since, span)| millis < millis_left(since, span, now)) {
             self.set(now, millis);
         }

@@ -14,7 +14,7 @@ use crate::timer::Timer;
 #[derive(Default)]
 pub struct Worker {
     pub options: Options,
-    /// A request that waits keeps the one that it began with.
+    /// A waiting request keeps the bundle that it started with.
     pub bundle: Option<Rc<Bundle>>,
     pub tally: Tally,
     /// The verdicts of requests that waited, since the last report. Their bundle may have been replaced.
@@ -23,11 +23,11 @@ pub struct Worker {
     pub limits: Limits,
     pub timer: Timer,
     pub private: PrivateResponses,
-    /// Whether a source was set aside as the sender's word.
-    pub met_senders_word: bool,
+    /// Whether an address was ignored because the client could have forged it in `X-Forwarded-For`.
+    pub saw_forgeable_address: bool,
 }
 
-/// By their contexts, the requests whose responses are yet to be made private.
+/// The responses that must still be made private, keyed by the request's context ID.
 pub type PrivateResponses = BTreeMap<u32, Response>;
 
 /// What is done with a request that has a certain verdict.
@@ -63,7 +63,7 @@ impl Worker {
         })
     }
 
-    /// Take the counts first.
+    /// Call `take_counts` first, since this resets the counts.
     pub fn swap(&mut self, bundle: Bundle) {
         self.bundle = Some(Rc::new(bundle));
         self.tally = Tally::default();

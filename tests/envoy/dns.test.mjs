@@ -178,7 +178,7 @@ describe("reverse DNS", { skip: skipWithoutEnvoy() || answered.skip }, () => {
   test("a static server is no resolver: that is logged, and each thread asks it once", async () => {
     for (let number = 0; number < 30; number++) assert.equal(await verdictOn(yandex(number), "static"), NO_DNS);
     assert.ok(servers.static.polls.filter(({ url }) => url.startsWith("/dns")).length <= 3);
-    await untilWarned(/^DNS at cluster static: the server is no `sailcheck serve`/);
+    await untilWarned(/^DNS at cluster static: the server is not `sailcheck serve`/);
   });
 
   test("without a server, or with a faulty one, nobody is confirmed or refuted", async () => {

@@ -94,7 +94,7 @@ test("whatever the server sends, the last good bundle stays", { skip }, async (t
     ["8 MiB and a byte", plainly(Buffer.alloc(MAX_BUNDLE_SIZE + 1)), "larger than the limit of 8 MiB"],
     ["a redirect", (_, response) => response.writeHead(302, { location: "/" }).end(), "with status 302"],
     ["304 unasked", (_, response) => response.writeHead(304).end(), "with status 304"],
-    ["an answer that breaks off", breakOff, "the answer broke off"],
+    ["an answer that breaks off", breakOff, "the response was cut off"],
     ["no answer", never, "no answer within `bundle.timeout_seconds`"],
   ]) {
     await t.test(about, async () => {

@@ -93,7 +93,7 @@ describe("the filter", { skip: skipWithoutEnvoy(), concurrency: 2 }, () => {
     t.after(files.stop);
     const envoy = await envoyWith(t, { bundlePort: files.port });
     assert.equal(await flood([envoy]), BURST);
-    await until("the warning", () => warnings(envoy).some((it) => it.includes("is no `sailcheck serve`")));
+    await until("the warning", () => warnings(envoy).some((it) => it.includes("is not `sailcheck serve`")));
   });
 
   test("counts a request that has waited for DNS", async (t) => {

@@ -96,7 +96,7 @@ for (const [name, command] of Object.entries(SERVERS)) {
       assert.equal(data, "no-claim");
     }
     await server.stop();
-    assert.equal(server.output.match(/sailcheck: a claim cannot be tested.*behind a proxy/g).length, 1);
+    assert.equal(server.output.match(/sailcheck: a claim cannot be verified.*behind a proxy/g).length, 1);
   });
 
   if (name.includes("Workers")) continue;

@@ -64,7 +64,7 @@ describe("outages", { skip: skipWithoutModule(), concurrency: 3 }, () => {
     const { serve, nginx } = await startBoth(t);
     await serve.stop();
     await assertRulesHold(nginx);
-    await nginx.logged("The last bundle's rules still hold");
+    await nginx.logged("The last bundle's rules still apply");
     await assertRulesHold(nginx);
     await nginx.reload();
     await assertRulesHold(nginx);

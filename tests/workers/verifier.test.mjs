@@ -144,7 +144,7 @@ test("a verdict gives its header and its rejection", () => {
     body: `Refused: this request claims to be ExampleBot, but ${ORIGIN} states that it does not send from your address.\n`,
   });
   assert.equal(rejection(verifier.verify(IN, BOT)), null);
-  assert.throws(() => verdictHeader({ ...verifier.verify(OUT, BOT), outcome: "confirmed" }), /the very verdict/);
+  assert.throws(() => verdictHeader({ ...verifier.verify(OUT, BOT), outcome: "confirmed" }), /the verdict object/);
 });
 
 test("memory levels off over hundreds of bundles, and over many explanations", () => {

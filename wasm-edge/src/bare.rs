@@ -1,4 +1,4 @@
-//! What the package's builds have in place of `std`, whose allocator and panic messages are too large for them.
+//! The allocator and panic handler for the package's builds. Those of `std` would make the module too large.
 
 #[global_allocator]
 static ALLOCATOR: rlsf::SmallGlobalTlsf = rlsf::SmallGlobalTlsf::new();

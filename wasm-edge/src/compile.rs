@@ -36,7 +36,7 @@ pub struct Compiled {
 
 #[wasm_bindgen]
 impl Compiler {
-    /// One that holds no copy.
+    /// A compiler that holds no copies yet.
     #[wasm_bindgen(constructor)]
     pub fn new() -> Self {
         Self::default()

@@ -1,4 +1,5 @@
-//! What JavaScript must know without an instance. The build asks, and writes it into the package.
+//! Constants that JavaScript needs without a module instance. The build reads them here and writes them into the
+//! package.
 
 use alloc::string::String;
 

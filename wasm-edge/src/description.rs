@@ -9,12 +9,13 @@ use serde::{Serialize, Serializer};
 pub(crate) struct Description<'b> {
     verdict: Verdict<'b>,
     header: String,
-    #[serde(serialize_with = "apart")]
+    #[serde(serialize_with = "serialize_lazily")]
     response: Option<Response>,
 }
 
-/// V8 compiles a function when it is first called, and most first verdicts are a plain pass, which has no response.
-fn apart<S: Serializer>(response: &Option<Response>, serializer: S) -> Result<S::Ok, S::Error> {
+/// Keeps the response's serializer in its own function, which V8 compiles only when it is first called. Most first
+/// verdicts are a plain pass and have no response.
+fn serialize_lazily<S: Serializer>(response: &Option<Response>, serializer: S) -> Result<S::Ok, S::Error> {
     #[inline(never)]
     fn serialize<S: Serializer>(response: &Response, serializer: S) -> Result<S::Ok, S::Error> {
         response.serialize(serializer)

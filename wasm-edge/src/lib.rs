@@ -1,10 +1,10 @@
 //! The core as a WebAssembly module for JavaScript.
 //!
-//! Without features it is the small build, which verifies. `compile` makes it the full build,
-//! which does the work away from requests.
+//! Without features this is the small build, which verifies requests. The feature `compile` makes it the full build,
+//! which lints, compiles and refreshes off the request path.
 //!
-//! A module's memory never shrinks, so JavaScript makes an instance for each verifier and for each
-//! piece of work, and lets the garbage collector take it whole.
+//! A module's memory never shrinks. So JavaScript creates an instance for each verifier and for each job, and lets the
+//! garbage collector free the whole instance.
 
 #![cfg_attr(all(target_arch = "wasm32", not(feature = "explorer")), no_std)]
 

@@ -29,18 +29,18 @@ impl RefreshSettings {
         Ok(Self { config, limits: limits.map_err(|error| JsError::new(&format!("sailcheck: {error}")))? })
     }
 
-    /// The URLs of the sources. A source is named by its place among them.
+    /// The URLs of the sources. Other calls identify a source by its index in this list.
     pub fn urls(&self) -> Vec<String> {
         self.config.sources().iter().map(|spec| spec.url.clone()).collect()
     }
 
-    /// Gives nothing where the state's stamp says that something is due.
+    /// Returns `None` if the state's stamp says that a fetch is due.
     #[wasm_bindgen(js_name = idleCheck)]
     pub fn idle_check(&self, stamp: &str, now: f64) -> Option<RefreshIdleCheck> {
         IdleCheck::start(&self.config, stamp, timestamp(now)).map(RefreshIdleCheck)
     }
 
-    /// Gives nothing while another run is fetching, and throws on a newer state.
+    /// Returns `None` while another run is fetching. Throws if a newer release wrote the state.
     pub fn start(self, state: Option<Vec<u8>>, now: f64, jitter: u16) -> Result<Option<RefreshRun>, JsError> {
         let run = Run::start(self.config, self.limits, state.as_deref(), timestamp(now), Jitter(jitter));
         Ok(run.map_err(|error| JsError::new(&format!("sailcheck: {error}")))?.map(RefreshRun))

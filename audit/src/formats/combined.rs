@@ -19,7 +19,7 @@ use super::{Entry, Format, Unreadable, times};
 /// What stands between the client and the request in nearly every line.
 const USUAL: &[u8] = b" - - [01/Dec/2026:10:00:00 +0000] ";
 
-/// A short cut to what [`parse`] gives, for a line without a user name or an escape. It goes by the places of the quotes.
+/// A fast path for [`parse`], for a line without a user name or an escape. It relies on the positions of the quotes.
 #[inline]
 pub fn parse_usual(line: &[u8]) -> Option<Entry<'_>> {
     if !line.first()?.is_ascii_digit() {
@@ -121,7 +121,7 @@ fn from_size<'a>(request: &'a [u8], status: Option<u16>, rest: &'a [u8]) -> Opti
 fn after_user_agent(rest: &[u8]) -> (Format, &[u8]) {
     match rest {
         [] => (Format::Combined, b""),
-        // Traefik logs no such header, and escapes nothing: what looks like one is a client's doing.
+        // Traefik never logs that header and escapes nothing, so anything that looks like it came from the client.
         [.., b'0'..=b'9', b'm', b's'] if is_traefik(rest) => (Format::Traefik, b""),
         _ => (Format::Combined, quoted(rest).map_or(b"", |(list, _)| list)),
     }
@@ -140,7 +140,8 @@ fn host_and_client(head: &[u8]) -> Option<(&[u8], &[u8])> {
     let (first, rest) = field(head);
     let (second, rest) = field(rest);
     if second == b"-" {
-        // `file:192.0.2.1` is an envelope. And where a list comes first, its sender can write `192.0.2.9 - x, …`.
+        // `file:192.0.2.1` is a prefix from `grep`. If the first field is a list, a client can forge `192.0.2.9 - x,
+        // …`.
         let is_wrapped = first.contains(&b':') && client_address(last_entry(first)).is_none();
         let may_be_list = memmem::find(rest, b", ").is_some() && memmem::find(rest, b" - ").is_some();
         return (!is_wrapped && !may_be_list).then_some((b"", first));

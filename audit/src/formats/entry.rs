@@ -25,7 +25,8 @@ pub struct Entry<'a> {
     pub referrer: Cow<'a, [u8]>,
     /// Only the decision log has one.
     pub verdict: Option<Box<LoggedVerdict>>,
-    /// Whom the server took for the client. Of a list, that is the last. Empty where a client may have chosen it.
+    /// The address that the server took as the client's. If it is a list, the last entry counts. Empty if a client may
+    /// have forged it.
     pub(super) address: Cow<'a, [u8]>,
     /// `X-Forwarded-For` as the server received it.
     pub(super) forwarded: Cow<'a, [u8]>,
@@ -35,7 +36,7 @@ pub struct Entry<'a> {
 }
 
 impl Entry<'_> {
-    /// An entry of which nothing else is known.
+    /// An entry with only its format set.
     #[inline]
     pub(super) fn new(format: Format) -> Self {
         let empty = || Cow::Borrowed(&b""[..]);
@@ -61,7 +62,7 @@ impl Entry<'_> {
         self.chain().nth(trusted_hops).unwrap_or_default()
     }
 
-    /// What [`Self::client`] comes to.
+    /// [`Self::client`], parsed.
     #[inline]
     pub fn read_client(&self, trusted_hops: usize) -> Client {
         match (trusted_hops == 0).then(|| client_address(&self.address)) {
@@ -70,7 +71,7 @@ impl Entry<'_> {
         }
     }
 
-    /// Whether Caddy has taken the client's word for its address, so that the entry has none.
+    /// Whether Caddy logged an address that the client could have forged. The entry then has no address.
     #[inline]
     pub fn is_caddy_without_address(&self) -> bool {
         self.format == Format::Caddy && self.address.is_empty()
@@ -169,7 +170,7 @@ pub enum Unreadable {
     NoVerdict,
     NotTemplate,
     AmbiguousTemplate,
-    /// No fault: another line records the same request.
+    /// Not an error: another line records the same request.
     Subrequest,
 }
 
@@ -182,21 +183,21 @@ impl fmt::Display for Unreadable {
             Self::AmbiguousClient => {
                 "it is not clear which field is the client: give nginx's log_format as --log-format"
             }
-            Self::AmbiguousQuotes => "its quotes leave open which field is the client's address",
+            Self::AmbiguousQuotes => "its quotes make it unclear which field is the client's address",
             Self::NoHeader => "no #Fields line above it names the columns, and no --log-format does",
             Self::NoClientColumn => "the #Fields line above it has no c-ip",
             Self::WrongColumns => "it does not fit the #Fields line above it",
             Self::TerminalCodes => "it holds a terminal's control codes",
-            Self::JsonArray => "it opens a JSON array: make one object a line of it, as `jq -c '.[]'` does",
+            Self::JsonArray => "it opens a JSON array: convert it to one object per line with `jq -c '.[]'`",
             Self::InvalidJson => "it is not one whole JSON object",
             Self::UnknownJson => {
                 "its JSON has no known layout: give --address-field and --user-agent-field, or --log-format"
             }
             Self::NoAddressField => "it lacks the field that --address-field names",
             Self::NoRequest => "it is a message of the server, not an entry of its access log",
-            Self::NoVerdict => "it looks like a line of the decision log, but its fields are no verdict",
+            Self::NoVerdict => "it looks like a line of the decision log, but has no valid verdict",
             Self::NotTemplate => "it does not fit --log-format",
-            Self::AmbiguousTemplate => "it fits --log-format in several ways, which leave open who the client is",
+            Self::AmbiguousTemplate => "it fits --log-format in several ways, so the client's address is unclear",
             Self::Subrequest => "it repeats the request of another line",
         })
     }

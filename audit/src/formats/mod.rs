@@ -40,7 +40,7 @@ pub enum Layout {
     /// In any of the known formats.
     #[default]
     Known,
-    /// As those, but JSON has these fields.
+    /// In any of the known text formats, or JSON with these fields.
     Json(FieldNames),
     /// As nginx writes them with this `log_format`.
     Nginx(LogFormat),
@@ -55,7 +55,7 @@ pub struct Context {
 }
 
 impl Context {
-    /// The same between two whole lines.
+    /// The context without any unfinished lines.
     pub fn at_rest(&self) -> Self {
         Self { columns: self.columns, ..Self::default() }
     }
@@ -72,12 +72,12 @@ pub struct Parser<'l> {
     proxy_manager: LogFormat,
 }
 
-/// One line on its way out of its envelopes.
+/// The state of one line while its envelopes are removed.
 struct Unwrapping<'c, F> {
     context: &'c mut Context,
     visit: F,
     depth: u8,
-    /// That of the innermost envelope that has one.
+    /// The time from the innermost envelope that has one.
     time: Option<i64>,
 }
 
@@ -123,7 +123,7 @@ impl<'l> Parser<'l> {
         // The space at the end of a piece belongs to the line that it is a piece of.
         let padded = without_leading_padding(line);
         let line = padded.trim_ascii_end();
-        let mended;
+        let as_utf8;
         let record = match (line, self.template) {
             ([], _) => return Ok(()),
             ([b'#', directive @ ..], _) => {
@@ -132,15 +132,15 @@ impl<'l> Parser<'l> {
             }
             (_, Some(template)) => match template.parse(line, Format::Template) {
                 Err(reason) if line.starts_with(b"{") => {
-                    mended = String::from_utf8_lossy(line);
-                    self.json.parse(&mended).ok().filter(Record::is_envelope).ok_or(reason)
+                    as_utf8 = String::from_utf8_lossy(line);
+                    self.json.parse(&as_utf8).ok().filter(Record::is_envelope).ok_or(reason)
                 }
                 entry => entry.map(Record::Request),
             },
             ([b'{', ..], None) => {
                 // nginx copies a header's bytes as they are. Those past ASCII are no part of a name.
-                mended = simdutf8::basic::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into);
-                self.json.parse(&mended)
+                as_utf8 = simdutf8::basic::from_utf8(line).map_or_else(|_| String::from_utf8_lossy(line), Into::into);
+                self.json.parse(&as_utf8)
             }
             (_, None) => self.parse_text(state.context, line).map(Record::Request),
         };

@@ -44,21 +44,21 @@ pub fn hexadecimal(digits: &[u8]) -> Option<u8> {
     digits.iter().try_fold(0_u8, |byte, &digit| Some(byte.checked_mul(16)? + char::from(digit).to_digit(16)? as u8))
 }
 
-/// The places of the first quotes. `None` if there are fewer, or a backslash is among or near them.
+/// The positions of the first `COUNT` quotes. `None` if there are fewer, or a backslash is among or near them.
 ///
-/// Quotes lie so close together that one pass costs less than a search for each.
+/// The quotes are so close together that one pass costs less than a search for each.
 #[inline]
 pub fn first_quotes<const COUNT: usize>(text: &[u8]) -> Option<[usize; COUNT]> {
     const WINDOW: usize = 64;
-    let (mut places, mut found) = ([0; COUNT], 0);
+    let (mut positions, mut found) = ([0; COUNT], 0);
     let last = text.len().checked_sub(WINDOW)?;
     for start in (0..text.len()).step_by(WINDOW) {
         // The last window overlaps the one before it.
         let window: &[u8; WINDOW] = text[start.min(last)..].first_chunk()?;
         let (mut quotes, mut backslashes) = (0, u8x16::ZERO);
-        for (place, &bytes) in window.as_chunks().0.iter().enumerate() {
+        for (index, &bytes) in window.as_chunks().0.iter().enumerate() {
             let bytes = u8x16::from_array(bytes);
-            quotes |= u64::from(bytes.simd_eq(u8x16::splat(b'"')).to_bitmask()) << (16 * place);
+            quotes |= u64::from(bytes.simd_eq(u8x16::splat(b'"')).to_bitmask()) << (16 * index);
             backslashes |= bytes.simd_eq(u8x16::splat(b'\\'));
         }
         if backslashes.any() {
@@ -66,10 +66,10 @@ pub fn first_quotes<const COUNT: usize>(text: &[u8]) -> Option<[usize; COUNT]> {
         }
         quotes >>= start.saturating_sub(last);
         while quotes != 0 {
-            places[found] = start + quotes.trailing_zeros() as usize;
+            positions[found] = start + quotes.trailing_zeros() as usize;
             (found, quotes) = (found + 1, quotes & (quotes - 1));
             if found == COUNT {
-                return Some(places);
+                return Some(positions);
             }
         }
     }
@@ -105,7 +105,7 @@ pub fn quoted(text: &[u8]) -> Option<(&[u8], &[u8])> {
     Some((&text[..end], &text[end + 1..]))
 }
 
-/// The place of the first quote that is not escaped.
+/// The position of the first quote that is not escaped.
 pub fn closing_quote(text: &[u8]) -> Option<usize> {
     let is_escaped = |quote: usize| text[..quote].iter().rev().take_while(|&&byte| byte == b'\\').count() % 2 == 1;
     memchr_iter(b'"', text).find(|&quote| !is_escaped(quote))

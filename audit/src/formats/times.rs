@@ -25,7 +25,7 @@ thread_local! {
     static LAST_MINUTE: RefCell<Option<([u8; 26], i64)>> = const { RefCell::new(None) };
 }
 
-/// A short cut to what [`common_log`] gives. Most lines are of the same minute as the line before.
+/// A fast path for [`common_log`]. Most lines have the same minute as the line before.
 #[inline(always)]
 fn same_minute(text: &[u8]) -> Option<i64> {
     let text: &[u8; 26] = text.try_into().ok()?;
@@ -69,7 +69,7 @@ pub fn starts_with_date(text: &[u8]) -> bool {
     matches!(text, [b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'0'..=b'9', b'-', _, _, b'-', ..])
 }
 
-/// `17/May/2015:10:05:03 +0000`. It reads fixed places, for speed.
+/// `17/May/2015:10:05:03 +0000`. It reads fixed positions, for speed.
 fn common_log(text: &[u8]) -> Option<i64> {
     let text: &[u8; 26] = text.try_into().ok()?;
     let [
@@ -109,7 +109,7 @@ fn common_log(text: &[u8]) -> Option<i64> {
         return None;
     }
     let digits = digits.to_array();
-    let pair = |place: usize| digits[2 * place] * 10 + digits[2 * place + 1];
+    let pair = |index: usize| digits[2 * index] * 10 + digits[2 * index + 1];
     let month = match &[text[3] | 0x20, text[4] | 0x20, text[5] | 0x20] {
         b"jan" => Month::January,
         b"feb" => Month::February,

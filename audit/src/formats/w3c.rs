@@ -1,7 +1,7 @@
 //! The W3C extended format, whose `#Fields` directive names the columns.
 //!
-//! IIS parts them with spaces, and writes a space in a value as `+`. CloudFront parts them with tabs, and
-//! percent-encodes. Other servers put a value in quotes.
+//! IIS separates columns with spaces, and writes a space in a value as `+`. CloudFront separates them with tabs, and
+//! percent-encodes values. Other servers put a value in quotes.
 
 use std::borrow::Cow;
 use std::iter;
@@ -9,7 +9,7 @@ use std::iter;
 use super::scan::{self, or_empty};
 use super::{Entry, Format, Unreadable, times};
 
-/// The columns that matter, in the order of [`Columns::places`].
+/// The columns that matter, in the order of [`Columns::indexes`].
 const NAMES: [&str; 13] = [
     "date",
     "time",
@@ -27,7 +27,7 @@ const NAMES: [&str; 13] = [
 ];
 
 /// Where all of CloudFront's standard logs have those columns. It has no `cs-host`, so `x-host-header` stands twice.
-const CLOUDFRONT_PLACES: [usize; NAMES.len()] = [0, 1, 4, 7, 10, 19, 3, 8, 9, 11, 15, 15, 6];
+const CLOUDFRONT_INDEXES: [usize; NAMES.len()] = [0, 1, 4, 7, 10, 19, 3, 8, 9, 11, 15, 15, 6];
 const CLOUDFRONT_COLUMNS: usize = 33;
 
 /// A longer first column has an envelope's time before the date.
@@ -35,7 +35,7 @@ const DATE_LENGTH: usize = "2026-12-01".len();
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct Columns {
-    places: [Option<usize>; NAMES.len()],
+    indexes: [Option<usize>; NAMES.len()],
     count: usize,
     /// Whether a name is one of CloudFront's own.
     of_cloudfront: bool,
@@ -53,7 +53,7 @@ impl Columns {
             [Some(name), header].into_iter().flatten().any(|name| name.eq_ignore_ascii_case(wanted.as_bytes()))
         };
         Some(Self {
-            places: NAMES.map(|wanted| scan::words(names).position(|name| is(name, wanted))),
+            indexes: NAMES.map(|wanted| scan::words(names).position(|name| is(name, wanted))),
             count: scan::words(names).count(),
             of_cloudfront: scan::words(names).any(|name| name.starts_with(b"x-edge-")),
         })
@@ -98,7 +98,7 @@ impl Columns {
     fn pick<'a>(&self, values: impl Iterator<Item = &'a [u8]>) -> Option<[Option<&'a [u8]>; NAMES.len()]> {
         let (mut picked, mut count) = ([None; NAMES.len()], 0);
         for value in values {
-            if let Some(column) = self.places.iter().position(|&place| place == Some(count)) {
+            if let Some(column) = self.indexes.iter().position(|&index| index == Some(count)) {
                 picked[column] = Some(value);
             }
             count += 1;
@@ -134,7 +134,7 @@ pub fn parse_without_header(line: &[u8]) -> Result<Entry<'_>, Unreadable> {
     if !times::starts_with_date(line) || !line.get(DATE_LENGTH).is_some_and(u8::is_ascii_whitespace) {
         return Err(Unreadable::UnknownFormat);
     }
-    let columns = Columns { places: CLOUDFRONT_PLACES.map(Some), count: CLOUDFRONT_COLUMNS, of_cloudfront: true };
+    let columns = Columns { indexes: CLOUDFRONT_INDEXES.map(Some), count: CLOUDFRONT_COLUMNS, of_cloudfront: true };
     (line[DATE_LENGTH] == b'\t').then(|| columns.parse(line)).flatten().unwrap_or(Err(Unreadable::NoHeader))
 }
 

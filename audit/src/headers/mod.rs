@@ -1,4 +1,4 @@
-//! What each `User-Agent` is. Most lines repeat the header of an earlier one, so a thread remembers what it has found.
+//! Classifies each `User-Agent`. Most lines repeat an earlier header, so each thread caches its results.
 
 mod names;
 mod unpinned;
@@ -17,20 +17,20 @@ use names::guessed_name;
 pub use names::{own_name, start_of};
 use unpinned::Unpinned;
 
-/// What all threads together keep from block to block. With two threads, that is some 7,000 headers for each.
+/// The cache size for all threads together. With two threads, that is about 7,000 headers each.
 const MAX_REMEMBERED_BYTES: usize = 4 * 1024 * 1024;
 
-/// What a thread keeps however many there are.
+/// The smallest cache size for one thread.
 const LEAST_REMEMBERED_BYTES: usize = 1024 * 1024;
 
 const MAX_NAME_LENGTH: usize = 40;
 
-/// What a header is, pinned names aside.
+/// The kind of client that a header shows, ignoring configured names.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub enum Kind {
     #[default]
     Visitor,
-    /// No crawler either, but it has a URL, at which `discover` can look for a document.
+    /// Not a crawler, but the header has a URL where `discover` can look for a document.
     VisitorWithLink,
     /// The core's category `tool`.
     Script,

@@ -1,12 +1,12 @@
 //! What an unknown crawler calls itself. That is a hint to the reader, and touches no verdict.
 
-/// What crawlers call themselves.
-const TRADES: [&str; 6] = ["bot", "crawl", "spider", "slurp", "fetcher", "scraper"];
+/// Words by which crawlers describe themselves.
+const CRAWLER_WORDS: [&str; 6] = ["bot", "crawl", "spider", "slurp", "fetcher", "scraper"];
 
-/// A maker of phones.
+/// A phone brand whose name contains `bot`.
 const NO_CRAWLER: &str = "cubot";
 
-/// What is kept of a header.
+/// The most bytes of a header that are kept.
 pub const MAX_USER_AGENT_LENGTH: usize = 1024;
 
 /// A header that is too long is cut between words: half of a host's name would be another host.
@@ -17,34 +17,34 @@ pub fn start_of(user_agent: &[u8]) -> &[u8] {
     }
 }
 
-/// What a crawler seems to call itself. `None` if it names neither its trade nor a host.
+/// The name that a crawler seems to give itself. `None` if the header has neither a crawler word nor a host.
 pub fn guessed_name<'a>(user_agent: &'a str, host: Option<&'a String>) -> Option<&'a str> {
-    let by_trade = products(user_agent).find(|product| has_trade(product));
-    // A bare `Crawler` is a trade, but no name.
-    let is_bare = |name: &str| TRADES.iter().chain(&["crawler"]).any(|trade| name.eq_ignore_ascii_case(trade));
-    if by_trade.is_some_and(|name| !is_bare(name)) {
-        return by_trade;
+    let by_word = products(user_agent).find(|product| has_crawler_word(product));
+    // `Crawler` alone is a description, not a name.
+    let is_bare = |name: &str| CRAWLER_WORDS.iter().chain(&["crawler"]).any(|word| name.eq_ignore_ascii_case(word));
+    if by_word.is_some_and(|name| !is_bare(name)) {
+        return by_word;
     }
     let own = own_name(user_agent.rsplit("compatible;").next().unwrap_or_default());
     match host {
         Some(host) => own.or(Some(host)),
-        None => by_trade.and(own.or(by_trade)),
+        None => by_word.and(own.or(by_word)),
     }
 }
 
-/// The product that a header starts with, unless every browser's does.
+/// The first product in a header, unless it is a browser's usual one, such as `Mozilla`.
 pub fn own_name(user_agent: &str) -> Option<&str> {
     first_product(user_agent)
         .filter(|name| !["Mozilla", "MSIE", "Opera"].iter().any(|browser| name.starts_with(browser)))
 }
 
-fn has_trade(product: &str) -> bool {
+fn has_crawler_word(product: &str) -> bool {
     let lower_case = product.to_ascii_lowercase();
     // Three letters also turn up inside other words, as in `turbotab`.
     let ends_a_word = |(at, _): (usize, &str)| !lower_case[at + 3..].starts_with(|c: char| c.is_ascii_alphabetic());
     let is_bot = product.contains("Bot") || lower_case.match_indices("bot").any(ends_a_word);
     (is_bot && !lower_case.contains(NO_CRAWLER))
-        || TRADES.iter().any(|&trade| trade != "bot" && lower_case.contains(trade))
+        || CRAWLER_WORDS.iter().any(|&word| word != "bot" && lower_case.contains(word))
 }
 
 /// The words up to the first version, comment or address, such as `Tiny Tiny RSS`.

@@ -1,4 +1,5 @@
-//! The catalogue's names that the site has left out. They are found as a claim would be, by a bundle of their own.
+//! The catalogue's names that the site has not configured. They get their own bundle, so they are matched just like
+//! claims.
 
 use sailcheck_core::{Bundle, Catalogue, Config, Hosts, Service, Timestamp, compile};
 
@@ -20,7 +21,7 @@ impl Unpinned {
         Self(if names.is_empty() { None } else { bundle() })
     }
 
-    /// The index of the one that a header claims.
+    /// The index of the service that a header claims.
     pub fn claimed_by(&self, user_agent: &[u8]) -> Option<usize> {
         let bundle = self.0.as_ref()?;
         let request = Request { user_agent, ..Request::default() };

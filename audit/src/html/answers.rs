@@ -97,11 +97,11 @@ fn effects(effects: &[Effect<'_>]) -> Markup {
 
 pub fn over_time(report: &Report) -> Markup {
     let meaning = |class| match class {
-        "confirmed" => "the operator's own",
+        "confirmed" => "really from the operator",
         "refuted" => "impostors",
         "outdated" => "refuted by today's lists",
-        "unconfirmed" => "nothing excludes it",
-        _ => "nothing to judge by",
+        "unconfirmed" => "neither proven nor ruled out",
+        _ => "could not be checked",
     };
     html! {
         section.card.outcomes aria-label="Claims by outcome" {

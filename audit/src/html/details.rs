@@ -11,7 +11,7 @@ use crate::words::{self, counted, number, percent, some_of};
 const ROWS_SHOWN: usize = 10;
 const FEW_SHOWN: usize = 5;
 
-const NUMBER_COLUMNS: [&str; 3] = ["Requests", "Visits", "Requests a visit"];
+const NUMBER_COLUMNS: [&str; 3] = ["Requests", "Visits", "Requests per visit"];
 
 pub fn refusals(report: &Report) -> Option<Section> {
     let list = folded(&report.genuine_refused, FEW_SHOWN, "refusals", |refusals| {
@@ -72,12 +72,12 @@ pub fn referrals(report: &Report) -> Option<Section> {
                 th scope="row" { (it.operator()) }
                 td.number data-unit="requests" { (number(it.traffic.requests)) }
                 td.number data-unit="visits" { (number(it.visits)) }
-                td.number data-unit="requests a visit" { (it.ratio()) }
+                td.number data-unit="requests per visit" { (it.ratio()) }
             }
         }
     };
     let body =
-        html! { p.lead { (Referral::NOTE) } (table(&["Operator", "Requests", "Visits", "Requests a visit"], rows)) };
+        html! { p.lead { (Referral::NOTE) } (table(&["Operator", "Requests", "Visits", "Requests per visit"], rows)) };
     let title = "What operators took, and the visitors that they sent".into();
     Some(Section { id: "referrals", link: "Visitors", title, body })
 }
@@ -93,7 +93,7 @@ pub fn busy_networks(report: &Report) -> Option<Section> {
                 }
             }
         };
-        table(&["Requests", "Network", "One of its headers"], rows)
+        table(&["Requests", "Network", "Sample User-Agent"], rows)
     });
     let body =
         html! { p.lead { "These requests name no crawler. A busy network may be a scraper, or an office." } (list) };
@@ -185,7 +185,7 @@ pub fn unknown_crawlers(report: &Report) -> Option<Section> {
         };
         table(&["Requests", "Name and hosts", "User-Agent"], rows)
     });
-    let body = html! { p.lead { "These scripts and crawlers are not configured, so their names and hosts are their own word." } (list) };
+    let body = html! { p.lead { "These scripts and crawlers are not configured, so their names and hosts are not verified." } (list) };
     (!crawlers.is_empty()).then(|| Section { id: "others", link: "Others", title: "Other crawlers".into(), body })
 }
 
@@ -196,7 +196,7 @@ pub fn next_steps(report: &Report) -> Option<Section> {
 
 pub fn skipped_lines(report: &Report) -> Option<Section> {
     let body = html! {
-        @if report.skipped > report.skipped_lines.len() as u64 { p.lead { "These are the first of each log." } }
+        @if report.skipped > report.skipped_lines.len() as u64 { p.lead { "These are the first skipped lines of each log." } }
         ul.card.steps {
             @for line in &report.skipped_lines {
                 li { p { b { (Printable(&line.log)) ":" (line.line) } " " (line.reason) } (foreign(&line.text)) }
@@ -229,7 +229,7 @@ pub fn sources(report: &Report) -> Option<Section> {
         };
         table(&["Document or list", "Modified", "Received", "Distance"], rows)
     });
-    let body = html! { p.lead { "Every line is judged by these copies, whatever its date and their expiry." } (list) };
+    let body = html! { p.lead { "Every log line is checked against these copies, whatever its date. Their expiry is ignored." } (list) };
     (!report.sources.is_empty()).then(|| Section { id: "sources", link: "Sources", title: "Sources".into(), body })
 }
 

@@ -27,7 +27,7 @@ struct Section {
     body: Markup,
 }
 
-/// The report as a page of HTML that needs no other file. `now` is the time that it gives as its own.
+/// The report as a self-contained HTML page. The footer shows `now` as the time of creation.
 pub fn page(report: &Report, now: Timestamp) -> String {
     let sections = [
         details::refusals,

@@ -69,7 +69,7 @@ pub fn advice(advice: &Advice) -> Markup {
     }
 }
 
-/// A stranger's text. It is never a link.
+/// Untrusted text from a log. It is never a link.
 pub fn foreign(text: &str) -> Markup {
     html! { code.foreign { (Printable(text)) } }
 }
@@ -78,8 +78,8 @@ pub fn foreign(text: &str) -> Markup {
 pub fn prose(message: &str) -> Markup {
     let message = Printable(message).to_string();
     html! {
-        @for (place, part) in message.split('`').enumerate() {
-            @if place % 2 == 0 { (part) } @else { code { (part) } }
+        @for (index, part) in message.split('`').enumerate() {
+            @if index % 2 == 0 { (part) } @else { code { (part) } }
         }
     }
 }

@@ -10,15 +10,16 @@ use crate::settings::Settings;
 
 const NAMES_ADVISED: usize = 20;
 
-/// The burst of the limit that is advised. It could refuse none of fewer requests.
+/// The burst of the advised rate limit. With fewer requests than this, the limit could refuse none.
 const FEWEST_WORTH_A_LIMIT: u64 = 60;
 
 #[derive(Serialize)]
 pub struct Advice {
     pub code: &'static str,
-    /// A sentence that leads up to the rest.
+    /// A sentence that introduces the setting or the command.
     pub text: String,
-    /// The table of `sailcheck.toml` in which the setting stands. Without one, it ends that file or is the server's.
+    /// The setting's table in `sailcheck.toml`. Without a table, the setting goes at the end of that file, or into the
+    /// web server's configuration.
     pub table: Option<&'static str>,
     pub setting: Option<String>,
     /// To be run after the setting is made.
@@ -42,7 +43,7 @@ impl Advice {
         setting: String,
         settings: &Settings,
     ) -> Self {
-        let others = if setting.ends_with(']') { ", beside the entries that it has" } else { "" };
+        let others = if setting.ends_with(']') { ", keeping the existing entries" } else { "" };
         let text = format!("{purpose}, set this under `[{table}]` in sailcheck.toml{others}, and sync:");
         Self { code, text, table: Some(table), setting: Some(setting), command: Some(settings.commands.sync.clone()) }
     }
@@ -110,10 +111,11 @@ fn limit_others(report: &Report, settings: &Settings) -> Option<Advice> {
     (requests >= FEWEST_WORTH_A_LIMIT && !has_rule(report, NAME)).then(|| Advice::append("limit", text, rule, settings))
 }
 
-/// The rule leaves out `unknown`. A link preview that is not configured is in that category, and `*` would bind it.
+/// The rule leaves out the category `unknown`. Link previews that are not configured are in that category, and the `*`
+/// group of robots.txt would block them.
 fn obey_robots(report: &Report, settings: &Settings) -> Option<Advice> {
     const NAME: &str = "obey-robots";
-    // A string of JSON is one of TOML too.
+    // A JSON string is also a valid TOML string.
     let file = settings.commands.robots_file.as_ref().map(|path| format!("[[robots]]\nfile = {}\n", json!(path)));
     let rule = format!("[[rules]]\nname = {NAME:?}\nrobots_txt = \"disallowed\"\naction = \"reject\"");
     let text = "To reject what robots.txt forbids, add this at the end of sailcheck.toml, and sync:";
@@ -126,14 +128,14 @@ fn has_rule(report: &Report, name: &str) -> bool {
     report.rules.iter().any(|rule| rule.name == name)
 }
 
-/// A client that gives a name of its own beside the crawler's may be a tool, and no impostor.
+/// A client that sends its own name beside the crawler's name may be a harmless tool rather than an impostor.
 fn exempt(report: &Report, bundle: &Bundle, settings: &Settings) -> Option<Advice> {
     let refuted = report.rejected_user_agents.iter().filter(|header| !header.by_rule);
     let mut names = refuted.filter_map(|header| own_name(&header.user_agent));
     let name = names.find(|name| {
         is_name(name) && name.bytes().all(|byte| byte.is_ascii_alphanumeric()) && bundle.service_named(name).is_none()
     })?;
-    let purpose = format!("{name} borrows a crawler's name. If you know it to be harmless");
+    let purpose = format!("{name} uses another crawler's name. If you know that it is harmless");
     Some(Advice::configure("exempt", &purpose, "policy", format!("exempt_tokens = [{name:?}]"), settings))
 }
 
@@ -141,10 +143,10 @@ fn enforce(report: &Report, settings: &Settings) -> Option<Advice> {
     let doubts = ["proxy-addresses", "masked-addresses", "host-names", "old-log", "passed-over"];
     // One host or one crawler does not show what enforcing would do to the others.
     let is_whole_site = settings.filter.host.is_none() && settings.filter.service.is_none();
-    let is_sound =
+    let is_reliable =
         is_whole_site && !report.as_logged && report.warnings.iter().all(|warning| !doubts.contains(&warning.code));
     let advice = || Advice::configure("enforce", "To start rejecting", "policy", "mode = \"enforce\"".into(), settings);
-    (report.rejected > 0 && is_sound && !settings.is_enforcing).then(advice)
+    (report.rejected > 0 && is_reliable && !settings.is_enforcing).then(advice)
 }
 
 fn discover(report: &Report, settings: &Settings) -> Option<Advice> {

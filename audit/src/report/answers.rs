@@ -29,12 +29,12 @@ pub struct Effect<'r> {
     pub name: &'r str,
     pub action: &'static str,
     pub traffic: Traffic,
-    /// Whom it is mostly about.
+    /// Which crawlers are affected most, and other notes on the count.
     pub remark: String,
 }
 
 impl Report {
-    /// The headline. Whatever makes the counts worthless comes before them.
+    /// The headline. A warning that makes the counts worthless replaces it.
     pub(super) fn answer(&self) -> String {
         if let Some(warning) = self.warnings.iter().find(|warning| warning.is_decisive) {
             return format!("{}.", warning.title);
@@ -153,8 +153,8 @@ impl Report {
         Some(format!("{} with {}", self.networks(more), counted(requests, "request")))
     }
 
-    /// What the first screen shows: the rules in their order, and then what is rejected without one. Of many rules it
-    /// has the busiest. The second list has the others.
+    /// The rows of the first screen, and the rows that do not fit. The first screen has the busiest rules in their
+    /// configured order, then the requests that are rejected without a rule.
     pub(crate) fn effects(&self) -> (Vec<Effect<'_>>, Vec<Effect<'_>>) {
         let (all, rejected) = (self.claims.refuted, self.rejected_as_refuted.requests);
         let under_rules: u64 = self.rules.iter().map(|rule| rule.refuted).sum();
@@ -165,7 +165,7 @@ impl Report {
         let name = if all == self.claims.impostors { "impostors" } else { "refuted claims" };
         let remark = match &others[..] {
             [] => "with no rule".into(),
-            _ => format!("{} less {}", number(all), others.join(" and ")),
+            _ => format!("{} minus {}", number(all), others.join(" and ")),
         };
         let refuted = Effect { name, action: RuleAction::Reject.as_str(), traffic: self.rejected_as_refuted, remark };
         let mut rules: Vec<_> = self.rules.iter().map(|rule| rule.effect(self.as_logged)).enumerate().collect();
@@ -222,7 +222,7 @@ impl Report {
         self.sum_with_generic(|it| (it.own.statuses.0.len() + it.impostors.statuses.0.len()) as u64) > 0
     }
 
-    /// The operators that are known to send visitors. None where the log or the filter could not show a visit.
+    /// The operators that are known to send visitors. Empty if the log or the filter could not show a visit.
     pub(crate) fn shown_referrals(&self) -> Vec<&Referral> {
         let could_show = self.filter.service.is_none() && self.logs.iter().any(|log| log.has_referrers);
         let shows_any = self.referrals.iter().any(|referral| referral.visits > 0);
@@ -252,24 +252,22 @@ impl Report {
         burst("Crawlers", self.peak, Counts::total).into_iter().chain(of_impostors).collect()
     }
 
-    /// The services that are claimed, those first that sent most themselves.
+    /// The claimed services, ordered by their requests without impostors.
     pub(crate) fn busiest(&self) -> Vec<&ServiceReport> {
         let mut services: Vec<_> = self.services.iter().filter(|service| service.counts.total() > 0).collect();
         services.sort_by_key(|service| std::cmp::Reverse(service.own.traffic.requests));
         services
     }
 
-    /// What a careful reader would ask last.
+    /// The footnotes of the report.
     pub(crate) fn notes(&self) -> Vec<String> {
         let mut notes = Vec::new();
         if let mentions @ 1.. = self.services.iter().map(|service| service.mentions).sum() {
             let mentions = counted(mentions, "request");
-            notes.push(format!("A header that is only \"like\" a crawler makes no claim: {mentions}."));
+            notes.push(format!("Not counted as claims: {mentions} whose User-Agent only says \"like\" a crawler."));
         }
         if !self.exact_limits {
-            notes.push(
-                "The logs are long and out of order, so a limit would have refused at least what is shown.".into(),
-            );
+            notes.push("The logs are long and out of order, so the counts for rate limits are lower bounds.".into());
         }
         notes.push(match self.dns {
             _ if self.as_logged => {
@@ -305,7 +303,7 @@ pub fn sum_of_timelines<'s>(services: impl IntoIterator<Item = &'s ServiceReport
 }
 
 impl UnknownCrawler {
-    /// The site's rules that match it, or else what a rule would have to say.
+    /// The site's rules that match this crawler, or else the selector that a rule would need.
     pub fn about_rules(&self) -> Option<String> {
         match &self.rules[..] {
             [] => self.selector.as_ref().map(|selector| format!("none; use `{selector}`")),
@@ -335,7 +333,7 @@ impl Refusal {
 }
 
 impl Referral {
-    pub const NOTE: &str = "Visits are a floor, since apps often send no referrer.";
+    pub const NOTE: &str = "Visits are a lower bound, since apps often send no referrer.";
 
     pub fn operator(&self) -> &str {
         self.origin.trim_start_matches("https://")
@@ -360,7 +358,7 @@ impl Statuses {
 }
 
 impl Traffic {
-    /// Its bytes in words. Without a request there are none, whatever the log's format.
+    /// The bytes as text, such as a number of MB. With no requests, no size is shown.
     pub fn size(self) -> String {
         size(self.bytes.filter(|_| self.requests > 0))
     }
@@ -389,19 +387,19 @@ impl Period {
 }
 
 impl ServiceReport {
-    /// The main reason why some of its claims are undecided, where that is the log's fault.
+    /// The main fault of the log that leaves some of this service's claims undecided.
     pub fn caveat(&self) -> Option<String> {
         let caveats = [
             (self.outdated, "too old to tell"),
             (self.host_names, "from a host name"),
             (self.masked, "anonymised"),
-            (self.proxied, "by way of a proxy"),
+            (self.proxied, "through a proxy"),
         ];
         let (requests, caveat) = caveats.into_iter().max_by_key(|&(requests, _)| requests)?;
         (requests > 0).then(|| format!("{} {caveat}", number(requests)))
     }
 
-    /// Where it went most: folders, and the paths outside those. The most frequent first.
+    /// The most requested folders and top-level paths, the most frequent first.
     pub fn destinations(&self) -> Vec<&PathCount> {
         let is_in_folder = |path: &str| path.get(1..).is_some_and(|rest| rest.contains('/'));
         let mut all: Vec<_> =
@@ -416,7 +414,7 @@ impl Network {
         self.refuted + self.unconfirmed
     }
 
-    /// The doubt that the age of its requests casts on them.
+    /// How many of the network's requests are too old to judge.
     pub fn caveat(&self) -> Option<String> {
         match self.outdated {
             0 => None,
@@ -427,7 +425,7 @@ impl Network {
 }
 
 impl SourceReport {
-    /// How its date lies to the logs.
+    /// How long before or after the last request the source is dated.
     pub fn distance(&self) -> Option<String> {
         self.days_after_log.map(|days| match days {
             0 => "within a day of the last request".into(),

@@ -82,8 +82,8 @@ impl Report {
         let unknown_traffic = tallies.crawlers.generic_traffic;
         let (mut unknown_crawlers, mut others_with_hosts) = tallies.crawlers.into_report(classifier);
         others_with_hosts.retain(|sender| !sender.hosts.is_empty());
-        let mut places = 0..;
-        unknown_crawlers.retain(|crawler| crawler.in_catalogue || places.next() < Some(UNKNOWN_CRAWLERS));
+        let mut ranks = 0..;
+        unknown_crawlers.retain(|crawler| crawler.in_catalogue || ranks.next() < Some(UNKNOWN_CRAWLERS));
         let rejected_user_agents = tallies.rejected.into_ranking().take(REJECTED_USER_AGENTS);
 
         let mut report = Self {
@@ -189,7 +189,7 @@ fn categories(services: &[ServiceReport], crawlers: &[UnknownCrawler]) -> Vec<Ca
     busiest_first(categories.into_values(), |category| category.traffic.requests)
 }
 
-/// The first of the tallest columns, when each has that part of some services' counts.
+/// The first of the tallest columns in the services' summed timeline. `part` picks what to count.
 fn peak<'s>(
     services: impl IntoIterator<Item = &'s ServiceReport>,
     period: Option<&Period>,

@@ -19,9 +19,9 @@ pub struct Log {
     pub skipped: u64,
     /// Requests that the filter leaves out.
     pub filtered: u64,
-    /// Lines that repeat the request of another.
+    /// Lines that repeat the request of another line, such as subrequests.
     pub repeats: u64,
-    /// Why it could not be read to its end.
+    /// Why the log could not be read to its end.
     pub failure: Option<String>,
     #[serde(skip)]
     numbered_lines: u64,
@@ -30,7 +30,7 @@ pub struct Log {
     user_agent_absent: u64,
     #[serde(skip)]
     user_agent_empty: u64,
-    /// Requests for which Caddy has taken the client's word.
+    /// Requests for which Caddy logged an address that the client could have forged.
     #[serde(skip)]
     pub caddy_without_address: u64,
     /// Requests that the filter leaves out because their line lacks the time, or the host.
@@ -51,7 +51,7 @@ pub struct SkippedLine {
     pub log: String,
     pub line: u64,
     pub reason: String,
-    /// Its start.
+    /// The start of the line.
     pub text: String,
 }
 
@@ -94,12 +94,12 @@ impl Log {
         self.lines > 0 && self.skipped == self.lines
     }
 
-    /// Why most of its skipped lines are.
+    /// The most common reason for skipping a line.
     pub fn commonest_reason(&self) -> Option<Unreadable> {
         self.reasons.iter().min_by_key(|&(_, count)| Reverse(count)).map(|(reason, _)| *reason)
     }
 
-    /// The requests whose header the server has not logged. A field that is empty throughout is as good as none.
+    /// The requests whose `User-Agent` was not logged. A field that is empty in every line counts as missing.
     pub fn without_user_agent(&self) -> u64 {
         let requests = self.lines - self.skipped;
         let is_never_logged = self.user_agent_absent + self.user_agent_empty == requests;
@@ -107,7 +107,7 @@ impl Log {
     }
 }
 
-/// Some of each log, and first of those that have most.
+/// A sample of each log's skipped lines, starting with the log that has the most.
 pub fn skipped_lines(logs: &[Log]) -> Vec<SkippedLine> {
     let mut logs: Vec<_> = logs.iter().filter(|log| log.skipped > 0).collect();
     logs.sort_by_key(|log| Reverse(log.skipped));
@@ -116,7 +116,7 @@ pub fn skipped_lines(logs: &[Log]) -> Vec<SkippedLine> {
 }
 
 impl Report {
-    /// Why it says nothing of a whole log, or of the end of one.
+    /// The error message if a whole log, or the end of a log, could not be read.
     pub fn fault(&self) -> Option<String> {
         let log = self.logs.iter().find(|log| log.failure.is_some() || log.is_unreadable())?;
         Some(match &log.failure {

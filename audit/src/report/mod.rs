@@ -34,7 +34,7 @@ pub use warnings::Warning;
 #[serde(rename_all = "camelCase")]
 pub struct Report {
     pub(crate) headline: String,
-    /// Those that are skipped included. Empty lines, comments, directives and repeats are not counted.
+    /// Includes skipped lines. Empty lines, comments, directives and repeats are not counted.
     pub(crate) lines: u64,
     pub(crate) skipped: u64,
     /// The requests that the filter leaves out. They count nowhere below.
@@ -43,11 +43,11 @@ pub struct Report {
     pub(crate) traffic: Traffic,
     /// The sum over all services.
     pub(crate) claims: Counts,
-    /// By enforce mode, were it on for every service. Requests over a limit are among them.
+    /// The requests that enforce mode would reject if it were on for every service. Includes those over a rate limit.
     pub(crate) rejected: u64,
-    /// The claims that the log shows as refused, by whomever.
+    /// The claims that the log shows as refused, by sailcheck or by anything else.
     pub(crate) refused: u64,
-    /// Whether every verdict is the decision log's. Then `rejected` is what was done, and not what would be.
+    /// Whether every verdict comes from a decision log. If so, `rejected` counts real rejections, not predicted ones.
     pub(crate) as_logged: bool,
     pub(crate) period: Option<Period>,
     pub(crate) peak: Option<Peak>,
@@ -74,14 +74,14 @@ pub struct Report {
     /// Senders that are no crawlers by their header, but name a host.
     #[serde(skip)]
     pub(crate) others_with_hosts: Vec<UnknownCrawler>,
-    /// That of all scripts and of all crawlers that the catalogue does not know, also those past the list's end.
+    /// The traffic of all scripts and of all crawlers outside the catalogue, even if `unknown_crawlers` is cut short.
     pub(crate) unknown_traffic: Traffic,
     /// The first few of each log.
     pub(crate) skipped_lines: Vec<SkippedLine>,
     pub(crate) logs: Vec<Log>,
-    /// Those of the claimed services.
+    /// The sources of the claimed services.
     pub(crate) sources: Vec<SourceReport>,
-    /// `None` if it was not to be asked.
+    /// `None` if DNS lookups were turned off.
     pub(crate) dns: Option<DnsReport>,
     /// Whether the counts of networks and headers are exact. Those of services always are.
     pub(crate) exact: bool,
@@ -98,7 +98,7 @@ impl Report {
         self.services.iter().map(count).sum()
     }
 
-    /// The same with scripts and unknown crawlers.
+    /// A count over all services, scripts and unknown crawlers.
     fn sum_with_generic(&self, count: impl Fn(&ServiceReport) -> u64) -> u64 {
         self.services.iter().chain(&self.generic_services).map(count).sum()
     }
@@ -120,7 +120,7 @@ pub struct Period {
     #[serde(serialize_with = "rfc3339")]
     pub timeline_start: Timestamp,
     pub timeline_seconds: i64,
-    /// Requests that are dated far outside it. They count everywhere but in the timelines.
+    /// Requests dated far outside the period. They count everywhere except in the timelines.
     pub strays: u64,
 }
 
@@ -176,7 +176,7 @@ pub struct ImpostorNetwork {
 #[derive(Serialize)]
 pub struct Doubt {
     pub outcome: &'static str,
-    /// A clause.
+    /// The reason, worded to follow a colon in a sentence.
     pub why: &'static str,
     pub requests: u64,
     pub services: Vec<String>,
@@ -204,12 +204,13 @@ pub struct ServiceReport {
     pub limited: u64,
     /// Its requests that robots.txt forbids, without impostors. `None` without a robots.txt.
     pub disallowed: Option<u64>,
-    /// The part of `rejected` that is no impostor's, and the part that the log shows as refused.
+    /// `own_rejected` is `rejected` without impostors. `rejected_and_refused` is the part of `rejected` that the log
+    /// shows as refused.
     #[serde(skip)]
     pub own_rejected: u64,
     #[serde(skip)]
     pub rejected_and_refused: u64,
-    /// Requests that only liken themselves to it. They count under no outcome.
+    /// Requests that only say they are "like" this service. They count under no outcome.
     pub mentions: u64,
     /// Requests that are much older than its sources or the lookups, and so may have been genuine.
     pub outdated: u64,
@@ -220,10 +221,10 @@ pub struct ServiceReport {
     /// Requests whose address the core does not trust.
     #[serde(skip)]
     pub addressless: u64,
-    /// The part of `proxied` for which the only sign is that no claim at all is confirmed.
+    /// The part of `proxied` where a proxy is suspected only because no claim at all is confirmed.
     #[serde(skip)]
     pub doubted: u64,
-    /// From where its name came without being confirmed: how many there are, and the most frequent.
+    /// The number of networks that sent unconfirmed or refuted claims. `networks` has the busiest of them.
     pub network_count: u64,
     pub networks: Vec<Network>,
     pub folders: Vec<PathCount>,
@@ -258,7 +259,7 @@ pub struct SourceReport {
     pub received: Option<Timestamp>,
     #[serde(serialize_with = "optional_rfc3339")]
     pub modified: Option<Timestamp>,
-    /// From the last request to the later of those two. Negative if the request is later.
+    /// Days from the last request to `received` or `modified`, whichever is later. Negative if the request is later.
     pub days_after_log: Option<i64>,
 }
 
@@ -287,6 +288,6 @@ fn optional_rfc3339<S: Serializer>(time: &Option<Timestamp>, serializer: S) -> R
 
 /// One array for each outcome, which is far shorter than one object for each column.
 fn by_outcome<S: Serializer>(columns: &[Counts], serializer: S) -> Result<S::Ok, S::Error> {
-    let series = |place: usize| columns.iter().map(|counts| counts.each()[place]).collect::<Vec<_>>();
-    serializer.collect_map(OUTCOMES.iter().enumerate().map(|(place, outcome)| (outcome.as_str(), series(place))))
+    let series = |index: usize| columns.iter().map(|counts| counts.each()[index]).collect::<Vec<_>>();
+    serializer.collect_map(OUTCOMES.iter().enumerate().map(|(index, outcome)| (outcome.as_str(), series(index))))
 }

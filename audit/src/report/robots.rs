@@ -40,7 +40,7 @@ impl Report {
 }
 
 impl Conduct {
-    /// `GPTBot`, if the requests are known to be that crawler's. Else the words say that they may not be.
+    /// `GPTBot` for confirmed requests, otherwise `unverified GPTBot` or `impostors of GPTBot`.
     pub fn who(&self) -> String {
         match self.identity {
             Identity::Confirmed => self.service.clone(),

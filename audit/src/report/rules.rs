@@ -12,7 +12,7 @@ use crate::judge::{Crawler, Decision};
 use crate::tallies::{Answered, Group, Replayed, ServiceTally};
 use crate::words::{number, some_of};
 
-/// The status of a rejection that a rule does not set.
+/// The status of a rejection if the rule sets none.
 const USUAL_STATUS: u16 = 403;
 
 #[derive(Default, Serialize)]
@@ -23,22 +23,22 @@ pub struct RuleReport {
     pub action: Option<RuleAction>,
     /// The status with which it rejects. `None` for a rule that passes, or that the bundle does not have.
     pub status: Option<u16>,
-    /// Whether it has `mode = "observe"` of its own. Then its `rejected` is no part of the report's.
+    /// Whether the rule has its own `mode = "observe"`. If so, the report's `rejected` leaves out this rule's.
     pub observed: bool,
     /// What it matches. For a limit, what it counts.
     #[serde(flatten)]
     pub traffic: Traffic,
-    /// The part of that which it would reject. Exempt paths pass.
+    /// The part of `traffic` that the rule would reject. Exempt paths pass.
     pub rejected: Traffic,
     /// The part of `rejected` that the log shows as refused.
     pub refused: u64,
-    /// The refuted claims among those that it decides.
+    /// The refuted claims among the requests that this rule decides.
     pub refuted: u64,
-    /// What a limit counts, but the log lacks the time for, or the address.
+    /// Requests under a rate limit that could not be replayed, because the log lacks their time or address.
     pub not_replayed: u64,
-    /// Requests of the crawlers that it covers, whose line lacks the host or the path that it asks about.
+    /// Requests of the rule's crawlers whose log line lacks the host or the path that the rule needs.
     pub passed_over: u64,
-    /// Those first that it would reject most, and then those that it matches most.
+    /// The crawlers that the rule would reject most, then the other crawlers that it matches most.
     pub services: Vec<String>,
 }
 
@@ -149,7 +149,7 @@ impl RuleReport {
                 exempt => Some(format!("passes {} on exempt paths", number(exempt))),
             },
             (self.not_replayed > 0).then(|| format!("{} lack a time or an address", number(self.not_replayed))),
-            (self.passed_over > 0).then(|| format!("passed over for {}", number(self.passed_over))),
+            (self.passed_over > 0).then(|| format!("cannot be checked for {}", number(self.passed_over))),
         ];
         let action = match (self.action, status) {
             (_, Some(300..400)) => "redirect",

@@ -29,7 +29,7 @@ impl ServiceReport {
         for (&(index, caveat), answered) in &tally.claims {
             let decision = &decisions[index].0;
             report.add(decision, caveat, answered);
-            report.doubts.extend(why_open(decision, caveat, tally.service, asks_dns).map(|why| Doubt {
+            report.doubts.extend(why_undecided(decision, caveat, tally.service, asks_dns).map(|why| Doubt {
                 outcome: decision.outcome.as_str(),
                 why,
                 requests: answered.traffic.requests,
@@ -79,7 +79,7 @@ impl ServiceReport {
 }
 
 /// Why a claim is neither confirmed nor refuted, as a clause.
-fn why_open(
+fn why_undecided(
     decision: &Decision,
     caveat: Option<Caveat>,
     service: Option<Service<'_>>,
@@ -95,7 +95,7 @@ fn why_open(
         (_, Some(Caveat::NoneConfirmed)) => "no claim at all is confirmed, so the address may be a proxy's",
         (_, Some(Caveat::Masked)) => "the address is anonymised",
         (_, Some(Caveat::HostName)) => "the log has a host name in place of the address",
-        _ if decision.has(Reason::NameOnly) => "its operator publishes nothing by which to tell",
+        _ if decision.has(Reason::NameOnly) => "its operator publishes no way to verify it",
         (Outcome::Unconfirmed, _) if dns_would_decide && skipped_dns => "reverse DNS would decide, and was not asked",
         (Outcome::Unconfirmed, _) => decision.why_not_refuted.unwrap_or("nothing confirmed it or ruled it out"),
         _ if decision.has(Reason::NoAddress) => "the address is missing, not public, or a proxy's",

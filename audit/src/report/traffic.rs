@@ -21,7 +21,7 @@ const BUSY_NETWORKS: usize = 20;
 #[derive(Serialize)]
 pub struct Refusal {
     pub service: String,
-    /// The rule that rejects them. Without one, the refusal is the server's own, or that of an earlier rule.
+    /// The rule that rejects these requests. `None` if the server itself refused them, or a rule that no longer exists.
     pub rule: Option<String>,
     pub status: Option<u16>,
     pub requests: u64,
@@ -39,7 +39,7 @@ pub struct Referral {
     /// Without impostors.
     #[serde(flatten)]
     pub traffic: Traffic,
-    /// A floor, since apps often send no referrer.
+    /// A lower bound, since apps often send no referrer.
     pub visits: u64,
     /// Whether the catalogue knows a product by which it sends visitors.
     #[serde(skip)]
@@ -55,7 +55,7 @@ pub struct BusyNetwork {
     pub address: Option<IpAddr>,
     #[serde(flatten)]
     pub traffic: Traffic,
-    /// One of its headers.
+    /// One of the `User-Agent` values that the network sent.
     pub user_agent: String,
 }
 

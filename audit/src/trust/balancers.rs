@@ -1,8 +1,8 @@
-//! Finds the load balancers that a log shows in place of its clients, also where the site had them only for a while.
+//! Finds load balancers that a log shows instead of the clients, even if the site used them only for a while.
 //!
-//! A balancer's address carries crawlers and other visitors alike. So does that of a scraper which changes its
-//! `User-Agent`. The difference is that balancers together carry much of the site's traffic, and do so for hours.
-//! A scraper can do that too. But it comes on top of the site's traffic, where a balancer takes that traffic's place.
+//! A balancer's address sends both crawlers' and other visitors' requests. So does a scraper that changes its
+//! `User-Agent`. The difference is that the balancers together carry much of the site's traffic, for hours. A scraper
+//! can do that too, but it adds to the site's traffic, while a balancer replaces that traffic.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::net::IpAddr;
@@ -15,7 +15,7 @@ use crate::words::HOUR;
 /// Far more than a site has balancers, so that these are never forgotten.
 const MAX_SENDERS: usize = 2000;
 
-/// Fewer requests say nothing: in all from one address, and in all from the balancers.
+/// The fewest requests that count as evidence: from one address, and from all balancers together.
 const FEWEST_FROM_A_BALANCER: u64 = 4;
 const FEWEST_FROM_ALL: u64 = 20;
 
@@ -25,7 +25,7 @@ const FEWEST_IN_A_STRETCH: u64 = 50;
 /// A scanner can outnumber a small site's visitors, but not for this long.
 const LONGEST_BURST: i64 = 3 * HOUR;
 
-/// Balancers share the work. An address with this many times less than the others is a client that came past them.
+/// Balancers share the load. An address with this many times fewer requests than the others is a direct client.
 const MOST_IMBALANCE: u64 = 20;
 
 /// Fewer confirmed claims give no rate that could be compared.
@@ -36,7 +36,7 @@ pub struct Balancers {
     senders: Tally<IpAddr, Sender>,
     /// All requests.
     intervals: Intervals,
-    /// Confirmed claims, by the start of their interval. They came past any balancer.
+    /// Confirmed claims, by the start of their interval. They did not come through a balancer.
     confirmed: BTreeMap<i64, u64>,
     found: BTreeSet<IpAddr>,
 }
@@ -109,7 +109,8 @@ impl Balancers {
         }
     }
 
-    /// An address that was once found stays so: the later lines of a log cannot make its earlier ones direct.
+    /// Finds balancers in what was observed so far. An address stays a balancer once found, since later lines cannot
+    /// change earlier ones.
     pub fn review(&mut self) {
         let stretches = stretches(&self.intervals);
         let index_of = |time: i64| stretches.partition_point(|stretch| stretch.last < time).min(stretches.len() - 1);
@@ -141,7 +142,7 @@ impl Balancers {
         self.found.contains(&address)
     }
 
-    /// Those that came by way of the balancers.
+    /// The failed claims that came through the balancers.
     pub fn failed_claims(&self) -> u64 {
         self.senders.iter().filter(|&(&address, _)| self.has(address)).map(|(_, sender)| sender.failed_claims).sum()
     }
@@ -171,7 +172,7 @@ fn stretches(intervals: &Intervals) -> Vec<Run> {
 /// The site's traffic in one stretch, or in several.
 #[derive(Clone, Copy, Default)]
 struct Load {
-    /// Those with a request, so that a gap between two logs lowers no rate.
+    /// The intervals that have a request. Empty ones are left out, so a gap between two logs does not lower the rate.
     intervals: u64,
     requests: u64,
     confirmed: u64,
@@ -190,7 +191,8 @@ impl Load {
 /// Some addresses that may be balancers, taken together.
 struct Pool<'s> {
     stretches: &'s [Run],
-    /// For each stretch in which they carry their share: how many requests the address of a typical one sent.
+    /// For each stretch in which the pool has its share of the traffic: the requests from a typical member, weighted by
+    /// requests.
     typical: Vec<Option<u64>>,
 }
 
@@ -228,7 +230,7 @@ impl<'s> Pool<'s> {
         let pooled: Vec<_> = member.iter().filter(is_full_part).copied().collect();
         let sum = |part: &[(usize, u64)]| part.iter().map(|(_, requests)| requests).sum::<u64>();
         let (Some(&(first, _)), Some(&(last, _))) = (pooled.first(), pooled.last()) else { return false };
-        // What reaches an end of the logs may have gone on for any time.
+        // Traffic at the start or the end of the logs may have lasted for any length of time.
         let is_lasting = first == 0
             || last + 1 == self.stretches.len()
             || self.stretches[last].first - self.stretches[first].last >= LONGEST_BURST;

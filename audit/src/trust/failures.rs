@@ -1,16 +1,16 @@
-//! Finds logs in which every claim fails. A proxy with many addresses shows only in that, and so does any proxy in a
-//! log from which the visitors were cut.
+//! Finds logs in which every claim fails. That is the only sign of a proxy with many addresses, or of any proxy in a
+//! log that was filtered down to crawlers.
 
 use super::{Role, Visit};
 
-/// With this many claims of several operators, genuine ones are all but sure to be among them.
+/// Among this many claims for several operators, some are almost certain to be genuine.
 pub const CLAIMS_WITH_A_GENUINE_ONE: u64 = 20;
 
 #[derive(Default)]
 pub struct Failures {
     pub has_confirmed_claim: bool,
     failed_claims: u64,
-    /// A bit for each operator that those name.
+    /// A bit for each operator that the failed claims name.
     operators: u64,
 }
 

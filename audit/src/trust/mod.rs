@@ -1,8 +1,8 @@
-//! Whether the address in a line is its client's. That is decided here, once for each claim and before it is counted,
-//! so that every figure of the report follows from it.
+//! Decides whether the address in a log line is really the client's. That is decided once for each claim, before the
+//! claim is counted, so that all figures in the report agree.
 //!
-//! The core knows private addresses, the well-known CDNs and the site's `proxies`. This module finds what only the log
-//! as a whole shows: that its addresses are anonymised, or are those of a load balancer.
+//! The core knows private addresses, the well-known CDNs and the site's `proxies`. This module finds what only the
+//! whole log shows: that the addresses are anonymised, or belong to a load balancer.
 
 mod balancers;
 mod failures;
@@ -20,13 +20,13 @@ use failures::Failures;
 use masking::Masking;
 pub use signs::{Addresses, Cdns, Sample, Sign};
 
-/// Why a claim's address says less than the bundle takes it to.
+/// Why a claim's address is weaker evidence than the bundle assumes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Caveat {
     /// The request is much older than the lists or the DNS answers.
     TooOld,
     Balancer,
-    /// Not one claim of the logs is confirmed, as behind a proxy that nothing else gives away.
+    /// No claim in the logs is confirmed, which suggests a proxy that shows no other sign.
     NoneConfirmed,
     Masked,
     HostName,
@@ -35,7 +35,7 @@ pub enum Caveat {
 /// Consecutive requests of one kind from one address, within one minute.
 pub struct Visit {
     pub address: IpAddr,
-    /// That of the first, or zero without one.
+    /// The time of the first request, or zero if the log has no time.
     pub time: i64,
     pub requests: u64,
     pub role: Role,
@@ -67,7 +67,7 @@ pub struct Trust {
 }
 
 impl Trust {
-    /// Takes in one block. The filters of time and service must leave nothing out of this.
+    /// Observes one block. The caller must not apply the time and service filters first.
     pub fn observe(&mut self, visits: &[Visit], samples: &[Sample]) {
         self.masking.observe(visits.iter().map(|visit| visit.address));
         self.balancers.observe(visits);
@@ -98,7 +98,7 @@ impl Trust {
         !self.is_masked() && self.failures.are_suspect(|| self.balancers.failed_claims())
     }
 
-    /// Takes in that reverse DNS has confirmed a claim.
+    /// Records that reverse DNS has confirmed a claim.
     pub fn note_confirmed(&mut self) {
         self.failures.has_confirmed_claim = true;
     }

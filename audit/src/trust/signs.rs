@@ -11,7 +11,7 @@ use crate::formats::Entry;
 
 const MOST_HOPS: usize = 6;
 
-/// The first and the last address of each of their prefixes, in order.
+/// The first and last address of each CDN prefix, in order.
 pub struct Cdns(Vec<(IpAddr, IpAddr, &'static str)>);
 
 /// Who has an address.
@@ -49,7 +49,7 @@ impl Cdns {
     }
 }
 
-/// One request, which stands for some that follow it.
+/// One request that represents `weight` requests.
 pub struct Sample {
     pub weight: u64,
     peer: Peer,
@@ -75,7 +75,7 @@ pub enum Sign {
     Cdn(&'static str),
 }
 
-/// It counts requests, as far as the samples tell.
+/// Request counts by kind of address, estimated from the samples.
 #[derive(Default)]
 pub struct Addresses {
     all: u64,

@@ -6,16 +6,17 @@ use alloc::{vec, vec::Vec};
 use crate::verify::bundle::records::{Node, OwnedTables, Pattern, PatternSet, Span};
 use crate::verify::patterns::WILDCARD;
 
-/// A floating piece is filed under its first bytes only, since that trie is walked from every offset of a text.
+/// A floating piece is indexed by its first bytes only, because the floating trie is searched from every offset of a
+/// text.
 const MAX_FLOATING_KEY: usize = 32;
 
 /// The depth of a trie, and so of the recursion that builds it.
 const MAX_ANCHORED_KEY: usize = 512;
 
-/// So few patterns are as quickly tried as told apart, and need no nodes of their own.
+/// With this few patterns, trying each is as fast as searching more nodes.
 const PATTERNS_IN_A_LEAF: usize = 3;
 
-/// A pattern, with the piece of it under which it is filed.
+/// A pattern, and the literal piece of it that serves as its key in the trie.
 struct Filed<'p> {
     key: &'p [u8],
     /// Where the key stands in `pattern_bytes`.
@@ -36,7 +37,8 @@ impl OwnedTables {
         let (mut anchored, mut floating) = (Vec::new(), Vec::new());
         for (pattern, value) in patterns {
             let bytes = Span::append(&mut self.pattern_bytes, pattern.iter().copied());
-            // The rarest piece brings up the fewest other patterns. Of equally rare ones, the longest fits the fewest texts.
+            // The rarest piece matches the fewest other patterns. Among equally rare pieces, the longest matches the
+            // fewest texts.
             let rarest = pieces(pattern).min_by_key(|&(_, piece)| (uses.get(&piece), usize::MAX - piece.0.len()));
             let (offset, (key, floats)) = rarest.unwrap_or_default();
             let (key_start, pattern) = (bytes.range().start + offset, Pattern { bytes, value: (*value).into() });

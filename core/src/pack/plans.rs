@@ -1,4 +1,4 @@
-//! What follows from the state of the sources. It is worked out again when a source is carried over.
+//! The fields that depend on the state of the sources. They are computed again when a source is carried over.
 
 use alloc::collections::BTreeMap;
 use alloc::vec::Vec;

@@ -39,12 +39,12 @@ pub(crate) struct LineSpec {
     pub(crate) text: Box<str>,
 }
 
-/// Which groups a service obeys besides its own.
+/// The robots.txt groups that a service follows if it has no group of its own.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Fallbacks {
-    /// It obeys the first that exists.
+    /// The service follows the first of these groups that exists.
     pub(crate) names: Vec<&'static str>,
-    /// Another crawler that sends the same header, or nothing.
+    /// Another crawler that sends the same `User-Agent`, or empty.
     pub(crate) twin: &'static str,
 }
 
@@ -85,7 +85,7 @@ impl OwnedTables {
     pub(super) fn add_robots(&mut self, robots: &RobotsSpec) -> RobotsRecord {
         let names = Vec::from_iter(robots.names.iter().map(|NameSpec { name, parts }| {
             let mut add = |parts: &Option<Vec<u32>>| self.add_numbers(parts.iter().flatten().copied());
-            // A lookup judges equal spans only once.
+            // Sharing the span lets a lookup check these lines once instead of twice.
             let standard = add(&parts[0]);
             let lenient = if parts[0] == parts[1] { standard } else { add(&parts[1]) };
             let has_group = parts.each_ref().map(Option::is_some);

@@ -39,10 +39,10 @@ pub(crate) struct Subjects {
     pub(crate) robots_names: Vec<Box<str>>,
 }
 
-/// How a rule rejects.
+/// The response with which a rule rejects.
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Answer {
-    /// `None` stands for the usual one.
+    /// `None` means the default: 429 for a limit, 302 for a redirect, otherwise 403.
     pub(crate) status: Option<u16>,
     pub(crate) message: Box<str>,
     /// Their names are in lower case.
@@ -76,7 +76,7 @@ impl RuleSpec {
         })
     }
 
-    /// What it says of the service with this index and category.
+    /// How this rule relates to the service with this index and category.
     #[cfg_attr(not(feature = "compile"), expect(dead_code, reason = "only the compiler reasons about rules"))]
     pub(crate) fn relation_to(&self, service: u32, category: &str) -> Relation {
         Relation {
@@ -96,7 +96,7 @@ impl RuleSpec {
         Relation { is_named: has(&self.subjects), is_excepted, ..by_category }.covers(self.action, false, false)
     }
 
-    /// Its patterns for one part of a request, in the form in which a request is held against them.
+    /// The rule's patterns for one part of a request, in the form that is matched against requests.
     pub(crate) fn patterns(&self, part: Part) -> Vec<Vec<u8>> {
         let is_loose = !self.action.is_a_pass();
         match part {

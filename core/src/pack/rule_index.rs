@@ -12,12 +12,12 @@ use crate::Prefix;
 use crate::verify::bundle::records::{Condition, ConditionPatterns, NONE, Network, OwnedTables, RuleRecord};
 use crate::verify::rules::{FIRST_NAME_CONDITION, Part};
 
-/// Each has a bit for a host that cannot be read, and one for such a path.
+/// The four variants of the index. Bit 0 stands for an unreadable host, and bit 1 for an unreadable path.
 const FILINGS: [usize; 4] = [0b00, 0b01, 0b10, 0b11];
 
 /// The conditions of one rule, each list ascending.
 #[derive(Clone, Default)]
-struct Asked {
+struct RuleConditions {
     outcomes: Vec<u32>,
     subjects: Vec<u32>,
     except: Vec<u32>,
@@ -26,7 +26,7 @@ struct Asked {
 
 struct Index<'s> {
     rules: &'s [RuleSpec],
-    asked: Vec<Asked>,
+    asked: Vec<RuleConditions>,
     condition_count: u32,
 }
 
@@ -47,11 +47,11 @@ pub(super) fn add_rules(tables: &mut OwnedTables, site: &Site) {
         let categories = subjects.categories.iter().map(|name| categories.get(&**name).copied().unwrap_or(nobody));
         set_of(names.chain(categories).chain(subjects.robots_names.iter().map(|_| nobody))).into_iter().collect()
     };
-    let asked = site.rules.iter().map(|rule| Asked {
+    let asked = site.rules.iter().map(|rule| RuleConditions {
         outcomes: (0..FIRST_NAME_CONDITION).filter(|outcome| rule.outcomes.0 >> outcome & 1 == 1).collect(),
         subjects: conditions_of(&rule.subjects),
         except: conditions_of(&rule.except),
-        ..Asked::default()
+        ..RuleConditions::default()
     });
 
     let mut index = Index { rules: &site.rules, asked: asked.collect(), condition_count };
@@ -70,8 +70,8 @@ fn next(count: &mut u32) -> u32 {
 }
 
 impl Index<'_> {
-    /// Numbers the values that the rules have for one part of a request. Values that stand in the very same rules
-    /// share a condition, so a rule with thousands of paths has only one.
+    /// Numbers the values that the rules have for one part of a request. Values that appear in exactly the same rules
+    /// share a condition, so a rule with thousands of paths needs only one.
     fn number<T: Ord>(&mut self, part: Part, values_of: impl Fn(&RuleSpec) -> Vec<T>) -> Vec<(T, u32)> {
         let mut rules_by_value: BTreeMap<T, Vec<usize>> = BTreeMap::new();
         for (index, rule) in self.rules.iter().enumerate() {
@@ -161,7 +161,7 @@ impl Index<'_> {
         }
     }
 
-    /// Notes for each service the outcomes with which it can meet a rule, so that most claims search nothing.
+    /// Records for each service the outcomes for which a rule can match, so that most claims need no search.
     fn plan_services(&self, tables: &mut OwnedTables) {
         let mut for_everyone = [0_u8; 2];
         let mut by_subject = vec![[0_u8; 2]; self.condition_count as usize];
@@ -185,7 +185,7 @@ impl Index<'_> {
     }
 }
 
-impl Asked {
+impl RuleConditions {
     /// The lists of conditions under which the rule can be filed. A request that matches the rule meets one of each
     /// list. `unreadable` has a bit for each part that cannot be read, and so meets no condition.
     fn choices(&self, unreadable: usize) -> impl Iterator<Item = &[u32]> {

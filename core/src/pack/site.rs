@@ -60,7 +60,7 @@ pub(crate) struct SiteSource {
 }
 
 impl SiteSource {
-    /// One without a copy.
+    /// A source without a copy.
     pub(crate) fn missing(url: &str, kind: SourceKind) -> Self {
         Self {
             url: url.into(),
@@ -103,7 +103,8 @@ pub(crate) struct SiteService {
     pub(crate) profile: u32,
     pub(crate) evidence: u32,
     pub(crate) completeness: Completeness,
-    /// Its document or each of its lists, with the set list that it sends from there.
+    /// The service's document or lists: each source's index, with the set list of the prefixes that the service sends
+    /// from.
     pub(crate) bindings: Vec<(u32, u32)>,
     pub(crate) robots: Fallbacks,
 }
@@ -111,10 +112,10 @@ pub(crate) struct SiteService {
 /// A service's evidence besides its document or lists. Many services share it.
 #[derive(Debug, Default)]
 pub(crate) struct SharedEvidence {
-    /// Those that stand in the configuration or the catalogue, and so never expire.
+    /// Prefixes from the configuration or the catalogue. They never expire.
     pub(crate) prefixes: Ranges,
     pub(crate) hosts: Vec<HostPattern>,
-    /// Those of the operator's other crawlers, which the site may not have configured.
+    /// The host patterns of the operator's other crawlers, which the site may not have configured.
     pub(crate) operator_hosts: Vec<HostPattern>,
     /// The URL of each signer's key directory, and its source if the site checks signatures.
     pub(crate) signers: Vec<(Box<str>, Option<u32>)>,

@@ -1,7 +1,7 @@
-//! What replaces a bundle when another is offered. Every holder and every front end asks here.
+//! Decides which bundle to use when a new one is offered. Every holder and every front end uses this module.
 //!
-//! The offered policy is never held up, and a source in force is never replaced by nothing, unless the
-//! configuration dropped it. Both hold at once, since the source is carried over into the new bundle.
+//! The new policy always takes effect at once. A source that has not expired is never lost, unless the configuration
+//! dropped it. To achieve both, the source is carried over from the current bundle into the new one.
 
 use alloc::collections::BTreeMap;
 use alloc::{string::String, vec::Vec};
@@ -15,16 +15,17 @@ use crate::{Bundle, BundleError, MAX_BUNDLE_SIZE, Source, SourceKind, Space, Tim
 #[derive(Debug)]
 #[non_exhaustive]
 pub struct Succession {
-    /// Its bytes. They are the offered ones where nothing is carried over.
+    /// The bundle's bytes. They equal the offered bytes if nothing is carried over.
     pub bytes: Vec<u8>,
-    /// The same, loaded.
+    /// The loaded bundle.
     pub bundle: Bundle,
-    /// The URLs of the sources that it has from the present bundle. Each stays until its own expiry.
+    /// The URLs of the sources that were carried over from the current bundle. Each stays until its own expiry.
     pub carried: Vec<String>,
 }
 
 impl Bundle {
-    /// Checks an offered bundle, and adds each source that it names without a copy in force while the present one has one.
+    /// Validates an offered bundle. If it names a source but has no unexpired copy, and the current bundle has one,
+    /// that copy is carried over.
     pub fn succession(present: Option<&Self>, offered: Vec<u8>, now: Timestamp) -> Result<Succession, BundleError> {
         let bundle = Self::load(&offered)?;
         Ok(match present.and_then(|present| carry_over(present, &bundle, now)) {
@@ -33,7 +34,8 @@ impl Bundle {
         })
     }
 
-    /// The bundle of [`succession`](Self::succession), for a front end that stores none.
+    /// Like [`succession`](Self::succession), but returns only the bundle. For a front end that does not store the
+    /// bytes.
     pub fn successor(present: Option<&Self>, offered: Vec<u8>, now: Timestamp) -> Result<Self, BundleError> {
         let bundle = Self::from_bytes(offered)?;
         match present.and_then(|present| carry_over(present, &bundle, now)) {
@@ -48,7 +50,7 @@ impl Bundle {
 #[cold]
 #[inline(never)]
 fn carry_over(present: &Bundle, offered: &Bundle, now: Timestamp) -> Option<(Vec<u8>, Vec<String>)> {
-    // What was valid as an example need not be valid in earnest.
+    // A source that was valid in example mode may not be valid in production.
     if present.tables().policy.space == Space::Example && offered.tables().policy.space == Space::Public {
         return None;
     }
@@ -61,7 +63,7 @@ fn carry_over(present: &Bundle, offered: &Bundle, now: Timestamp) -> Option<(Vec
     let mut moves: Vec<(u32, u32, &str)> = moves.collect();
 
     let from = (!moves.is_empty()).then(|| present.tables().copy())?;
-    // The largest sources stay behind, until the rest fit.
+    // Leave out the largest sources until the rest fit.
     while !moves.is_empty() {
         let mut carrier = Carrier { present, from: &from, to: offered.tables().copy(), set_lists: BTreeMap::new() };
         moves.iter().for_each(|&(from, to, _)| _ = carrier.carry(from, to));
@@ -108,7 +110,7 @@ impl Carrier<'_> {
         Some(())
     }
 
-    /// Gives a service what its carried document says of it. A list says nothing of names.
+    /// Binds a service to its entry in the carried document. Lists need no such step, since they do not name services.
     fn rebind(&mut self, service: usize, from: u32, to: u32) -> Option<()> {
         let record = *self.to.services.get(service)?;
         let [Binding { source, .. }] = *record.bindings.of(&self.to.bindings) else { return None };

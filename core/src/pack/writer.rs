@@ -196,7 +196,7 @@ fn add_names(tables: &mut OwnedTables, site: &Site) {
     tables.exempt_token_slots = hash_table(&tokens);
 }
 
-/// It is at most a quarter full, so that a token which is no name seldom meets one.
+/// The table is at most a quarter full, so a token that is not a name rarely hits an occupied slot.
 pub(super) fn hash_table(names: &[&str]) -> Vec<U32> {
     let mut slots = vec![U32::ZERO; if names.is_empty() { 0 } else { (4 * names.len()).next_power_of_two() }];
     for (entry, name) in (1_u32..).zip(names) {

@@ -3,7 +3,7 @@
 import type { FindServers, Question } from "./servers.ts";
 
 /**
- * Whom a platform asks that has no resolver of its own to be trusted.
+ * The default resolver on platforms that have no trustworthy resolver of their own.
  *
  * @internal
  */
@@ -13,7 +13,7 @@ export const PUBLIC_RESOLVER = "https://cloudflare-dns.com/dns-query";
 export function overHttps(option: string | URL): FindServers {
   const endpoint = String(option);
   if (endpoint !== PUBLIC_RESOLVER && !(URL.canParse(endpoint) && /^https?:$/.test(new URL(endpoint).protocol))) {
-    throw new TypeError("sailcheck: the URL in `resolver` must be a valid one, with https: or http:");
+    throw new TypeError("sailcheck: the URL in `resolver` must be a valid https: or http: URL");
   }
   return () => ({
     kind: endpoint === PUBLIC_RESOLVER ? "cloudflare" : "json",

@@ -3,7 +3,7 @@
 import type { AfterReply, ReplyKind, ResolverKind } from "../../dist/wasm/small/bindings.js";
 import type { Question, Servers } from "./servers.ts";
 
-// The compiler holds these against the core's.
+// The types make the compiler check these numbers against the core's enums.
 const KINDS: { udp: ResolverKind.Udp; json: ResolverKind.Json; cloudflare: ResolverKind.Cloudflare } = {
   udp: 0,
   json: 1,
@@ -47,7 +47,7 @@ export class Lookup {
     return length ? JSON.parse(this.#instance.output(length)) : undefined;
   }
 
-  /** Hands in what came of that question. A datagram is ignored if it is no reply to the question. */
+  /** Passes the result of the last question to the core. A datagram that does not answer that question is ignored. */
   handle(reply: Uint8Array | "timeout" | "error"): "ignored" | "taken" | "server-denies-everything" {
     const { wasm, write } = this.#instance;
     const [kind, end] = typeof reply === "string" ? [FAILURES[reply], 0] : [BYTES, write(reply)];

@@ -8,7 +8,10 @@ import type { Lookup } from "./lookup.ts";
 import { IS_ISOLATE } from "./platform.ts";
 import type { FindServers, Question, Servers } from "./servers.ts";
 
-/** The core starts fewer within one lookup's time. This only forgets those that a platform cancelled without a word. */
+/**
+ * The core starts fewer lookups than this within one timeout. The limit only removes lookups that the platform
+ * cancelled silently.
+ */
 const MAX_RUNNING = 16_384;
 
 /** @internal */
@@ -23,13 +26,15 @@ export class Lookups {
     this.#warnings = warnings;
   }
 
-  /** The end of a lookup, which is begun here unless another request has begun it. It never rejects. */
+  /**
+   * Starts the lookup unless another request already has. The promise resolves when the lookup ends, and never rejects.
+   */
   join(engine: Engine, lookup: number, keepAlive: (work: Promise<void>) => void): Promise<void> {
     const running = this.#running.get(engine) ?? new Map<number, Promise<void>>();
     const begun = running.get(lookup);
     if (begun) return begun;
     const work = this.#carryOut(engine.lookup(lookup))
-      .catch((error) => this.#warnings.once("a lookup in DNS could not be finished", error))
+      .catch((error) => this.#warnings.once("a DNS lookup could not be finished", error))
       .finally(() => running.delete(lookup));
     running.delete(lookup - MAX_RUNNING);
     this.#running.set(engine, running.set(lookup, work));
@@ -50,7 +55,7 @@ export class Lookups {
     } catch (error) {
       cause = error;
     }
-    if (!lookup.finish()) this.#warnings.once("DNS failed for a claim, so only its lists judge it", cause);
+    if (!lookup.finish()) this.#warnings.once("DNS failed for a claim, so it is checked against the address lists only", cause);
   }
 
   /** Sends one question, and hands the core what comes of it. Gives the error, if the server could not be reached. */
@@ -79,7 +84,7 @@ export class Lookups {
 
   #warnOfDenials(server: string | undefined): void {
     this.#warnings.once(
-      `the DNS resolver ${server} denies that 8.8.8.8 and 1.1.1.1 have names, so its denials refute nobody; ` +
+      `the DNS resolver ${server} denies that 8.8.8.8 and 1.1.1.1 have names, so its negative answers are ignored; ` +
         "give the guard a `resolver` that answers reverse lookups of public addresses",
     );
   }

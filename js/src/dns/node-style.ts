@@ -3,10 +3,10 @@
 import type { Servers } from "./servers.ts";
 
 /**
- * A `Resolver` of `node:dns/promises`. On Node and Bun, sailcheck asks the servers that `getServers` gives.
+ * A `Resolver` of `node:dns/promises`. On Node and Bun, sailcheck queries the servers that `getServers` returns.
  *
- * Otherwise it calls the other methods, and a missing name then refutes nobody: they report a referral, a filter's
- * block and, on some platforms, an outage as a missing name too.
+ * Otherwise sailcheck calls the other methods, and "name not found" then refutes no claim. The reason is that those
+ * methods report the same error for a referral, for a blocked query and, on some platforms, for an outage.
  */
 export interface NodeResolver {
   getServers?(): string[];

@@ -6,8 +6,8 @@ import { platformResolver } from "./platform.ts";
 import type { FindServers } from "./servers.ts";
 
 /**
- * The URL of DNS over HTTPS in its JSON form; on Node, Deno and Bun also a server's address, such as `10.0.0.2:53`;
- * a `Resolver` of `node:dns/promises`; or `false`, to ask nobody.
+ * Where to send DNS queries. One of: the URL of a DNS over HTTPS service with the JSON API; a server's address such as
+ * `10.0.0.2:53` (Node, Deno and Bun only); a `Resolver` of `node:dns/promises`; or `false`, to turn DNS off.
  */
 export type ResolverOption = string | URL | NodeResolver | false;
 

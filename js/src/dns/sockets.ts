@@ -14,7 +14,7 @@ export function overSockets(names: string[]): Servers {
     names,
     ask({ server, transport, packet }, signal) {
       const address = addresses[server];
-      if (!address) throw new Error(`${names[server]} is no server's address`);
+      if (!address) throw new Error(`${names[server]} is not the address of a DNS server`);
       return (transport === "tcp" ? overTcp : overUdp)(address, Buffer.from(packet), signal);
     },
   };

@@ -9,7 +9,7 @@ import { within } from "./within.ts";
 /** How often to look for a new bundle. KV caches a value this long anyway. */
 const REFRESH_INTERVAL_MS = 60_000;
 
-/** How often requests may make us read because there is no bundle, or a claimed source has expired in it. */
+/** The shortest interval between extra reads, which happen when there is no bundle or a claimed source has expired. */
 const URGENT_INTERVAL_MS = 5000;
 
 /** How long after the start of such a read requests still wait for it. */
@@ -50,7 +50,10 @@ export class CurrentBundle<Visit> {
     if (hasPassed(REFRESH_INTERVAL_MS, this.#lastReadAt, now)) this.#beginReading(visit, now);
   }
 
-  /** The same for a request that the present bundle cannot answer. Gives what it should wait for, if anything. */
+  /**
+   * Looks for a new bundle for a request that the current bundle cannot answer. Returns a promise if the request should
+   * wait.
+   */
   refreshUrgently(visit: Visit, now: number): Promise<void> | undefined {
     if (!this.#urgent || hasPassed(URGENT_INTERVAL_MS, this.#urgent.started, now)) {
       this.#urgent = this.#beginReading(visit, now);
@@ -62,7 +65,7 @@ export class CurrentBundle<Visit> {
     });
   }
 
-  /** Drops an instance that has trapped, since its state is lost. The next read makes another. */
+  /** Drops a WebAssembly instance that has trapped, since its state is lost. The next read creates a new instance. */
   drop(engine: Engine, cause: unknown): void {
     if (engine !== this.engine) return;
     this.#loaded = undefined;
@@ -118,7 +121,7 @@ export class CurrentBundle<Visit> {
   }
 }
 
-/** A clock that was set back counts too, or it would stop all reading. */
+/** Also true if the clock was set back, which would otherwise stop all reads. */
 function hasPassed(interval: number, since: number, now: number): boolean {
   return now - since >= interval || now < since;
 }

@@ -12,10 +12,13 @@ export type Forwarded = { headers: Fields } | { req: { raw: { headers: Fields } 
 const made = new WeakSet<object>();
 
 /**
- * An `address` for any guard behind proxies that each append to `X-Forwarded-For`. `hops` is how many there are:
- * with one, the client is the last entry. Whatever stands further left, the client wrote.
+ * Makes the `address` option for a guard behind proxies: `address: forwardedFor({ hops: 1 })`.
  *
- * Where the guard sees the connection, a peer that is public and no known proxy gives no address.
+ * `hops` is the number of your proxies. Each must append to `X-Forwarded-For`. With one proxy, the client's IP address
+ * is the last entry. Entries further left are ignored, because the client can forge them.
+ *
+ * If the guard can see the connection, and it comes from a public address that is not a known proxy, the header is not
+ * trusted. The request then has no address.
  */
 export function forwardedFor(options: { hops?: number } = {}): (request: Forwarded) => string | undefined {
   checkOptionNames("forwardedFor", options, ["hops"]);

@@ -14,16 +14,19 @@ import type { Store } from "./stores.ts";
 import { Warnings } from "./warnings.ts";
 import { within } from "./within.ts";
 
-/** The options of every guard, besides `bundle`. They differ in what they hand to the site's functions. */
+/** The options that all guards share. Only the arguments that the callbacks receive differ between guards. */
 export interface GateOptions<AddressArguments extends unknown[], ReportArguments extends unknown[]> {
   /**
-   * The client's address, where a proxy stands in between: `forwardedFor({ hops })`, or a function of your own that
-   * reads nothing that a client can set. It is asked only where a request makes a claim.
+   * Returns the client's IP address. Set this behind a proxy, to `forwardedFor({ hops })` or to your own function. Your
+   * function must not read anything that a client can set. It is called only for requests that make a claim.
    */
   address?: ((...request: AddressArguments) => string | null | undefined) | undefined;
-  /** Is told each verdict, rejections too. No request waits for it, and its failure is only logged. */
+  /**
+   * Called with every verdict, including rejections. The request does not wait for it. If it fails, a warning is
+   * logged.
+   */
   onVerdict?: ((verdict: Verdict, ...request: ReportArguments) => unknown) | undefined;
-  /** Whom to ask for reverse DNS, in place of the platform's resolver. */
+  /** The resolver for reverse DNS lookups, instead of the platform's default. */
   resolver?: ResolverOption | undefined;
 }
 
@@ -49,7 +52,7 @@ export interface Adapter<Visit, AddressArguments, ReportArguments>
 }
 
 const NO_COUNTER =
-  "no Durable Object is bound as SAILCHECK_COUNTER, so each isolate passes the whole rate of a limit; see docs/guides/counters.md";
+  "no Durable Object is bound as SAILCHECK_COUNTER, so each isolate counts rate limits separately; see docs/guides/counters.md";
 
 /** What one request has waited for. */
 interface Waits extends Asked {
@@ -98,7 +101,7 @@ export class Gate<Visit, AddressArguments extends unknown[], ReportArguments ext
     this.#lookups = resolver && new Lookups(resolver, this.#warnings);
   }
 
-  /** It is a promise only where the request has to wait, for the bundle, DNS or a count. It never fails. */
+  /** Returns a promise only if the request must wait for the bundle, DNS or a count. Never throws or rejects. */
   verdict(visit: Visit): Verdict | Promise<Verdict> {
     const now = Date.now();
     const verdict = this.#judge(visit);
@@ -123,7 +126,7 @@ export class Gate<Visit, AddressArguments extends unknown[], ReportArguments ext
     }
   }
 
-  /** The request is judged again only by another bundle, since a limit would count it again. */
+  /** Judges the request again only if the bundle has changed, because a rate limit would count the request twice. */
   #awaitBundle(visit: Visit, verdict: Verdict, now: number): Verdict | Promise<Verdict> {
     const current = this.#current;
     const { generation } = current;
@@ -141,7 +144,7 @@ export class Gate<Visit, AddressArguments extends unknown[], ReportArguments ext
     }
   }
 
-  /** Takes a request that has stopped to its verdict. */
+  /** Continues a request that needs DNS or a count, until it has a verdict. */
   #goOn(engine: Engine, visit: Visit, waits: Waits): Verdict | Promise<Verdict> {
     for (;;) {
       const found = engine.needsCount() ? this.#count(engine, visit, waits) : this.#askDns(engine, visit, waits);
@@ -149,7 +152,7 @@ export class Gate<Visit, AddressArguments extends unknown[], ReportArguments ext
     }
   }
 
-  /** The verdict, or what to wait for, or nothing if the request has stopped again. */
+  /** Returns the verdict, a promise to wait for, or `undefined` if the request needs something else first. */
   #askDns(engine: Engine, visit: Visit, waits: Waits): Verdict | Promise<unknown> | undefined {
     if (!this.#lookups) return engine.withoutDns(this.#reader, visit);
     const found = engine.withDns(this.#reader, visit);
@@ -160,7 +163,7 @@ export class Gate<Visit, AddressArguments extends unknown[], ReportArguments ext
     return within(engine.waitMs(), lookup);
   }
 
-  /** The same for a count. */
+  /** Like `#askDns`, for a request that needs a rate limit's count. */
   #count(engine: Engine, visit: Visit, waits: Waits): Verdict | Promise<unknown> | undefined {
     const bindings = this.#adapter.bindings?.(visit) as { SAILCHECK_COUNTER?: CounterNamespace } | undefined;
     const store = bindings?.SAILCHECK_COUNTER ? objectCounters(bindings.SAILCHECK_COUNTER) : this.#store.counters;
@@ -210,7 +213,7 @@ export class Gate<Visit, AddressArguments extends unknown[], ReportArguments ext
       address && isForwardedFor(address)
         ? "check `hops`, and list any proxy with a public address under `proxies` in sailcheck.toml"
         : this.#adapter.proxyAdvice;
-    const fault = "a claim cannot be tested, since the client's address is missing, private or a proxy's";
+    const fault = "a claim cannot be verified, since the client's address is missing, private or a proxy's";
     this.#warnings.once(`${fault}; ${advice}`, cause);
   }
 }

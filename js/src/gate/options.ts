@@ -1,5 +1,5 @@
 /**
- * A misspelt option would leave a guard without the setting, and nobody would know.
+ * Throws on an unknown option. A misspelt name would otherwise be ignored silently.
  *
  * @internal
  */

@@ -4,7 +4,7 @@ import type { Bytes } from "../bytes.ts";
 import { MAX_BUNDLE_BYTES_READ } from "../engine.ts";
 import { type CounterStore, serveCounters } from "../limits/stores.ts";
 
-/** How long a bundle's server may take for its whole answer. No request waits for most of it. */
+/** The timeout for downloading a bundle. Requests wait only for the first part of this time. */
 const FETCH_TIMEOUT_MS = 10_000;
 
 /** The bytes of a bundle, or nothing where there is none yet. */
@@ -18,7 +18,7 @@ export interface Store<Context> {
   /** What a warning calls it. */
   name: string;
   read(context: Context): StoredBundle | Promise<StoredBundle>;
-  /** Is told that the bytes it gave are damaged. */
+  /** Called when the bytes from `read` turn out to be damaged. */
   forget?(): void;
   /** Is set once the server has proved to be `sailcheck serve`. */
   counters?: CounterStore | undefined;
@@ -41,7 +41,7 @@ export function storeOf<Context>(bundle: BundleOption<Context> | undefined): Sto
 }
 
 function fileStore(path: string | URL): Store<unknown> {
-  // With an import, no bundler would build `sailcheck/hono` for a platform that has no files.
+  // A static import would stop bundlers from building `sailcheck/hono` for platforms without a file system.
   const fs = globalThis.process?.getBuiltinModule?.("node:fs");
   if (!fs) throw new TypeError("sailcheck: a `bundle` in a file needs Node.js 20.16 or later, Deno or Bun");
   // Reads that piled up on a hung file system would take every thread that the application has for files and DNS.
@@ -80,7 +80,7 @@ function httpStore(url: URL): Store<unknown> {
       held = etag ? { etag, bytes } : undefined;
       return bytes;
     },
-    // The tag of a copy that was damaged on the way would keep the intact one from ever being sent.
+    // Keeping the ETag of a damaged download would stop the server from ever sending the intact bundle.
     forget() {
       held = undefined;
     },
@@ -92,7 +92,7 @@ function throwCause(error: Error): never {
   throw error.cause instanceof Error && error.cause.message ? error.cause : error;
 }
 
-/** Stops where there is too much for a bundle, which the core then says. */
+/** Stops reading once the data is too large for a bundle. The core then reports the error. */
 async function collect(stream: AsyncIterable<Uint8Array<ArrayBuffer>>): Promise<Uint8Array> {
   const chunks = [];
   let size = 0;

@@ -14,7 +14,7 @@ export class Warnings {
     console.warn(`sailcheck: ${message}`, ...detail);
   }
 
-  /** The fault is over, so its return is news. */
+  /** Call this when the fault is over, so that it is logged again if it returns. */
   reset(): void {
     this.#given.clear();
   }

@@ -1,7 +1,8 @@
 /**
- * What the work gives, or `undefined` once the time is up. The work must not reject.
+ * The result of `work`, or `undefined` after the timeout. `work` must not reject.
  *
- * It may be another request's. In workerd, only a promise of our own brings us back to where our timer is.
+ * `work` may belong to another request. In workerd, only a promise created here resumes in the context that owns our
+ * timer.
  *
  * @internal
  */

@@ -11,8 +11,8 @@ type Run = NonNullable<ReturnType<Settings["start"]>>;
 const FETCHES_AT_ONCE = 6;
 
 /**
- * Makes the function that does a run. An idle one uses the settings that are read here, and any other gets its own
- * instance of the module, whose memory goes with it.
+ * Makes the function that performs a run. A run with nothing to do uses the settings that are read here. Any other run
+ * gets its own module instance, whose memory is freed afterwards.
  *
  * @internal
  */
@@ -37,7 +37,7 @@ export function prepareRuns(readSettings: () => Settings): (store: Store) => Pro
 async function refresh(run: Run | undefined, urls: string[], store: Store): Promise<void> {
   if (!run) return console.log("sailcheck: another run is fetching, so this one does nothing");
 
-  // A read that fails ends the run, since a bundle without that copy would be emptier. A write that fails does not.
+  // A failed read ends the run, because the bundle would lose that source. A failed write does not end the run.
   const failedWrites: unknown[] = [];
   const succeeds = (write: Promise<void>) =>
     write.then(

@@ -10,7 +10,7 @@ use ngx::ngx_string;
 
 use super::{OK, commands, modules};
 
-/// Twice, since nginx takes `0` for false and a rule may have that name.
+/// The variable is repeated because nginx treats `0` as false, and a rule may be named `0`.
 const CONDITION: ngx_str_t = ngx_string!("$sailcheck_grant$sailcheck_grant");
 
 /// Those modules come before ours, so they have merged their settings for this block.

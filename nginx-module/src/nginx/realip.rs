@@ -27,7 +27,8 @@ impl RealIp {
         Some(Self { ctx_index: module.ctx_index, settings_size: last.offset + size_of::<ngx_flag_t>(), handler: None })
     }
 
-    /// Its handler is private too. Of nginx's own modules, which register first, no other has one in the first phase.
+    /// The `realip` handler is private too. It is first in this phase: nginx's own modules register first, and no other
+    /// of them uses the phase.
     pub fn find_handler(&mut self, core: &ngx_http_core_main_conf_t) {
         let phase = &core.phases[ngx_http_phases_NGX_HTTP_POST_READ_PHASE as usize];
         // SAFETY: A phase's array holds handlers.

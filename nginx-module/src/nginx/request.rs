@@ -62,7 +62,7 @@ impl<'r> Request<'r> {
         self.variable("host")
     }
 
-    /// The same, with the port of `Host`.
+    /// Like `host`, with the port from the `Host` header.
     pub fn authority(self) -> Vec<u8> {
         let header = self.lines("host").next().unwrap_or_default();
         let port = header.iter().rposition(|&byte| byte == b':').and_then(|colon| header.get(colon..));

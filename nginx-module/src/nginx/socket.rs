@@ -13,7 +13,7 @@ const AGAIN: ngx_int_t = NGX_AGAIN as _;
 /// The least room for one read.
 const READ_SIZE: usize = 1024;
 
-/// Dropping it closes it, also from within its own callback.
+/// Dropping the socket closes it. That is safe even from within its own callback.
 pub struct Socket {
     connection: *mut ngx_connection_t,
     /// What the connection points to.
@@ -21,7 +21,8 @@ pub struct Socket {
 }
 
 struct Context {
-    /// Its level lets nothing through. nginx would log each failed attempt of an outage, and we log the outage once.
+    /// A log that discards everything. nginx would log each failed attempt during an outage, and we log the outage
+    /// once.
     log: std::cell::UnsafeCell<ngx_log_t>,
     callback: Box<dyn Fn()>,
 }
@@ -52,7 +53,7 @@ impl Socket {
         }
     }
 
-    /// Sends what the socket takes now, and gives how much that was.
+    /// Sends as much as the socket accepts now, and returns the number of bytes sent.
     pub fn write(&self, bytes: &[u8]) -> io::Result<usize> {
         let connection = self.connection;
         // SAFETY: The connection is open, and `send` only reads the bytes.
@@ -69,7 +70,7 @@ impl Socket {
         }
     }
 
-    /// Appends what has arrived, and gives how much that was. It is an error if the peer has closed the connection.
+    /// Appends the bytes that have arrived, and returns their number. Fails if the peer has closed the connection.
     pub fn read(&self, buffer: &mut Vec<u8>) -> io::Result<usize> {
         let connection = self.connection;
         // SAFETY: The connection is open. `recv` fills at most the spare room, and says how much of it.

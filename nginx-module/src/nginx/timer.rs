@@ -8,7 +8,7 @@ use ngx::ffi::*;
 
 use super::without_panic;
 
-/// Dropping it cancels it, also from within its own callback.
+/// Dropping the timer cancels it. That is safe even from within its own callback.
 pub struct Timer(*mut Inner);
 
 struct Inner {
@@ -28,7 +28,7 @@ impl Timer {
         Self(inner)
     }
 
-    /// A worker that is shutting down does not wait for this one.
+    /// A worker that is shutting down does not wait for this timer.
     pub fn background(callback: impl Fn() + 'static) -> Self {
         let timer = Self::new(callback);
         // SAFETY: The event is ours.
@@ -41,7 +41,7 @@ impl Timer {
         unsafe { ngx_add_timer(self.event(), delay.as_millis() as _) };
     }
 
-    /// Has the callback run in this turn of the event loop, once the present handler has returned.
+    /// Runs the callback in this turn of the event loop, once the current handler has returned.
     pub fn fire_now(&self) {
         // SAFETY: The event never moves, and `drop` takes it out of nginx's queue.
         unsafe { ngx_post_event(self.event(), &raw mut ngx_posted_events) };

@@ -1,7 +1,8 @@
-//! Where `serve` listens.
+//! The address where `serve` listens.
 //!
-//! A container's name has no address while the container is down, and may have another when it is back. So nginx
-//! starts without one, and a worker looks the name up again whenever it cannot reach `serve`.
+//! A container's name does not resolve while the container is down, and may resolve to another address afterwards. So
+//! nginx starts even if the name does not resolve, and a worker looks the name up again whenever it cannot reach
+//! `serve`.
 
 use std::cell::{Cell, RefCell};
 use std::collections::VecDeque;
@@ -11,7 +12,7 @@ use std::thread::{self, JoinHandle};
 pub struct Address {
     /// As the directive gives it.
     pub name: String,
-    /// The first is in use.
+    /// The addresses that the name resolves to. The first is in use.
     candidates: RefCell<VecDeque<SocketAddr>>,
     lookup: Cell<Option<JoinHandle<Vec<SocketAddr>>>>,
 }
@@ -35,7 +36,7 @@ impl Address {
         self.candidates.borrow().front().copied()
     }
 
-    /// Turns to the name's next address, and looks the name up again on a thread, since that blocks.
+    /// Switches to the name's next address. Also looks the name up again, on a thread because the lookup blocks.
     pub fn try_another(&self) {
         if self.name.parse::<SocketAddr>().is_ok() {
             return;
@@ -47,7 +48,7 @@ impl Address {
         self.lookup.set(self.lookup.take().or_else(|| thread::Builder::new().spawn(move || resolve(&name)).ok()));
     }
 
-    /// Takes the result of that lookup, if it has ended.
+    /// Takes the result of the lookup that `try_another` started, if it has finished.
     pub fn take_lookup(&self) {
         let found = match self.lookup.take() {
             Some(lookup) if lookup.is_finished() => lookup.join().unwrap_or_default(),

@@ -26,7 +26,7 @@ pub struct Call {
     /// Whether its connection must be closed afterwards.
     pub is_last: bool,
     /// The call fails if nothing happens on its connection for this long.
-    pub silence: Duration,
+    pub idle_timeout: Duration,
     pub on_reply: Box<dyn FnOnce(Result<Reply, String>)>,
 }
 
@@ -57,7 +57,7 @@ impl Client {
     /// Fails the calls that have no connection yet.
     pub fn clear_queue(&self) {
         for call in self.queue.take() {
-            (call.on_reply)(Err("the call was given up".into()));
+            (call.on_reply)(Err("the call was cancelled".into()));
         }
     }
 
@@ -73,7 +73,7 @@ impl Client {
             let idle = self.take(index);
             match idle.map_or_else(|| self.connect(index), Ok) {
                 Ok(connection) => self.advance(index, Connection { call: Some(call), sent: 0, ..connection }),
-                // nginx may be out of connections. One of ours that is at work will take the call.
+                // nginx may be out of connections. One of our busy connections will take the call when it is free.
                 Err(_) if self.slots.borrow().iter().any(Option::is_some) => {
                     return self.queue.borrow_mut().push_front(call);
                 }
@@ -109,13 +109,13 @@ impl Client {
                 this.dispatch();
             }
         };
-        let address = self.address.current().ok_or("its name has no address")?;
+        let address = self.address.current().ok_or("its host name does not resolve")?;
         let socket = Socket::connect(address, callback(Self::advance)).map_err(|error| error.to_string())?;
         let timer = Timer::background(callback(|_, _, connection| connection.fail("it does not answer".into())));
         Ok(Connection { socket, timer, call: None, sent: 0, received: Vec::new(), is_reused: false })
     }
 
-    /// Does what the socket allows, and puts the connection back into its slot unless it is done with.
+    /// Reads and writes as far as the socket allows. Puts the connection back into its slot unless it must be closed.
     fn advance(&self, index: usize, mut connection: Connection) {
         match connection.exchange() {
             Ok(None) => self.put(index, connection),
@@ -141,13 +141,13 @@ impl Client {
 impl Connection {
     fn exchange(&mut self) -> Result<Option<Reply>, String> {
         if let Some(call) = &self.call {
-            self.timer.set(call.silence);
+            self.timer.set(call.idle_timeout);
             let unsent = call.head.get(self.sent..).unwrap_or_default();
             self.sent += self.socket.write(unsent).map_err(|error| error.to_string())?;
         }
         while self.socket.read(&mut self.received).map_err(|error| error.to_string())? > 0 {
             if self.call.is_none() {
-                return Err("it answered no question".into());
+                return Err("it sent data without a request".into());
             }
             if let Some(reply) = Reply::parse(&self.received)? {
                 return Ok(Some(reply));

@@ -18,25 +18,28 @@ pub use address::Address;
 use client::{Call, Client};
 use reply::Reply;
 
-/// A change of the rules takes this long to reach a worker, and so does the news that `serve` is back.
+/// The longest time until a worker sees changed rules, or sees that `serve` is back.
 const POLL_PERIOD: Duration = Duration::from_secs(1);
 
-/// How long a claim waits for `serve`, besides `dns.wait_ms`. It is the most that a request may wait for a counter.
+/// How long a claim waits for `serve`, in addition to `dns.wait_ms`. This equals the timeout for a rate limit counter.
 const CLAIM_WAIT: Duration = Duration::from_millis(COUNTER_TIME_LIMIT_MS as u64);
 
 /// How long after nginx starts a request may wait for the first bundle.
 const STARTUP_WAIT: Duration = Duration::from_millis(500);
 
-/// A connection is given up after this silence. That is longer than a request waits, so a late claim is still recorded.
-const SILENCE: Duration = Duration::from_secs(2);
+/// A connection is closed after this long without activity. That is longer than a request waits, so `serve` still
+/// records a late claim.
+const IDLE_TIMEOUT: Duration = Duration::from_secs(2);
 
-/// Each takes one of nginx's `worker_connections`. Claims that need DNS have their own, so they delay no others.
+/// Each connection uses one of nginx's `worker_connections`. Claims that need DNS have a separate pool, so they delay
+/// no other claims.
 const CLAIM_CONNECTIONS: usize = 16;
 const DNS_CONNECTIONS: usize = 48;
 
 pub struct Serve {
     pub address: Rc<Address>,
-    /// They count each claim that `serve` counts too, so that an outage gives no crawler a fresh burst.
+    /// Local rate limit counters. They count every claim that `serve` counts, so an outage gives no crawler a fresh
+    /// burst.
     pub counters: RefCell<Counters>,
     /// The last bundle, for workers that start while `serve` is down.
     shared: SharedBytes,
@@ -51,7 +54,7 @@ pub struct Serve {
     is_available: Cell<bool>,
     lacks_sources: Cell<bool>,
     /// The last failure that was logged.
-    complaint: RefCell<Option<String>>,
+    failure: RefCell<Option<String>>,
 }
 
 impl Serve {
@@ -73,7 +76,7 @@ impl Serve {
                 starting_until: Cell::default(),
                 is_available: Cell::new(true),
                 lacks_sources: Cell::default(),
-                complaint: RefCell::default(),
+                failure: RefCell::default(),
             }
         })
     }
@@ -101,7 +104,7 @@ impl Serve {
         self.starting_until.get().is_some_and(|deadline| Instant::now() < deadline)
     }
 
-    /// Only a poll changes this, so no request of a client can turn the worker away from `serve`.
+    /// Only a poll changes this, so no client request can make the worker stop using `serve`.
     pub fn is_available(&self) -> bool {
         self.is_available.get()
     }
@@ -123,7 +126,7 @@ impl Serve {
         client.send(Call {
             head,
             is_last: announces_body,
-            silence: SILENCE + self.time_limit(needs_dns),
+            idle_timeout: IDLE_TIMEOUT + self.time_limit(needs_dns),
             on_reply: Box::new(|reply| on_answer(reply.ok().and_then(verify::decision))),
         });
     }
@@ -135,7 +138,7 @@ impl Serve {
         let head = format!("GET /bundle HTTP/1.1\r\nhost: {}\r\n{condition}\r\n", self.address.name).into();
         let this = self.clone();
         let on_reply = Box::new(move |reply| this.end_poll(reply));
-        self.polls.send(Call { head, is_last: false, silence: SILENCE, on_reply });
+        self.polls.send(Call { head, is_last: false, idle_timeout: IDLE_TIMEOUT, on_reply });
     }
 
     fn end_poll(&self, reply: Result<Reply, String>) {
@@ -171,16 +174,16 @@ impl Serve {
     }
 
     /// An outage is logged when it begins, when its cause changes, and when it ends.
-    fn report(&self, complaint: Option<String>) {
-        if self.complaint.replace(complaint.clone()) == complaint {
+    fn report(&self, failure: Option<String>) {
+        if self.failure.replace(failure.clone()) == failure {
             return;
         }
         let name = &self.address.name;
         let meanwhile = match self.bundle() {
-            Some(_) => "The last bundle's rules still hold",
+            Some(_) => "The last bundle's rules still apply",
             None => "Every request passes as no-bundle until one arrives",
         };
-        match complaint {
+        match failure {
             Some(cause) => log(Level::Error, format_args!("no bundle from serve at {name}: {cause}. {meanwhile}")),
             None => log(Level::Notice, format_args!("serve at {name} is available again")),
         }

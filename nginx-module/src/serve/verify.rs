@@ -8,10 +8,10 @@ use super::reply::Reply;
 use crate::decision::{Decision, Rejection, Treatment};
 use crate::nginx::Request;
 
-/// They would describe our connection to `serve`, and not the client's request.
+/// Request headers that would describe our connection to `serve` rather than the client's request.
 const NEVER_SENT: [&[u8]; 5] = [b"host", b"connection", b"transfer-encoding", b"expect", b"upgrade"];
 
-/// They belong to the answer of `serve`, and not to the rejection in it.
+/// Response headers that belong to the reply from `serve` rather than to the rejection for the client.
 const NEVER_RELAYED: [&str; 4] = ["connection", "content-length", "date", "sailcheck-refusal"];
 
 pub struct Question {

@@ -1,6 +1,7 @@
-//! Counters that a store keeps for several instances. This instance's own counters follow its answers.
+//! Rate limit counters that a store keeps for several instances. This instance's own counters record the store's
+//! answers.
 //!
-//! A count crosses the boundary as its wait in milliseconds, which is zero within the limit.
+//! A count is passed to and from JavaScript as the time to wait in milliseconds. Zero means within the limit.
 
 use alloc::format;
 use alloc::string::ToString;
@@ -24,13 +25,13 @@ impl State {
     }
 }
 
-/// Whether the request at hand must be counted next.
+/// Whether the current request needs a rate limit count next.
 #[wasm_bindgen]
 pub fn needs_count() -> bool {
     state().needed_counter().is_some()
 }
 
-/// Answers the counter on which it must be counted.
+/// Outputs the counter that the current request needs.
 #[wasm_bindgen]
 pub fn needed_counter() -> usize {
     let mut state = state();
@@ -38,7 +39,7 @@ pub fn needed_counter() -> usize {
     state.answer(text.unwrap_or_default())
 }
 
-/// The wait, if that counter is known to be spent. Otherwise zero.
+/// The time to wait if the needed counter is known to be over its limit. Otherwise zero.
 #[wasm_bindgen]
 pub fn known_wait(now: f64) -> f64 {
     let state = &mut *state();
@@ -47,13 +48,13 @@ pub fn known_wait(now: f64) -> f64 {
     refusal.map_or(0, Count::wait_ms) as f64
 }
 
-/// Gives the request at hand its count.
+/// Gives the current request its count.
 #[wasm_bindgen]
 pub fn supply_count(wait_ms: f64) -> u32 {
     state().supply(|inquiry, _| inquiry.supply_count(Count::from_wait_ms(wait_ms as u64)))
 }
 
-/// Notes what the store has said of the counter in the input.
+/// Records the store's answer for the counter in the input buffer.
 #[wasm_bindgen]
 pub fn record_count(end: usize, wait_ms: f64, now: f64) {
     let state = &mut *state();
@@ -62,8 +63,8 @@ pub fn record_count(end: usize, wait_ms: f64, now: f64) {
     }
 }
 
-/// Counts for a store that keeps the `idle_at` of the counter in the input. Answers the wait and the new `idle_at` as a
-/// JSON array, or nothing if the input is no counter.
+/// Counts a request for a store, which passes its saved `idle_at` for the counter in the input buffer. Outputs the time
+/// to wait and the new `idle_at` as a JSON array, or nothing if the input is not a counter.
 #[wasm_bindgen]
 pub fn count_stored(end: usize, idle_at: f64, now: f64) -> usize {
     let (mut state, mut idle_at) = (state(), idle_at as i64);

@@ -10,7 +10,7 @@ use super::inquiry::Need;
 use super::{state, text};
 use crate::timestamp;
 
-/// A platform may cancel a request or a lookup without a word. Past this many of either, the oldest is dropped.
+/// A platform may cancel a request or a lookup silently. Beyond this many of either, the oldest is dropped.
 const MAX_WAITING: usize = 4096;
 
 #[derive(Default)]
@@ -51,8 +51,8 @@ impl<T> Numbered<T> {
     }
 
     fn take(&mut self, number: u32) -> Option<T> {
-        let place = self.items.iter().position(|(other, _)| *other == number)?;
-        Some(self.items.remove(place).1)
+        let index = self.items.iter().position(|(other, _)| *other == number)?;
+        Some(self.items.remove(index).1)
     }
 }
 
@@ -90,26 +90,26 @@ pub fn supply_hosts(now: f64) -> u32 {
     }
 }
 
-/// The lookup that the request at hand needs. It may be a new one, which the caller must carry out.
+/// The lookup that the current request needs. If the lookup is new, the caller must run it.
 #[wasm_bindgen]
 pub fn awaited_lookup() -> u32 {
     state().dns.get_or_insert_default().awaited
 }
 
-/// The longest that a request may wait for it, in milliseconds.
+/// The longest that a request may wait for a lookup, in milliseconds.
 #[wasm_bindgen]
 pub fn wait_ms() -> u32 {
     state().bundle.as_ref().map_or(0, |bundle| bundle.dns_wait_ms())
 }
 
-/// Puts the request at hand aside, and returns its number.
+/// Parks the current request, and returns a number for [`resume`].
 #[wasm_bindgen]
 pub fn park() -> u32 {
     let state = &mut *state();
     state.inquiry.take().map_or(0, |inquiry| state.dns.get_or_insert_default().parked.add(inquiry))
 }
 
-/// Takes it up again. False if it was dropped or its bundle was replaced, and it must begin anew.
+/// Resumes a parked request. Returns false if it was dropped or its bundle was replaced. It must then start again.
 #[wasm_bindgen]
 pub fn resume(number: u32) -> bool {
     let state = &mut *state();
@@ -126,7 +126,7 @@ pub enum ResolverKind {
     Udp,
     /// A server that replies in JSON.
     Json,
-    /// Cloudflare's, which does too.
+    /// Cloudflare's public resolver, which also replies in JSON.
     Cloudflare,
 }
 
@@ -149,7 +149,7 @@ pub enum AfterReply {
     KeepListening,
     /// Ask for the next question.
     GoOn,
-    /// Likewise, and warn that the server denies everything.
+    /// Ask for the next question, and warn that the server denies every name.
     Warn,
 }
 
@@ -170,7 +170,7 @@ pub fn start_lookup(number: u32, id: u16, kind: u32, server_count: usize, is_iso
     }
 }
 
-/// Answers a lookup's next question as JSON, or nothing if none is left.
+/// Outputs a lookup's next question as JSON, or nothing if none is left.
 #[wasm_bindgen]
 pub fn question(number: u32) -> usize {
     let state = &mut *state();
@@ -198,7 +198,7 @@ struct JsonQuestion<'a> {
     packet: Vec<u8>,
 }
 
-/// Hands in what came of that question. `kind` is a [`ReplyKind`].
+/// Takes the result of the lookup's last question. `kind` is a [`ReplyKind`].
 #[wasm_bindgen]
 pub fn handle_reply(number: u32, kind: u32, end: usize, now: f64) -> AfterReply {
     let state = &mut *state();

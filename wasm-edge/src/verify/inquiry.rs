@@ -44,7 +44,7 @@ impl Verdicts {
 }
 
 impl State {
-    /// Gives the request at hand something from the input.
+    /// Passes data from the input buffer to the current request.
     #[inline]
     pub(super) fn supply(&mut self, supply: impl FnOnce(&mut Inquiry<Arc<Bundle>>, &[u8])) -> u32 {
         if let Some(inquiry) = &mut self.inquiry {
@@ -69,17 +69,17 @@ impl State {
 }
 
 fn number(verdicts: &mut Verdicts, verdict: Verdict<'_>) -> u32 {
-    let place = verdict.service().map_or(0, |service| service.index() + 1);
-    let known = verdicts.by_service.get(place).and_then(|given| given.iter().find(|(key, _)| *key == verdict.key()));
+    let index = verdict.service().map_or(0, |service| service.index() + 1);
+    let known = verdicts.by_service.get(index).and_then(|given| given.iter().find(|(key, _)| *key == verdict.key()));
     known.map(|&(_, step)| step).unwrap_or_else(|| {
-        verdicts.by_service.resize_with(verdicts.by_service.len().max(place + 1), Vec::new);
+        verdicts.by_service.resize_with(verdicts.by_service.len().max(index + 1), Vec::new);
         verdicts.count += 1;
-        verdicts.by_service[place].push((verdict.key(), Need::Nothing as u32 + verdicts.count));
+        verdicts.by_service[index].push((verdict.key(), Need::Nothing as u32 + verdicts.count));
         Need::Nothing as u32 + verdicts.count
     })
 }
 
-/// Begins a request with its `User-Agent`, and with what is known of it at no cost.
+/// Begins a request with its `User-Agent`, and with the facts that cost the caller nothing to supply.
 #[wasm_bindgen]
 pub fn begin(end: usize, is_unsigned: bool, has_no_resolver: bool) -> u32 {
     let state = &mut *state();

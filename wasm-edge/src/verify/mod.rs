@@ -1,7 +1,7 @@
-//! The request path. An instance has one bundle at a time, one cache of DNS, and the counters of limits.
+//! The request path. An instance has one bundle at a time, one DNS cache, and the rate limit counters.
 //!
-//! Only numbers cross the boundary. JavaScript writes its texts into the input buffer, one after the other, and
-//! passes the offsets at which they end. A function that answers with text leaves it at [`output`] and returns its
+//! Only numbers pass between JavaScript and the module. JavaScript writes its strings into the input buffer, one after
+//! the other, and passes their end offsets. A function that outputs text leaves it at [`output`] and returns its
 //! length.
 
 mod counters;
@@ -35,7 +35,7 @@ struct State {
     input: Vec<u8>,
     output: String,
     bundle: Option<Arc<Bundle>>,
-    /// The request at hand.
+    /// The current request.
     inquiry: Option<Inquiry<Arc<Bundle>>>,
     /// The parts of its message, while they are handed in.
     parts: Vec<Vec<u8>>,
@@ -61,7 +61,7 @@ fn text(input: &[u8], start: usize, end: usize) -> &[u8] {
     input.get(start..end).unwrap_or_default()
 }
 
-/// Replaces the input buffer with one of that size, and returns its place in memory.
+/// Replaces the input buffer with one of `size` bytes, and returns its address.
 #[wasm_bindgen]
 pub fn reserve(size: usize) -> *mut u8 {
     let mut state = state();
@@ -69,13 +69,14 @@ pub fn reserve(size: usize) -> *mut u8 {
     state.input.as_mut_ptr()
 }
 
-/// The place in memory of the last answer.
+/// The address of the last output.
 #[wasm_bindgen]
 pub fn output() -> *const u8 {
     state().output.as_ptr()
 }
 
-/// Takes the input buffer as the next bundle. Answers why it is refused, if it is, and then the present one stays.
+/// Loads the input buffer as the next bundle. If the bundle is refused, outputs the reason and keeps the current
+/// bundle.
 #[wasm_bindgen]
 pub fn load(now: f64) -> usize {
     let state = &mut *state();

@@ -13,7 +13,7 @@ fn json(value: &impl Serialize) -> String {
     serde_json::to_string(value).unwrap_or_default()
 }
 
-/// Answers the verdict that the request at hand has come to, with its header and its response.
+/// Outputs the current request's verdict, with its header and its response.
 #[wasm_bindgen]
 pub fn describe() -> usize {
     let mut state = state();
@@ -22,7 +22,7 @@ pub fn describe() -> usize {
     state.answer(text)
 }
 
-/// Answers the one header of the response that is this request's own, as `name:value`. Most responses have none.
+/// Outputs the response header that is specific to this request, as `name:value`. Most responses have none.
 #[wasm_bindgen]
 pub fn own_header() -> usize {
     let mut state = state();
@@ -30,7 +30,7 @@ pub fn own_header() -> usize {
     state.answer(header.map(|(name, value)| [name, ":", &value].concat()).unwrap_or_default())
 }
 
-/// Answers its explanation.
+/// Outputs the current request's explanation.
 #[wasm_bindgen]
 pub fn explain() -> usize {
     let mut state = state();

@@ -1,7 +1,7 @@
-//! A short cut to what `serde_json` picks out of a line, for JSON as loggers write it. It is faster,
-//! because it finds the end of a string 16 bytes at a time and builds nothing for a key that is not wanted.
+//! A fast path that picks the same values from a line as `serde_json` would, for JSON as loggers write it. It finds the
+//! end of a string 16 bytes at a time, and builds nothing for a key that is not wanted.
 //!
-//! It gives up on anything else, such as a wanted list of numbers or any fault. Then `serde_json` reads the line.
+//! It gives up on anything else, such as a wanted list of numbers or invalid JSON. Then `serde_json` reads the line.
 
 use std::borrow::Cow;
 
@@ -154,7 +154,7 @@ fn string(bytes: &[u8], start: usize) -> Option<(usize, bool)> {
     }
 }
 
-/// With its backslash, which `rest` follows.
+/// The length of an escape, including its backslash. `rest` starts after the backslash.
 #[cold]
 fn escape_length(rest: &[u8]) -> Option<usize> {
     match rest.first()? {

@@ -125,7 +125,7 @@ impl<'a> Found<'a> {
         Self { slots: [0; MAX_PATHS], plain: [Plain::Number(0.0); MAX_PLAIN], plain_count: 0, others: Vec::new() }
     }
 
-    /// Of a key that is repeated, the first counts: a client's text can only come later.
+    /// If a key is repeated, the first value counts, because text injected by a client can only come later.
     pub fn add(&mut self, node: &Node, value: Value<'a>) {
         if let Some(slot @ 0) = node.end.and_then(|number| self.slots.get_mut(number)) {
             self.others.push(value);

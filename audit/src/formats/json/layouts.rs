@@ -4,7 +4,7 @@ use super::super::Format;
 
 /// For each value, the keys that may hold it. Of two that are present, the earlier counts.
 pub struct Keys<K> {
-    /// The peer, or whom the server took for the client by a rule that a client cannot bend.
+    /// The peer, or the client's address as the server found it in a way that the client cannot forge.
     pub address: K,
     /// One of these must be present too, if any are given.
     pub marks: K,
@@ -16,7 +16,7 @@ pub struct Keys<K> {
     pub status: K,
     pub host: K,
     pub referrer: K,
-    /// Where the target may lack it.
+    /// The query, for logs whose target may lack it.
     pub query: K,
 }
 

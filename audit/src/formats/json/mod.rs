@@ -25,7 +25,7 @@ const DOCKER_PIECE: usize = 16 * 1024;
 const SUBREQUESTS: [&[u8]; 5] =
     [b"edgeWorkerFetch", b"edgeWorkerCacheAPI", b"edgeWorkerKV", b"imageResizing", b"earlyHintsCache"];
 
-/// Where another layout keeps each value. A dot leads into a nested object.
+/// The field names of a custom JSON log. A dot leads into a nested object.
 #[derive(Clone, Debug, Default)]
 pub struct FieldNames {
     /// The client's address. Of a list, the last entry counts.
@@ -88,13 +88,13 @@ impl Reader {
     pub fn new(names: Option<&FieldNames>) -> Self {
         let mut paths: Vec<String> = Vec::new();
         let mut number = |names: &[&str]| -> Numbers {
-            let place = |name: &&str| {
+            let index = |name: &&str| {
                 paths.iter().position(|path| path == name).unwrap_or_else(|| {
                     paths.push((*name).into());
                     paths.len() - 1
                 })
             };
-            names.iter().map(place).collect()
+            names.iter().map(index).collect()
         };
         let (layouts, without_address) = match names {
             None => {
@@ -184,15 +184,15 @@ impl Reader {
         };
         match format {
             Format::Caddy => {
-                // Its error log repeats the request.
+                // Caddy's error log repeats the request.
                 if object.text(&special.caddy_logger).is_some_and(|name| !name.starts_with(b"http.log.access")) {
                     return Err(Unreadable::NoRequest);
                 }
-                // It logs every header that came.
+                // Caddy logs every header, so a missing one was not sent.
                 entry.user_agent.get_or_insert_default();
                 if let Some(client) = object.text(&special.caddy_client) {
-                    let is_sound = entry.forwarded.is_empty() || is_caddys_own_choice(&client, &entry);
-                    entry.address = if is_sound { client } else { Cow::default() };
+                    let is_reliable = entry.forwarded.is_empty() || is_unforgeable_caddy_client(&client, &entry);
+                    entry.address = if is_reliable { client } else { Cow::default() };
                 }
             }
             Format::Cloudflare => {
@@ -220,7 +220,7 @@ impl Reader {
                 (entry.user_agent, entry.forwarded) =
                     (entry.user_agent.as_deref().map(decode), decode(&entry.forwarded));
             }
-            // It leaves out a header that did not come.
+            // Google Cloud leaves out a header that was not sent.
             Format::GoogleCloud => _ = entry.user_agent.get_or_insert_default(),
             // `ClientHost` is the peer, or else the header, whoever wrote that.
             Format::Traefik if entry.forwarded.is_empty() => {
@@ -240,12 +240,13 @@ impl Reader {
     }
 }
 
-/// Whether `client_ip` is not the sender's word. Behind one of its `trusted_proxies`, Caddy takes the first address in
-/// `X-Forwarded-For`, unless `trusted_proxies_strict` is set. A proxy wrote that entry only if it is the last too.
-fn is_caddys_own_choice(client: &[u8], entry: &Entry<'_>) -> bool {
+/// Whether the client could not have forged `client_ip`. Behind one of its `trusted_proxies`, Caddy takes the first
+/// address in `X-Forwarded-For`, unless `trusted_proxies_strict` is set. A proxy wrote that entry only if it is also
+/// the last.
+fn is_unforgeable_caddy_client(client: &[u8], entry: &Entry<'_>) -> bool {
     let client = client_address(client);
     let first = entry.forwarded.split(|&byte| byte == b',').next().unwrap_or_default().trim_ascii();
-    // Caddy passes over an entry that it cannot read, so only a plain address shows that it did not take the first.
+    // Caddy skips an entry that it cannot parse. So only a valid first address proves that Caddy chose another entry.
     let first = str::from_utf8(first).ok().and_then(|first| first.parse::<IpAddr>().ok());
     [0, 1].into_iter().any(|hops| client_address(entry.client(hops)) == client)
         || first.is_some_and(|first| Some(first.to_canonical()) != client)

@@ -1,7 +1,7 @@
-//! Fits a line to a `log_format`.
+//! Matches a line against a `log_format`.
 //!
-//! A header that stands without quotes can hold the very text that follows it in the format. So every way to fit the
-//! line is tried, and it is read only if all agree on the client.
+//! An unquoted header can contain the same text that follows it in the format. So every possible match is tried, and
+//! the line is accepted only if all matches agree on the client.
 
 use memchr::{memchr_iter, memmem};
 
@@ -20,7 +20,7 @@ pub fn values<'a>(format: &LogFormat, line: &'a [u8]) -> Result<Values<'a>, Unre
 }
 
 struct Search<'a> {
-    /// Those of the way that is being tried.
+    /// The values of the match that is being tried.
     values: Values<'a>,
     best: Option<Values<'a>>,
     budget: usize,
@@ -58,7 +58,7 @@ impl<'a> Search<'a> {
         Ok(())
     }
 
-    /// Where the ways differ in `User-Agent`, the longest is the whole header.
+    /// If matches differ in `User-Agent`, the longest value is the whole header.
     fn found(&mut self) -> Result<(), Unreadable> {
         let best = self.best.get_or_insert(self.values);
         if [ADDRESS, FORWARDED].into_iter().any(|purpose| best[purpose] != self.values[purpose]) {

@@ -49,7 +49,7 @@ pub struct LogFormat {
 struct Variable {
     name: String,
     shape: Shape,
-    /// A place in [`PURPOSES`].
+    /// An index into [`PURPOSES`].
     purpose: Option<usize>,
     /// The text up to the next variable.
     after: Vec<u8>,
@@ -70,7 +70,7 @@ enum Shape {
     Free,
 }
 
-/// Why a text is no usable `log_format`.
+/// Why text is not a usable `log_format`.
 #[derive(Clone, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum LogFormatError {
@@ -89,9 +89,9 @@ impl fmt::Display for LogFormatError {
         match self {
             Self::Unclosed(mark) => write!(f, "a {mark} is not closed"),
             Self::NoAddress => f.write_str(
-                "it has no $remote_addr. Write it in nginx's variables, and in single quotes, or the shell removes them",
+                "it has no $remote_addr. Use nginx's variables, inside single quotes so that the shell keeps them",
             ),
-            Self::NoUserAgent => f.write_str("it has no $http_user_agent, and without that no claim can be seen"),
+            Self::NoUserAgent => f.write_str("it has no $http_user_agent, which is needed to recognise crawlers"),
             Self::TooLong => write!(f, "it has more than {MAX_VARIABLES} variables"),
         }
     }
@@ -109,9 +109,9 @@ impl FromStr for LogFormat {
         let mut format = Self { is_escaped, ..Self::default() };
         format.split(text.trim())?;
         for (purpose, names) in PURPOSES.iter().enumerate() {
-            let place = |name: &&str| format.variables.iter().position(|variable| variable.name == *name);
-            if let Some(place) = names.iter().find_map(place) {
-                format.variables[place].purpose = Some(purpose);
+            let index = |name: &&str| format.variables.iter().position(|variable| variable.name == *name);
+            if let Some(index) = names.iter().find_map(index) {
+                format.variables[index].purpose = Some(purpose);
             }
         }
         match [ADDRESS, FORWARDED, USER_AGENT].map(|purpose| format.name_for(purpose).is_some()) {
@@ -126,7 +126,7 @@ impl FromStr for LogFormat {
 impl LogFormat {
     pub(super) fn of_proxy_manager() -> Self {
         let mut format: Self = PROXY_MANAGER.parse().unwrap_or_default();
-        // One of the two has the cache's status and the upstream's before its own.
+        // One of the two formats logs the cache's and the upstream's status before nginx's own.
         format.variables.iter_mut().filter(|it| it.name == "status").for_each(|it| it.shape = Shape::Free);
         format
     }
@@ -138,7 +138,7 @@ impl LogFormat {
             |value: &'a [u8]| if self.is_escaped { scan::unescape(or_empty(value)) } else { or_empty(value).into() };
         let target = if self.name_for(TARGET) == Some("request") { target.map(scan::target) } else { target };
         let (address, forwarded) = match (address, forwarded.unwrap_or_default()) {
-            // That variable is the header, and after it the peer.
+            // This variable holds the `X-Forwarded-For` header, followed by the peer's address.
             (_, list) if self.name_for(FORWARDED) == Some("proxy_add_x_forwarded_for") => (list, &b""[..]),
             (address, list) => (address.unwrap_or_default(), list),
         };

@@ -9,17 +9,16 @@ use crate::words::{counted, number, some_of};
 
 const PROXY: &str = "proxy-addresses";
 
-/// Fewer claims without an address than one in this many are somebody's tests on the server itself.
+/// If fewer than one claim in this many lacks an address, assume that those are tests run on the server itself.
 const ADDRESSLESS_SHARE: u64 = 10;
 
-/// More addresses than this are no setting that anybody would copy.
+/// With more addresses than this, the advised setting would be too long to copy.
 const PROXIES_ADVISED: usize = 32;
 
 pub fn masked(&Context { report, trust, .. }: &Context<'_>) -> Option<Warning> {
     let masked = report.sum(|service| service.masked);
     let message = format!(
-        "The end of each address is cut off, so it cannot show an impostor, and DNS is not asked about it. A claim is \
-         confirmed only where a list holds its whole network. Left undecided: {}.",
+        "The end of each IP address is cut off, so impostors cannot be found and DNS is not asked. A claim is confirmed only if the crawler's list covers the whole network. Left undecided: {}.",
         counted(masked, "claim")
     );
     let step =
@@ -32,7 +31,7 @@ pub fn masked(&Context { report, trust, .. }: &Context<'_>) -> Option<Warning> {
 pub fn host_names(&Context { report, trust, .. }: &Context<'_>) -> Option<Warning> {
     let named = report.sum(|service| service.host_names);
     let message = format!(
-        "Whoever has an address can give it any name, so a name in a log confirms nothing. Left undecided: {}.",
+        "The owner of an IP address can give it any host name, so a host name confirms nothing. Left undecided: {}.",
         counted(named, "claim")
     );
     let step = Advice::on_server("log-addresses", "Have the server log addresses. In Apache:", "HostnameLookups Off");
@@ -55,8 +54,7 @@ pub fn proxy(context @ &Context { report, settings, trust, .. }: &Context<'_>) -
     let finding = match trust.addresses.sign() {
         Some(Sign::Missing) if settings.trusted_hops > 0 => return Some(too_many_hops(context)),
         _ if doubted > 0 => format!(
-            "Not one claim is confirmed, though the crawlers of several operators are named. Left undecided: {}. If the \
-             server faces its clients, audit a longer log, which will have a genuine crawler.",
+            "Not one claim is confirmed, though the crawlers of several operators are named. Left undecided: {}. If clients connect directly to this server, audit a longer log, so that it includes a genuine crawler.",
             counted(proxied, "claim")
         ),
         _ if proxied > 0 => format!(
@@ -76,7 +74,7 @@ pub fn proxy(context @ &Context { report, settings, trust, .. }: &Context<'_>) -
 
     let step = match trust.addresses.likely_hops().into_iter().find(|&hops| hops > settings.trusted_hops) {
         Some(hops) => {
-            let text = "The log has X-Forwarded-For. If nobody can reach the server past your proxies, run:";
+            let text = "The log has X-Forwarded-For. If clients can reach the server only through your proxies, run:";
             Advice::run("trusted-hops", text, settings.audit_behind(hops))
         }
         None => {
@@ -86,13 +84,13 @@ pub fn proxy(context @ &Context { report, settings, trust, .. }: &Context<'_>) -
     let message = format!("{finding} A proxy's address says nothing about the client.");
     let mut warning = Warning::new(PROXY, "The addresses look like a proxy's", message, step);
     if report.logs.iter().any(|log| log.caddy_without_address > 0) {
-        let text = "Caddy takes the client's word for its address. Add this beside `trusted_proxies`:";
+        let text = "Caddy logs an address that the client can forge. Add this beside `trusted_proxies`:";
         warning.advice.retain(|step| step.command.is_some());
         warning.advice.insert(0, Advice::on_server("caddy-strict", text, "trusted_proxies_strict"));
     }
     if proxied > doubted && balancers.len() <= PROXIES_ADVISED {
         let prefixes: Vec<_> = balancers.iter().map(|&address| Prefix::around(address, u8::MAX).to_string()).collect();
-        let purpose = "If it is your proxy, so that it is never refuted";
+        let purpose = "If this is your proxy, to keep it from counting as an impostor";
         warning.advice.push(Advice::configure(
             "proxies",
             purpose,
@@ -113,7 +111,7 @@ fn too_many_hops(&Context { settings, trust, .. }: &Context<'_>) -> Warning {
     Warning::new(PROXY, format!("--trusted-hops {given} is too high for this log"), message, advice).decisive_if(true)
 }
 
-/// With no claim, nothing is left undecided. But the first claim would be refuted.
+/// A log without claims can still show a proxy. Warn now, because the first claim through it would be refuted.
 fn one_address(report: &Report) -> Option<String> {
     let busiest = report.busy_networks.first().filter(|_| report.claims.total() == 0)?;
     let address = busiest.address.filter(|_| busiest.traffic.requests * 20 >= report.traffic.requests * 19)?;

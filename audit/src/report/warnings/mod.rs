@@ -16,16 +16,15 @@ use crate::settle::{MAX_DISTANCE, source_date};
 use crate::trust::Trust;
 use crate::words::{self, counted, number, percent, some_of};
 
-/// Up to one line in this many, skipped lines are the server's other messages.
+/// No warning for up to one skipped line in this many: those are usually the server's other messages.
 const SKIPPED_SHARE: u64 = 20;
 
-/// And up to one lookup in this many, failures are those of other people's name servers.
+/// No warning for up to one failed lookup in this many: other people's name servers fail that often.
 const FAILED_SHARE: u64 = 4;
 
-const LOG_TIME: &str = "Have the server log the time with its zone. In other JSON, name it as `--time-field`.";
+const LOG_TIME: &str = "Have the server log the time with its zone. For custom JSON, use `--time-field`.";
 
-const LOG_TARGET: &str = "Have the server log the host first, as Apache's `vhost_combined` does. In other JSON, name \
-    `--host-field` and `--path-field`.";
+const LOG_TARGET: &str = "Have the server log the host first, as Apache's `vhost_combined` does. For custom JSON, use `--host-field` and `--path-field`.";
 
 /// The setting with which each server logs the header, where it does not by default.
 const LOGGING_USER_AGENT: [(Format, &str, &str); 2] = [
@@ -100,12 +99,12 @@ fn no_requests(report: &Report) -> Option<Warning> {
         Some(logs) => {
             let reason = report.logs.iter().find(|log| log.is_unreadable())?.commonest_reason()?;
             let title = if is_all { "No line could be read" } else { "A log could not be read" };
-            (title, format!("Every line of {logs} is skipped, as a rule because {reason}."), describe_format())
+            (title, format!("Every line of {logs} is skipped, mostly because {reason}."), describe_format())
         }
         None if is_all => (
             "The log holds no request",
-            "So nothing can be said about crawlers.".into(),
-            Advice::say("other-log", "Name the file to which the server writes its access log now."),
+            "There is nothing to report about crawlers.".into(),
+            Advice::say("other-log", "Run the audit on the server's current access log."),
         ),
         None => return None,
     };
@@ -137,12 +136,12 @@ fn no_user_agent(report: &Report) -> Option<Warning> {
         return None;
     }
     let message = format!(
-        "User-Agent is missing from {} in {logs}, and without it no claim can be seen.",
+        "User-Agent is missing from {} in {logs}. Crawlers cannot be recognised without it.",
         counted(requests, "request")
     );
     let mut text = String::from("Have the server log that header.");
     if lacking().any(|log| log.has(Format::Json)) {
-        text += " If it does, name the right field as `--user-agent-field`.";
+        text += " If it already does, name the field with `--user-agent-field`.";
     }
     let mut warning =
         Warning::new("no-user-agent", "The log has no User-Agent", message, Advice::say("log-user-agent", text));
@@ -164,7 +163,7 @@ fn filter_lacks_field(report: &Report) -> Option<Warning> {
             ("no-hosts", "host", requests, Advice::say("log-host", text))
         }
     };
-    let message = format!("So the filter leaves out {}.", counted(requests, "request"));
+    let message = format!("The filter needs that field, so it leaves out {}.", counted(requests, "request"));
     let warning = Warning::new(code, format!("Lines of the log have no {field}"), message, step);
     (requests * SKIPPED_SHARE > readable(report)).then(|| warning.decisive_if(report.traffic.requests == 0))
 }
@@ -178,27 +177,26 @@ fn passed_over(&Context { report, bundle, .. }: &Context<'_>) -> Option<Warning>
     };
     let names = listed(rules.iter().map(Rule::name))?;
     let message = format!(
-        "Lines of the log lack the {field} that these rules ask about: {names}. Such a rule matches none of those lines, \
-         so enforce mode may do something else than is shown."
+        "Lines of the log lack the {field} that these rules need: {names}. The rules cannot match those lines, so enforce mode may behave differently from this report."
     );
-    Some(Warning::new("passed-over", "Some rules were passed over", message, Advice::say("log-host", LOG_TARGET)))
+    Some(Warning::new("passed-over", "Some rules could not be checked", message, Advice::say("log-host", LOG_TARGET)))
 }
 
 fn robots_not_judged(report: &Report) -> Option<Warning> {
     let robots = report.robots.as_ref()?;
     let judged: u64 = robots.crawlers.iter().map(|conduct| conduct.requests).sum();
     let message = format!(
-        "The path, or the robots.txt of the host, is not known for {} of crawlers.",
+        "The path, or the robots.txt of the host, is not known for {} from crawlers.",
         counted(robots.not_judged, "request")
     );
-    let step = Advice::say("robots-file", "If the log is of one site, name its file with `--robots`.");
+    let step = Advice::say("robots-file", "If the log covers one site, pass its robots.txt with `--robots`.");
     (robots.not_judged * SKIPPED_SHARE > judged)
         .then(|| Warning::new("no-robots", "Some requests were not compared with robots.txt", message, step))
 }
 
 fn no_match(report: &Report) -> Option<Warning> {
     let lacking: u64 = report.logs.iter().map(|log| log.without_host + log.without_time).sum();
-    let message = format!("It leaves out all {}.", counted(report.filtered, "request"));
+    let message = format!("The filter leaves out all {}.", counted(report.filtered, "request"));
     let step =
         Advice::say("no-filter", "Run the audit without the filter, to see which times and crawlers the log has.");
     (report.traffic.requests == 0 && report.filtered > lacking)
@@ -259,27 +257,27 @@ fn old_log(context @ &Context { report, settings, .. }: &Context<'_>) -> Option<
     let after = |time: Timestamp| source_dates(context).max().filter(|date| date.seconds_since(time) > MAX_DISTANCE);
     let (verb, time, date, evidence) = match (after(period.last), after(period.first)) {
         (Some(date), _) => ("ends", period.last, date, "lists and documents"),
-        // Strays lie outside the period, and are marked where they stand.
+        // Requests dated far outside the period are already marked in the tables.
         _ if outdated <= period.strays => return None,
         (None, Some(date)) => ("starts", period.first, date, "lists and documents"),
         (None, None) => ("starts", period.first, settings.now, "DNS answers"),
     };
     let (distance, date) = (words::duration(date.seconds_since(time)), words::date(date));
-    let mut message = format!("It {verb} {distance} before the {evidence} of {date}. Operators retire ranges");
+    let mut message = format!("The log {verb} {distance} before the {evidence} of {date}. Operators retire ranges");
     message += &match outdated {
-        0 => ", so today's prefixes may differ from those of its time.".into(),
+        0 => ", so today's lists may differ from the lists at that time.".into(),
         _ => format!(", so {} that nothing confirms may have been genuine.", counted(outdated, "old request")),
     };
     let step =
-        Advice::say("recent-log", "Decide on enforcing with a recent log. `--since 30d` leaves out older lines.");
-    (!report.as_logged).then(|| Warning::new("old-log", "The log is too old to tell impostors", message, step))
+        Advice::say("recent-log", "Audit a recent log before you enforce. `--since 30d` leaves out older lines.");
+    (!report.as_logged).then(|| Warning::new("old-log", "The log is too old to identify impostors", message, step))
 }
 
 fn old_sources(context: &Context<'_>) -> Option<Warning> {
     let oldest = source_dates(context).min()?;
     let distance = context.report.period.as_ref()?.last.seconds_since(oldest);
     let message = format!(
-        "The log ends {} after the oldest copy, of {}. A range that an operator has added since is not listed.",
+        "The log ends {} after the oldest list or document, dated {}. A range that an operator has added since is not listed.",
         words::duration(distance),
         words::date(oldest)
     );
@@ -288,7 +286,10 @@ fn old_sources(context: &Context<'_>) -> Option<Warning> {
 }
 
 fn no_times(report: &Report) -> Option<Warning> {
-    let (message, step) = ("So no request is taken for too old to tell.", Advice::say("log-time", LOG_TIME));
+    let (message, step) = (
+        "The audit treats every request as recent enough to check against today's lists.",
+        Advice::say("log-time", LOG_TIME),
+    );
     (report.traffic.requests > 0 && report.period.is_none())
         .then(|| Warning::new("no-times", "No line has a readable time", message, step))
 }
@@ -304,10 +305,10 @@ fn describe_format() -> Advice {
 }
 
 fn sync(settings: &Settings) -> Advice {
-    Advice::run("sync", "Fetch them:", settings.commands.sync.clone())
+    Advice::run("sync", "Fetch the lists and documents:", settings.commands.sync.clone())
 }
 
-/// Of the sources behind the claimed services, or of all where none is claimed.
+/// The dates of the claimed services' sources, or of all sources if no service is claimed.
 fn source_dates(context: &Context<'_>) -> impl Iterator<Item = Timestamp> {
     let used: BTreeSet<_> = context.report.sources.iter().map(|source| &*source.url).collect();
     let sources = context.bundle.sources().filter(|source| source.kind() != SourceKind::Robots);

@@ -144,7 +144,7 @@ fn what_an_operator_took_stands_beside_the_visitors_that_it_sent() {
         {"origin": "https://www.google.com", "requests": 0, "bytes": null, "visits": 1},
     ]);
     assert_eq!(report(log.concat())["referrals"], referrals);
-    assert!(audit(log.concat(), "").stdout.contains("Visits are a floor"));
+    assert!(audit(log.concat(), "").stdout.contains("Visits are a lower bound"));
 }
 
 #[test]

@@ -81,7 +81,7 @@ fn the_retired_ranges_of_bingbot_are_not_called_impostors() {
 
     for exhaustive in [false, true] {
         let text = audit(&site(&data, exhaustive), &log, "text").stdout;
-        assert!(text.contains("The log is too old to tell impostors\n  It ends 11 years before"), "{text}");
+        assert!(text.contains("The log is too old to identify impostors\n  The log ends 11 years before"), "{text}");
         let rows: Vec<_> = text.lines().filter(|row| row.contains(" 157.5")).collect();
         assert!(
             !rows.is_empty()

@@ -57,7 +57,7 @@ impl<'a> Cursor<'a> {
         self.numbers(decode).filter(|numbers| numbers.is_sorted_by(|first, second| first < second))
     }
 
-    /// Every item takes bytes, so a false count reserves nothing and soon runs out of them.
+    /// Every item takes at least one byte, so a false count allocates nothing and soon reaches the end of the input.
     pub(super) fn list<T>(&mut self, read_item: impl Fn(&mut Self) -> Option<T>) -> Option<Vec<T>> {
         let mut items = Vec::new();
         for _ in 0..self.u32()? {

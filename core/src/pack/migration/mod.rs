@@ -147,7 +147,7 @@ fn read_service(cursor: &mut Cursor<'_>, version: u32, is_complete: &[bool]) -> 
     (!service.bindings.is_empty() || !matches!(service.completeness, NotInDocument | Document)).then_some(service)
 }
 
-/// With whether it is complete.
+/// Reads the evidence, and its flag for being complete.
 fn read_evidence(cursor: &mut Cursor<'_>, sources: &[SiteSource]) -> Option<(SharedEvidence, bool)> {
     let (prefixes, hosts, operator_hosts) =
         (read_map(cursor)?, cursor.list(Cursor::parsed)?, cursor.list(Cursor::parsed)?);

@@ -111,14 +111,17 @@ impl fmt::Display for BundleError {
             Self::TooLarge => f.write_str("the bundle is larger than the limit of 8 MiB"),
             Self::NotABundle => f.write_str("this is not a sailcheck bundle; `sailcheck compile` writes one"),
             Self::UnknownVersion(version) => {
-                write!(f, "the bundle has format version {version}, and this release reads 1 to {VERSION}; upgrade it")
+                write!(
+                    f,
+                    "the bundle has format version {version}, and this release reads 1 to {VERSION}; upgrade sailcheck"
+                )
             }
             Self::WrongLength { expected, actual } => {
                 write!(f, "the bundle is damaged: it has {actual} bytes, and its header says {expected}")
             }
             Self::WrongChecksum => f.write_str("the bundle is damaged: its checksum does not match"),
             Self::UnknownSection => {
-                f.write_str("the bundle needs a section that this release does not know; upgrade it")
+                f.write_str("the bundle needs a section that this release does not know; upgrade sailcheck")
             }
             Self::Malformed => f.write_str("the bundle is damaged: its tables are malformed"),
         }

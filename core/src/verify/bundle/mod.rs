@@ -1,4 +1,4 @@
-//! The bundle: the names, their evidence and the rules, as tables. It is all that a request meets.
+//! The bundle: the names, their evidence and the rules, as tables. A request needs no other data.
 
 pub(crate) mod format;
 pub(crate) mod ranges;
@@ -30,20 +30,20 @@ self_cell::self_cell!(
 pub struct Bundle {
     loaded: Loaded,
     pub(crate) enforces_all: bool,
-    // Only an answer from DNS needs the first of these, and only a signature needs the second.
+    // Both are built on first use: `host_patterns` for a DNS answer, and `keyring` for a signature.
     host_patterns: OnceBox<Vec<HostPattern>>,
     keyring: OnceBox<Keyring>,
 }
 
 impl Bundle {
-    /// Checks a bundle and loads a copy of it.
+    /// Validates a bundle and loads a copy of it.
     ///
-    /// The checksum guards against damage, not forgery: whoever can write the bytes is trusted.
+    /// The checksum detects damage, not forgery. Anyone who can write the bytes is trusted.
     pub fn load(bytes: &[u8]) -> Result<Self, BundleError> {
         Self::from_bytes(bytes.into())
     }
 
-    /// The same without a copy.
+    /// Like [`load`](Self::load), but takes the bytes instead of copying them.
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self, BundleError> {
         let bytes = match format::check(&bytes)? {
             format::VERSION => bytes,
@@ -58,7 +58,7 @@ impl Bundle {
         if bundle.has_plain_labels() { Ok(bundle) } else { Err(BundleError::Malformed) }
     }
 
-    /// These go into a header as they are.
+    /// Names, origins and categories go into a header without escaping, so they must need none.
     fn has_plain_labels(&self) -> bool {
         let tables = self.tables();
         let is_label = |span: Span| is_plain(span.of(tables.text.as_bytes()));
@@ -84,12 +84,12 @@ impl Bundle {
         (0..).map_while(|index| self.service(index))
     }
 
-    /// The configured service of a name, letter case aside.
+    /// The configured service with this name, ignoring case.
     pub fn service_named(&self, name: &str) -> Option<Service<'_>> {
         self.service(self.tables().service_named(name.as_bytes())?)
     }
 
-    /// The documents, lists and key directories. A list stands once for each way in which it is selected.
+    /// The documents, lists and key directories. A list appears once for each different `select`.
     pub fn sources(&self) -> impl Iterator<Item = Source<'_>> + Clone {
         (0..).map_while(|index| self.source(index))
     }
@@ -99,7 +99,7 @@ impl Bundle {
         (0..).map_while(|index| self.rule(index))
     }
 
-    /// Every pattern that a name from reverse DNS is held against. There is none where DNS is turned off.
+    /// Every pattern that names from reverse DNS are matched against. Empty if DNS is turned off.
     pub fn host_patterns(&self) -> &[HostPattern] {
         self.host_patterns_in(self.tables().policy.host_patterns)
     }
@@ -119,7 +119,7 @@ impl Bundle {
         self.tables().policy.dns_wait_ms.get()
     }
 
-    /// Whether signatures are checked. That takes a signer, and the site's own hosts in `authorities`.
+    /// Whether signatures are checked. That needs a signer, and the site's own hosts in `authorities`.
     pub fn checks_signatures(&self) -> bool {
         self.tables().signers.iter().any(|signer| signer.source != records::NONE)
     }

@@ -47,8 +47,8 @@ impl Tables<'_> {
     }
 }
 
-/// A resolved prefix, less its address: the length in bits 0 to 7, `exclusive` in bit 8, and above
-/// them the number of the set list that holds its prefix sets.
+/// A resolved prefix without its address. Bits 0 to 7 hold the length, and bit 8 holds `exclusive`. The higher bits
+/// hold the number of the set list with its prefix sets.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) struct Governing(pub(crate) u32);
 

@@ -1,7 +1,7 @@
-//! The tables of a bundle, version 3. Each is an array of fixed-width records, and is read where it lies.
+//! The tables of a bundle, version 3. Each is an array of fixed-width records, read in place.
 //!
-//! A record refers to another by its index, and to several by a [`Span`]. A reference that leads nowhere reads as
-//! empty, so loading need not follow the references, and no bundle can make a request panic.
+//! A record refers to another record by its index, and to several by a [`Span`]. A reference that is out of bounds
+//! reads as empty. So loading need not check references, and no bundle can make a request panic.
 
 use alloc::{string::String, vec::Vec};
 
@@ -127,7 +127,7 @@ records! {
         cdns: AddressMap,
         /// The sources that list further proxies, in `numbers`.
         proxy_lists: Span,
-        /// Until then all those lists are in force and undoubted.
+        /// Until this time, every proxy list is unexpired and none is [`CopyState::Doubted`].
         proxies_known_until: I64,
         /// Every pattern that a lookup resolves. Empty where DNS is turned off.
         host_patterns: Span,
@@ -145,7 +145,7 @@ records! {
         query_keys: ConditionPatterns,
         /// Each value is an index of `networks`, or [`NONE`].
         networks: AddressMap,
-        /// The hosts that have a robots.txt. Each value is a place in `robots_sources`, and the lowest decides.
+        /// The hosts that have a robots.txt. Each value is an index into `robots_sources`, and the lowest decides.
         robots_hosts: PatternSet,
         /// In `numbers`.
         robots_sources: Span,
@@ -168,7 +168,7 @@ records! {
         robots: RobotsRecord,
     }
 
-    /// A robots.txt. Its records refer to each other by their places within these spans.
+    /// A robots.txt. Its records refer to each other by their indexes within these spans.
     struct RobotsRecord {
         /// A hash table of `names`, in `numbers`.
         slots: Span,
@@ -221,7 +221,7 @@ records! {
         set_list: U32,
     }
 
-    /// A configured name, with its plan: all that a request would otherwise have to work out.
+    /// A configured name, with everything precomputed that a request needs.
     struct ServiceRecord {
         name: Span,
         /// Empty for a script or an unknown crawler.
@@ -250,8 +250,8 @@ records! {
         /// reads the request's host or target.
         ruled_outcomes: u8,
         outcomes_that_need_target: u8,
-        /// The groups of a robots.txt that it obeys where it has none, in `strings`, and another crawler that sends
-        /// its header. Both are empty where the site has no `[[robots]]`.
+        /// `robots_fallbacks` names the robots.txt groups to follow if the service has none, in `strings`.
+        /// `robots_twin` is another crawler with the same `User-Agent`. Both are empty if the site has no `[[robots]]`.
         robots_fallbacks: Span,
         robots_twin: Span,
     }
@@ -290,14 +290,14 @@ records! {
     /// A prefix in a rule's `networks`.
     struct Network {
         condition: U32,
-        /// The next wider one around it, which has a lower index, or [`NONE`].
+        /// The smallest network that contains this one, or [`NONE`]. It has a lower index.
         enclosing: U32,
     }
 
     struct ConditionPatterns {
-        /// Of `reject` and `limit`. They are held against a request in lower case.
+        /// For `reject` and `limit` rules. They are matched against the request in lower case.
         loose: PatternSet,
-        /// Of `allow` and `grant`.
+        /// For `allow` and `grant` rules.
         strict: PatternSet,
     }
 
@@ -329,13 +329,13 @@ records! {
 pub(crate) const NONE: u32 = u32::MAX;
 pub(crate) const NO_TIME: i64 = i64::MIN;
 
-/// The worst state is the least.
+/// Ordered from worst to best.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, TryFromBytes, IntoBytes, Immutable)]
 #[repr(u8)]
 pub(crate) enum CopyState {
     #[default]
     Missing,
-    /// A list whose latest version is held back. It confirms, and refutes nothing.
+    /// A list whose latest version is held back. It can confirm a claim, but cannot refute one.
     Doubted,
     Held,
 }
@@ -351,9 +351,9 @@ pub(crate) enum Completeness {
     NotInDocument,
     /// Its SAIL document says so.
     Document,
-    /// The catalogue or the site says so of its lists and reverse DNS together.
+    /// The catalogue or the site says that the lists and reverse DNS together are complete.
     ListsAndDns,
-    /// The site says so of its lists alone.
+    /// The site says that the lists alone are complete.
     Lists,
 }
 
@@ -361,7 +361,7 @@ pub(crate) enum Completeness {
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable)]
 #[repr(u8)]
 pub(crate) enum RuleMode {
-    /// It has none, so the claimed service's holds.
+    /// The rule sets no mode, so the claimed service's mode applies.
     #[default]
     Inherited,
     Observe,

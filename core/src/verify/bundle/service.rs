@@ -5,7 +5,7 @@ use core::fmt;
 use super::records::{Completeness, ServiceRecord};
 use crate::{Bundle, HostPattern, Source};
 
-/// A pinned pair of origin and service name (Section 6). Policy belongs on the pair.
+/// A configured pair of origin and service name (Section 6). Base policy on both together.
 #[derive(Clone, Copy)]
 pub struct Service<'b> {
     pub(crate) index: u32,
@@ -26,7 +26,7 @@ impl<'b> Service<'b> {
         self.index as usize
     }
 
-    /// The origin that speaks for it, such as `https://example.com`. Empty if it [is generic](Self::is_generic).
+    /// The origin of its publisher, such as `https://example.com`. Empty if it [is generic](Self::is_generic).
     pub fn origin(&self) -> &'b str {
         self.bundle.tables().text(self.record.origin)
     }
@@ -51,12 +51,12 @@ impl<'b> Service<'b> {
         self.record.enforce || self.bundle.enforces_all
     }
 
-    /// Whether its operator or the site asserts that it sends from its prefixes alone.
+    /// Whether its operator or the site asserts that it sends only from its prefixes.
     pub fn is_exhaustive(&self) -> bool {
         matches!(self.record.completeness, Completeness::Document | Completeness::Lists)
     }
 
-    /// Whether a claim that neither its lists nor reverse DNS confirm is refuted.
+    /// Whether a claim is refuted when neither the service's lists nor reverse DNS confirm it.
     pub fn has_complete_evidence(&self) -> bool {
         matches!(self.record.completeness, Completeness::ListsAndDns | Completeness::Lists)
     }

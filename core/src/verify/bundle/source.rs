@@ -52,7 +52,7 @@ impl<'b> Source<'b> {
         self.record.state != CopyState::Missing
     }
 
-    /// Whether it has a copy that has not expired. At expiry, confirmations and refutations alike lapse (Section 5).
+    /// Whether it has a copy that has not expired. An expired copy neither confirms nor refutes (Section 5).
     pub fn is_in_force(&self, now: Timestamp) -> bool {
         self.record.is_in_force(now)
     }
@@ -67,7 +67,7 @@ impl<'b> Source<'b> {
         optional_time(self.record.modified)
     }
 
-    /// The effective expiry (Section 5). `None` without a copy, and where its receipt is unknown.
+    /// The effective expiry (Section 5). `None` if there is no copy, or its time of receipt is unknown.
     pub fn expires(&self) -> Option<Timestamp> {
         optional_time(self.record.expires)
     }

@@ -1,4 +1,4 @@
-//! What a reply means. Only what the zone's owner said is an answer, and all else is a failure.
+//! Interprets a reply. Only data from the zone's owner counts as an answer. Anything else is a failure.
 
 use alloc::{string::String, vec::Vec};
 

@@ -1,4 +1,5 @@
-//! How many lookups may start. One IPv6 /64 defeats any cache, so this is what bounds the queries.
+//! Limits how many lookups may start. A client with one IPv6 /64 defeats any cache, so only this budget bounds the
+//! queries.
 //!
 //! Addresses are IPv6 bits here, with IPv4 mapped into them.
 
@@ -7,7 +8,7 @@ use core::ops::RangeInclusive;
 
 use crate::Timestamp;
 
-/// A front end finishes a lookup after this long. If it does not, the lookup no longer counts as running.
+/// The timeout of a lookup. After this time it no longer counts as running, even if the front end never finishes it.
 pub const LOOKUP_TIME_LIMIT_MS: u32 = 5_000;
 
 /// The span over which lookups are counted.
@@ -34,13 +35,13 @@ impl DnsBudget {
     }
 }
 
-/// What is known of an address that needs a lookup. A flood cannot earn more than `Unknown`.
+/// What is known about an address that needs a lookup. An attacker's addresses never rank above `Unknown`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Priority {
     Unknown,
-    /// Another address of its network has passed.
+    /// Another address in its network has passed a lookup.
     CrawlerNetwork,
-    /// It has passed itself.
+    /// This address has passed a lookup before.
     Renewal,
 }
 
@@ -104,7 +105,7 @@ impl Limit {
 struct Started {
     /// The oldest come first.
     lookups: VecDeque<(u128, Timestamp)>,
-    /// By the network's first address. Each request of a flood reads this, so it is kept and not counted anew.
+    /// Keyed by the network's first address. Stored rather than counted, because every request of a flood reads it.
     per_network: BTreeMap<u128, usize>,
 }
 
@@ -138,7 +139,7 @@ impl Started {
     }
 }
 
-/// The /24 or /48 of an address: the least that is routed, and so what one sender can be assumed to hold.
+/// The /24 or /48 of an address. That is the smallest routed network, so assume that one client holds all of it.
 pub(super) fn network_of(address: u128) -> RangeInclusive<u128> {
     let host_bits = if address >> 32 == 0xffff { 8 } else { 80 };
     let hosts = (1 << host_bits) - 1;

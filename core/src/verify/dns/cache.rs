@@ -8,11 +8,12 @@ use super::hosts::{FAILURE_LIFETIME, HostStatus, Hosts};
 use super::pattern::HostPattern;
 use crate::Timestamp;
 
-/// Addresses that have passed, and all others. Each kind only evicts its own, so no flood pushes a crawler out.
+/// The capacities for addresses that have passed and for all others. They are separate, so a flood cannot evict a
+/// crawler.
 const MAX_PROVEN: usize = 8_192;
 const MAX_OTHERS: usize = 8_192;
 
-/// Seconds. The address's owner chooses the TTL of its names, and could have every request cause a lookup.
+/// In seconds. The address's owner chooses the TTL, and could otherwise make every request cause a lookup.
 const MIN_LIFETIME: u32 = 60;
 const SUCCESS: Lifetimes = Lifetimes { without_ttl: 3_600, longest: 86_400 };
 /// Shorter, since an operator may send from a new address before it has a name.
@@ -49,9 +50,10 @@ struct Entry {
 /// What a front end does for a request that needs DNS.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Cached<'a> {
-    /// Use this.
+    /// Use this cached result.
     Known(&'a Hosts),
-    /// Start a lookup, and wait for it. It goes on when the wait ends, and its result goes to [`DnsCache::handle`].
+    /// Start a lookup, and wait for it. The lookup continues if the wait times out. Pass its result to
+    /// [`DnsCache::handle`].
     Start,
     /// Wait for the lookup that another request started, and poll again when that ends.
     Running,
@@ -70,7 +72,7 @@ impl DnsCache {
         self.spending.budget = budget;
     }
 
-    /// Says what to do about an address. `patterns` are all of the present bundle's.
+    /// Says what to do for an address. `patterns` must be all of the current bundle's host patterns.
     pub fn poll(&mut self, address: IpAddr, patterns: &[HostPattern], now: Timestamp) -> Cached<'_> {
         let address = bits(address);
         let priority = self.priority(address);
@@ -138,7 +140,7 @@ impl Entries {
 }
 
 impl Entry {
-    /// An entry that new patterns have outdated is a failure for them, and is kept as long as one.
+    /// Whether the entry can be used. If new patterns have outdated it, it is kept only as long as a failure would be.
     fn serves(&self, patterns: &[HostPattern], now: Timestamp) -> bool {
         let age = now.seconds_since(self.stored);
         let is_young = age.unsigned_abs() < FAILURE_LIFETIME.into();

@@ -15,10 +15,10 @@ pub(super) const MAX_RESOLVED_NAMES: usize = 3;
 /// How long a failure is kept, in seconds. RFC 9520 allows 1 to 300.
 pub(super) const FAILURE_LIFETIME: u32 = 10;
 
-/// The first word of the text form. It tells ours from whatever else a server may send.
+/// The first word of the text form. It distinguishes our replies from anything else that a server may send.
 const FORM: &str = "sailcheck-hosts/1";
 
-/// The PTR names of one address, each with why it counts or not.
+/// The PTR names of one address, each with its [`HostStatus`].
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Hosts {
     pub(super) names: Vec<(String, HostStatus)>,
@@ -51,7 +51,7 @@ pub enum HostStatus {
     OverLimit,
     /// It matched no pattern of the lookup, so it was not resolved.
     Unmatched,
-    /// It is no host name: a label holds a dot, for example.
+    /// It is not a valid host name. For example, a label contains a dot.
     Malformed,
 }
 
@@ -83,11 +83,11 @@ impl HostStatus {
 /// What DNS says of a claim.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum DnsResult {
-    /// One and the same name matches a pattern and resolves back.
+    /// A name both matches a pattern and resolves back to the address.
     Passes,
     /// DNS answered, and there is no such name.
     Denies,
-    /// There is no telling.
+    /// DNS gave no usable answer.
     Fails,
 }
 
@@ -103,7 +103,7 @@ impl DnsResult {
 }
 
 impl Hosts {
-    /// What stands for an answer where there is none: no resolver, a spent budget, or a wait that ran out.
+    /// The result to use when there is no answer: there is no resolver, the budget is spent, or the wait timed out.
     pub const fn failed() -> Self {
         Self { names: Vec::new(), extent: Extent::Unknown, lifetime: FAILURE_LIFETIME }
     }
@@ -134,9 +134,10 @@ impl Hosts {
         Self { names: kept, extent, ..Self::failed() }
     }
 
-    /// Judges the address by the patterns of one name.
+    /// Checks the address against the patterns of one service.
     ///
-    /// A name that matches but was never resolved fails, unless the address has shown itself to forge names.
+    /// A name that matches but was never resolved gives [`DnsResult::Fails`], unless the address's other names proved
+    /// forged.
     pub fn test(&self, patterns: &[HostPattern]) -> DnsResult {
         let mut is_settled = self.is_whole_for(patterns);
         for (_, status) in self.names().filter(|(name, _)| matches_any(patterns, name)) {
@@ -155,7 +156,7 @@ impl Hosts {
         self.names.iter().map(|(name, status)| (name.as_str(), *status))
     }
 
-    /// Whether the reverse question was answered, be it with no name.
+    /// Whether the PTR query was answered. "No such name" counts as an answer.
     pub fn is_answered(&self) -> bool {
         self.extent != Extent::Unknown
     }
@@ -165,7 +166,7 @@ impl Hosts {
         matches!(self.extent, Extent::Some(_))
     }
 
-    /// For how many more seconds it may be used, as of when a lookup or a cache gave it out.
+    /// How many more seconds the result may be used, counted from when the lookup or the cache returned it.
     pub fn lifetime(&self) -> u32 {
         self.lifetime
     }
@@ -190,7 +191,8 @@ impl Hosts {
         format!("{FORM} {} {extent}\n{names}end\n", self.lifetime)
     }
 
-    /// Reads [`Self::to_text`]. Anything else is `None`, and so is a text that was cut short, which could deny.
+    /// Parses the output of [`Self::to_text`]. Any other text gives `None`. So does truncated text, which could look
+    /// like a denial.
     pub fn from_text(text: &[u8]) -> Option<Self> {
         let mut lines = lines(text.strip_suffix(b"\nend\n")?);
         let mut head = fields(lines.next()?.strip_prefix(FORM.as_bytes())?.strip_prefix(b" ")?);
@@ -222,13 +224,14 @@ impl Hosts {
         !self.is_answered() || self.has(HostStatus::Unanswered)
     }
 
-    /// Whether a lookup under these patterns would resolve a name that this one passed over.
+    /// Whether a lookup with these patterns would resolve a name that this lookup skipped.
     pub(super) fn is_outdated_by(&self, patterns: &[HostPattern]) -> bool {
         let is_wanted = |(name, status)| status == HostStatus::Unmatched && matches_any(patterns, name);
         self.names().any(is_wanted) || (self.has_more_names() && !self.is_whole_for(patterns))
     }
 
-    /// Whether as many matching names as a lookup resolves were all false. Further names then earn no doubt.
+    /// Whether the maximum number of names were resolved and all proved false. Further names are then assumed false
+    /// too.
     fn forges_names(&self) -> bool {
         let is_false = |&(_, status): &(_, _)| matches!(status, HostStatus::ResolvesElsewhere | HostStatus::NoAddress);
         self.names().filter(is_false).count() >= MAX_RESOLVED_NAMES

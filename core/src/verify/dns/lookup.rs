@@ -44,7 +44,7 @@ pub struct Lookup {
     hosts: Hosts,
     /// The name to ask for next, with its final dot.
     next: Option<String>,
-    /// The index among the names of the one that is being resolved, or `None` during the reverse question.
+    /// The index of the name that is being resolved, or `None` during the PTR query.
     resolving: Option<usize>,
     asked: usize,
     ttl: Option<u32>,
@@ -71,14 +71,15 @@ pub enum DnsReply<'a> {
     Error,
 }
 
-/// What a front end does after it has handed in a reply.
+/// What a front end must do after passing in a reply.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Handled {
-    /// The datagram is no reply to the question. Keep listening until the question's timeout.
+    /// The datagram does not answer the question. Keep listening until the question's timeout.
     Ignored,
     /// Poll for the next question.
     Taken,
-    /// Likewise, and warn the site: the server denies that 8.8.8.8 and 1.1.1.1 have names, so its denials are failures.
+    /// Poll for the next question, and log a warning. The server denies that 8.8.8.8 and 1.1.1.1 have names, so its
+    /// denials count as failures.
     ServerDeniesEverything,
 }
 
@@ -115,7 +116,7 @@ impl Lookup {
         Some(Question { name, kind, server, transport, timeout_ms: self.rotation.timeout_ms(), id: self.id })
     }
 
-    /// Takes the reply to the question that [`poll`](Self::poll) gives. `patterns` are all of the bundle's.
+    /// Takes the reply to the question from [`poll`](Self::poll). `patterns` must be all of the bundle's host patterns.
     pub fn handle(
         &mut self,
         reply: DnsReply<'_>,
@@ -149,7 +150,7 @@ impl Lookup {
         Handled::Taken
     }
 
-    /// What was found. A lookup may be finished early, and a question that is open then has failed.
+    /// Returns the result. You may finish a lookup early: any open question then counts as failed.
     pub fn finish(mut self) -> Hosts {
         self.set_status(HostStatus::Unanswered);
         self.hosts.lifetime = lifetime(&self.hosts, self.ttl);
@@ -261,7 +262,7 @@ fn compare(records: &[Data], address: IpAddr) -> HostStatus {
     }
 }
 
-/// What a filtering resolver answers for a name that it blocks. That is not the operator's word.
+/// Whether a filtering resolver could have returned this address for a blocked name. Such an answer proves nothing.
 fn is_sinkhole(address: IpAddr) -> bool {
     let address = address.to_canonical();
     let is_private = match address {
@@ -271,7 +272,7 @@ fn is_sinkhole(address: IpAddr) -> bool {
     is_private || address.is_unspecified() || address.is_loopback()
 }
 
-/// An alias is a host name that may hold `/` (RFC 2317). A stranger chooses it, and it may go into a URL.
+/// An alias is a host name that may contain `/` (RFC 2317). It is untrusted input, and may go into a URL.
 fn can_be_asked(alias: &str) -> bool {
     is_host_name(alias.replace('/', "-").as_bytes())
 }

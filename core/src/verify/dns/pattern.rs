@@ -63,7 +63,7 @@ impl fmt::Display for HostPattern {
     }
 }
 
-/// Why a text is no [`HostPattern`]. It is displayed as advice on how to mend it.
+/// Why text is not a [`HostPattern`]. Its `Display` form says how to fix the text.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum HostPatternError {

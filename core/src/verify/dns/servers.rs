@@ -1,4 +1,4 @@
-//! The servers that a front end can ask: whose turn it is, and whose denials can be believed.
+//! The DNS servers of a front end: which to ask next, and whose denials can be trusted.
 
 use super::budget::LOOKUP_TIME_LIMIT_MS;
 use super::question::Transport;
@@ -13,7 +13,7 @@ const FIRST_TIMEOUT_MS: u32 = 1_000;
 /// How often a lookup tries each silent server. The three timeouts together outlast the lookup.
 const ROUNDS: usize = 3;
 
-/// For how long a server's denials are believed after it has named a public address.
+/// How long a server's denials are trusted after it has returned a name for a public address.
 const WORKING_MS: u64 = 3_600_000;
 
 /// For how long a server that denied the well-known addresses is not tested again.
@@ -69,7 +69,8 @@ impl DnsServers {
     }
 }
 
-/// Which server one lookup asks next, and how. Only one is asked at a time, since the fastest to reply may know least.
+/// Which server a lookup asks next, and how. Only one server is asked at a time, since the fastest reply may be the
+/// least reliable.
 #[derive(Clone, Debug)]
 pub(super) struct Rotation {
     count: usize,

@@ -55,7 +55,7 @@ pub(super) fn covered_directory(message: &Message<'_>, label: &str, components: 
                 .and_then(|(_, only)| of_item(&only.item))
         }
         None if !is_whole => return Err(Fault::NotDictionary(FIELD.into())),
-        // A string is the draft's older form. A bare URL is no form of it, but DuckDuckBot sends one.
+        // A string is the draft's older form. The draft never allowed a bare URL, but DuckDuckBot sends one.
         None => fields::item(&sent).as_ref().and_then(of_item).or_else(|| directory_url(&sent)),
     };
     directory.ok_or(Fault::NoAgent)

@@ -1,8 +1,8 @@
-//! Which site a signature must be for. Without this, one that another site collected would verify here.
+//! Which site a signature must be for. Without this check, a signature sent to another site could be replayed here.
 //!
-//! A signer signs the public scheme and authority, which a proxy may hide. The authority comes from `Host` or
-//! from the configuration, never from a forwarding header. The scheme may come from `X-Forwarded-Proto`:
-//! a client that forges it gains nothing that it would not get by connecting over TLS.
+//! A signer signs the public scheme and authority, which a proxy may hide. The authority comes from `Host` or from the
+//! configuration, never from a forwarding header. The scheme may come from `X-Forwarded-Proto`: a client that forges it
+//! gains nothing that it would not get by connecting over TLS.
 
 use alloc::{boxed::Box, string::String, vec::Vec};
 use core::{fmt, str::FromStr};
@@ -25,7 +25,7 @@ const MAX_AUTHORITY_LENGTH: usize = 259;
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Authority {
     text: Box<str>,
-    /// A wildcard keeps its dot and loses its star.
+    /// The public host and port. `*.example.com` is stored as `.example.com`.
     public: String,
     /// Whether the site is public over TLS whatever the front end sees.
     proxied: bool,
@@ -95,13 +95,13 @@ impl FromStr for Authority {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum AuthorityError {
-    /// It is no host.
+    /// It is not a host.
     Host,
     /// It is a URL with a path, or with a scheme other than `https`.
     Url,
     /// Its wildcard is too wide, or stands before `via`.
     Wildcard,
-    /// What follows the host is not `via` and another.
+    /// The text after the host is not `via` and a second host.
     Via,
 }
 

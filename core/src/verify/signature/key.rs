@@ -16,7 +16,7 @@ pub struct Key {
     pub public: [u8; 32],
     /// Its JWK thumbprint (RFC 7638), which is what `keyid` should hold.
     pub thumbprint: Box<str>,
-    /// The directory's own name for it.
+    /// The key's `kid` in the directory.
     pub kid: Option<Box<str>>,
     /// The directory's `nbf`.
     pub not_before: Option<Timestamp>,

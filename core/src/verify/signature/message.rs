@@ -25,7 +25,7 @@ pub struct Message<'a> {
 }
 
 impl<'a> Message<'a> {
-    /// Takes the scheme, the authority and the target from a URL. Text that is no URL is all target.
+    /// Takes the scheme, the authority and the target from a URL. If the text is not a URL, all of it is the target.
     pub fn from_url(method: &'a [u8], url: &'a [u8], headers: &'a [(&'a [u8], &'a [u8])]) -> Self {
         let (scheme, authority, target) = split_url(split_before(url, b"#").0);
         Self { method, scheme, authority, target, headers }
@@ -59,7 +59,7 @@ impl<'a> Message<'a> {
         printable(&value, name).map(String::from)
     }
 
-    /// The same, if it is short enough to parse.
+    /// Like [`Self::field`], but fails if the value is too long to parse.
     pub(super) fn bounded_field(&self, name: &str) -> Result<String, Fault> {
         let value = self.field(name)?;
         if value.len() > MAX_FIELD_SIZE { Err(Fault::FieldTooLong(name.into())) } else { Ok(value) }

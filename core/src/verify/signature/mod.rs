@@ -82,7 +82,7 @@ impl Judge<'_, '_> {
         reports
     }
 
-    /// The signer's number. `built` takes the last base that was built.
+    /// Verifies one signature, and returns the signer's number. Stores the last signature base in `built`.
     fn one(
         &mut self,
         label: &str,

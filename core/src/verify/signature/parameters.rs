@@ -52,7 +52,7 @@ impl<'a> Parameters<'a> {
         }
     }
 
-    /// Step 4, but for the agent.
+    /// Step 4, except for the check of `Signature-Agent`.
     pub(super) fn check_coverage(&self) -> Result<(), Fault> {
         if !self.components.iter().any(|component| matches!(component.text(), Some("@authority" | "@target-uri"))) {
             return Err(Fault::SiteNotCovered);

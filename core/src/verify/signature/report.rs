@@ -4,14 +4,14 @@ use alloc::string::String;
 
 use crate::Timestamp;
 
-/// The result for a signature. Of several, the least is the one to report.
+/// The result for a signature. If there are several, report the one that sorts first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum SignatureStatus {
     /// A configured signer made it for this site, and it is in force.
     Verified,
     /// It breaks a rule, or does not match the request.
     Invalid,
-    /// There is no telling.
+    /// It could not be checked, for example because the signer or the key is unknown.
     Unverified,
 }
 
@@ -26,7 +26,7 @@ impl SignatureStatus {
     }
 }
 
-/// One judged signature. All its text is printable ASCII, but for the tabs and line feeds of the base.
+/// The result of checking one signature. All text is printable ASCII, except for tabs and line feeds in `base`.
 #[derive(Clone, Debug)]
 pub struct SignatureReport {
     /// The result.
@@ -55,7 +55,7 @@ impl SignatureReport {
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct SignatureFailure(pub(crate) Fault);
 
-/// A lone text is the name of the field or component at fault.
+/// A variant with one unnamed string holds the name of the faulty field or component.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(crate) enum Fault {
     MissingField(String),

@@ -76,8 +76,9 @@ impl Signatures {
         self.verified_signers().any(|signer| service.is_signed_for_by(signer))
     }
 
-    /// A signer is a claim of its own, unless `User-Agent` names one of its services. That holds without a verified
-    /// signature too, or a `reject` rule would lapse when the keys expire or a proxy breaks the signature.
+    /// Adds a claim for each signer, unless `User-Agent` already names one of its services. An unverified signature
+    /// adds a claim too. Otherwise a `reject` rule would stop working when the keys expire or a proxy breaks the
+    /// signature.
     #[inline(never)]
     pub(crate) fn add_claims(&self, bundle: &Bundle, claims: &mut Claims) {
         let named = claims.list.iter().filter(|claim| claim.kind == ClaimKind::Name);
@@ -95,7 +96,8 @@ impl Signatures {
         }
     }
 
-    /// A service of the verified signer that the verdict names: the chosen service's own, else one that is no hosted browser.
+    /// The service whose origin the verdict reports as `signer`. Prefers the chosen service, then any that is not a
+    /// hosted browser.
     #[inline(never)]
     pub(crate) fn signer_to_report(&self, bundle: &Bundle, chosen: u32) -> Option<u32> {
         if bundle.service(chosen).is_some_and(|service| self.prove(service)) {

@@ -1,4 +1,4 @@
-//! Counts of what a request costs, so that tests can bound it without a clock. Outside tests this is no code.
+//! Counts a request's work, so that tests can bound it without a clock. Outside tests this compiles to nothing.
 
 #[derive(Clone, Copy)]
 pub(super) enum Work {

@@ -33,9 +33,9 @@ pub struct Explanation<'b> {
 pub struct ExplainedClaim<'b> {
     /// The service claimed.
     pub service: Service<'b>,
-    /// Whether the header only likens itself to it.
+    /// Whether `User-Agent` only compares itself to the service, as in `like ExampleBot`.
     pub mention: bool,
-    /// The bytes of the header that first name it. Empty where only a signature claims it.
+    /// The byte range in `User-Agent` that first names the service. Empty if only a signature makes the claim.
     pub span: Range<usize>,
     /// The governing prefix of the address (Section 4.4.3). `None` too where the claim is indeterminate, or is not
     /// judged by its address.

@@ -24,13 +24,13 @@ pub(crate) enum Finding {
     NoAddress,
     NoDns,
 
-    /// The address is outside prefixes that nobody calls complete.
+    /// The address is outside the service's prefixes, which are not declared complete.
     Unlisted,
-    /// It is outside a list whose latest version is held back.
+    /// The address is outside a list whose latest version is held back.
     Doubted,
-    /// It passes a test of another name of the same origin.
+    /// The address matches the evidence of another service with the same origin.
     Strayed,
-    /// DNS denies it, and nobody calls that test complete.
+    /// Reverse DNS denies the claim, but the evidence is not declared complete.
     Unresolved,
     /// Only a signature could confirm it.
     Unsigned,

@@ -17,9 +17,9 @@ pub struct Verdict<'b> {
     key: VerdictKey,
 }
 
-/// A verdict apart from its bundle, by which a front end counts it or keeps what it made of it.
+/// A verdict without its bundle. A front end can use it as a map key, to count verdicts or to cache responses.
 ///
-/// It has a meaning only in that bundle, where [`Bundle::verdict_of`] turns it back.
+/// A key is valid only for the bundle that produced it. [`Bundle::verdict_of`] turns it back into a verdict.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct VerdictKey {
     pub(crate) service: Option<u32>,
@@ -38,7 +38,7 @@ pub struct VerdictKey {
 pub(crate) enum Refusal {
     /// Its claim is refuted, and no rule decides otherwise.
     Impostor,
-    /// The verdict's rule rejects it, or is a limit that it is over.
+    /// The verdict's rule rejects the request, or the request is over that rule's rate limit.
     Rule,
 }
 
@@ -84,7 +84,7 @@ impl<'b> Verdict<'b> {
         self.bundle?.service(self.key.service?)
     }
 
-    /// Whether the header only likens itself to the service, as in `like ExampleBot`.
+    /// Whether `User-Agent` only compares itself to the service, as in `like ExampleBot`.
     pub fn is_mention(&self) -> bool {
         self.key.mention
     }
@@ -109,7 +109,7 @@ impl<'b> Verdict<'b> {
         self.key.signature
     }
 
-    /// The origin of a verified signer. It need not be the claimed service's.
+    /// The origin of a verified signer. It can differ from the claimed service's origin.
     pub fn signer(&self) -> Option<&'b str> {
         Some(self.bundle?.service(self.key.signer?)?.origin())
     }
@@ -119,7 +119,7 @@ impl<'b> Verdict<'b> {
         if self.key.refusal.is_some() { Action::Reject } else { Action::Allow }
     }
 
-    /// What stands for this verdict within its bundle.
+    /// The key that identifies this verdict within its bundle.
     pub fn key(&self) -> VerdictKey {
         self.key
     }

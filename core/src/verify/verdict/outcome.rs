@@ -2,18 +2,18 @@
 
 /// The answer to a request's claim.
 ///
-/// Where a header makes several claims, the outcome that stands first here wins.
+/// If a header makes several claims, the outcome that is listed first here wins.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Outcome {
-    /// The address, reverse DNS or a signature bears the claim out.
+    /// The IP address, reverse DNS or a signature confirms the claim.
     Confirmed,
-    /// An assertion excludes the claim.
+    /// The evidence shows that the claim is false. [`Reason`] says why.
     Refuted,
-    /// We cannot tell.
+    /// The claim could not be checked. [`Reason`] says why.
     Indeterminate,
-    /// Nothing bears the claim out, and nothing excludes it.
+    /// Nothing confirms the claim, and nothing refutes it.
     Unconfirmed,
-    /// No pinned service is claimed. This says nothing about the address.
+    /// The request claims no configured service. This says nothing about its address.
     NoClaim,
 }
 
@@ -40,7 +40,7 @@ pub enum Reason {
     Exclusive,
     /// The site takes the operator's lists as complete.
     AssumedExhaustive,
-    /// Neither the lists nor reverse DNS bear the claim out, and that evidence is complete.
+    /// Neither the lists nor reverse DNS confirm the claim, and that evidence is declared complete.
     FailedVerification,
     /// No bundle is loaded.
     NoBundle,
