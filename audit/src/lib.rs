@@ -3,8 +3,8 @@
 //! An [`Audit`] reads each log once, on all cores, in memory that does not grow with it. Its [`Report`] can be written
 //! as text, as a page, or with `serde` as JSON. Files, compression and the resolver are the caller's.
 //!
-//! A line passes through `formats`, `reading`, `settle` (which asks `trust` and `dns`), `tallies` and `report`. No module
-//! imports a later one. Only `judge` asks the core for a verdict.
+//! A line passes through `formats`, `reading`, `settle` (which asks `trust` and `dns`), `tallies` and `report`. No
+//! module imports a later one. Only `judge` asks the core for a verdict.
 //!
 //! ```
 //! use sailcheck_audit::{Audit, Settings};

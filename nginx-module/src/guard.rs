@@ -1,7 +1,8 @@
 //! What happens to one request.
 //!
-//! nginx calls [`Guard::step`] before the `rewrite` directives of the server and of each location, and again after every
-//! internal redirect or wait. Those phases come before `if`, `return` and `limit_req`, and `satisfy` does not apply to them.
+//! nginx calls [`Guard::step`] before the `rewrite` directives of the server and of each location, and again after
+//! every internal redirect or wait. Those phases come before `if`, `return` and `limit_req`, and `satisfy` does not
+//! apply to them.
 
 use std::cell::{Cell, OnceCell};
 use std::rc::Rc;

@@ -1,7 +1,7 @@
 //! The counters of one Envoy process, in the data that its threads share.
 //!
-//! Shared data cannot be removed. So counters lie in a fixed number of buckets, and a full bucket drops the counter that
-//! is nearest to being idle.
+//! Shared data cannot be removed. So counters lie in a fixed number of buckets, and a full bucket drops the counter
+//! that is nearest to being idle.
 
 use proxy_wasm::hostcalls::{get_shared_data, set_shared_data};
 use proxy_wasm::types::Status;

@@ -1,6 +1,7 @@
 //! A request's headers or trailers, read in one host call and used where they lie.
 //!
-//! The SDK copies each name and value, which costs more than a browser's verdict, and traps on a name that is not UTF-8.
+//! The SDK copies each name and value, which costs more than a browser's verdict, and traps on a name that is not
+//! UTF-8.
 
 use std::ptr;
 

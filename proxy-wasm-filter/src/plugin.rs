@@ -28,12 +28,13 @@ const ROUND_WITHOUT_BUNDLE_MILLIS: u64 = 50;
 /// Polls start only during a round, so keeping to a short polling period needs several rounds per period.
 const ROUNDS_A_PERIOD: u64 = 8;
 
-const NO_ADDRESS: &str = "a crawler's name was claimed from an address that is private, a CDN's or among `proxies`, so the verdict is indeterminate. If Envoy is behind a load balancer or a CDN, set `xff_num_trusted_hops` with \
+const NO_ADDRESS: &str = "a crawler's name was claimed from an address that is private, a CDN's or among `proxies`, so \
+    the verdict is indeterminate. If Envoy is behind a load balancer or a CDN, set `xff_num_trusted_hops` with \
     `use_remote_address: true` (in Istio, `numTrustedProxies`).";
 
-const FORGEABLE_ADDRESS: &str = "Envoy took a crawler's address from the last entry of X-Forwarded-For, which a client can \
-    write, so the verdict is indeterminate. Set `use_remote_address: true`. If only your own proxies can reach this \
-    one, set `trust_forwarded_for` in the plug-in's configuration.";
+const FORGEABLE_ADDRESS: &str = "Envoy took a crawler's address from the last entry of X-Forwarded-For, which a client \
+    can write, so the verdict is indeterminate. Set `use_remote_address: true`. If only your own proxies can reach \
+    this one, set `trust_forwarded_for` in the plug-in's configuration.";
 
 #[derive(Default)]
 pub struct Plugin {

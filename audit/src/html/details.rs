@@ -185,7 +185,10 @@ pub fn unknown_crawlers(report: &Report) -> Option<Section> {
         };
         table(&["Requests", "Name and hosts", "User-Agent"], rows)
     });
-    let body = html! { p.lead { "These scripts and crawlers are not configured, so their names and hosts are not verified." } (list) };
+    let body = html! {
+        p.lead { "These scripts and crawlers are not configured, so their names and hosts are not verified." }
+        (list)
+    };
     (!crawlers.is_empty()).then(|| Section { id: "others", link: "Others", title: "Other crawlers".into(), body })
 }
 
@@ -196,7 +199,9 @@ pub fn next_steps(report: &Report) -> Option<Section> {
 
 pub fn skipped_lines(report: &Report) -> Option<Section> {
     let body = html! {
-        @if report.skipped > report.skipped_lines.len() as u64 { p.lead { "These are the first skipped lines of each log." } }
+        @if report.skipped > report.skipped_lines.len() as u64 {
+            p.lead { "These are the first skipped lines of each log." }
+        }
         ul.card.steps {
             @for line in &report.skipped_lines {
                 li { p { b { (Printable(&line.log)) ":" (line.line) } " " (line.reason) } (foreign(&line.text)) }
@@ -229,7 +234,10 @@ pub fn sources(report: &Report) -> Option<Section> {
         };
         table(&["Document or list", "Modified", "Received", "Distance"], rows)
     });
-    let body = html! { p.lead { "Every log line is checked against these copies, whatever its date. Their expiry is ignored." } (list) };
+    let body = html! {
+        p.lead { "Every log line is checked against these copies, whatever its date. Their expiry is ignored." }
+        (list)
+    };
     (!report.sources.is_empty()).then(|| Section { id: "sources", link: "Sources", title: "Sources".into(), body })
 }
 

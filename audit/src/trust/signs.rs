@@ -1,4 +1,5 @@
-//! What most addresses of a log have in common, where that shows a proxy. It gives the warning its words and its advice.
+//! What most addresses of a log have in common, where that shows a proxy. It gives the warning its words and its
+//! advice.
 
 use std::cmp::Reverse;
 use std::collections::BTreeMap;

@@ -27,7 +27,8 @@ pub struct MainConf {
 
 #[derive(Default)]
 pub struct ServerConf {
-    /// A location has its own `sailcheck` or `realip` settings, so no request can be judged before its location is known.
+    /// A location has its own `sailcheck` or `realip` settings, so no request can be judged before its location is
+    /// known.
     pub depends_on_location: bool,
 }
 

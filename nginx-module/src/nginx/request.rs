@@ -178,7 +178,8 @@ impl<'r> Request<'r> {
         }
     }
 
-    /// A timer that runs the request's phases again. Only the request's [`Guard`] may own it, so that it ends with the request.
+    /// A timer that runs the request's phases again. Only the request's [`Guard`] may own it, so that it ends with the
+    /// request.
     pub fn resume_after(self, delay: Duration) -> Timer {
         let request = self.0;
         // SAFETY: The timer has not been dropped, so the request is live. The connection's slot outlives the request.
@@ -240,7 +241,8 @@ unsafe fn entries(list: *mut ngx_list_t) -> impl Iterator<Item = *mut ngx_table_
 ///
 /// The list must hold headers, and its pool must be live.
 unsafe fn push(list: *mut ngx_list_t, name: &str, value: &str) -> Option<()> {
-    // SAFETY: The strings live in the list's own pool. Newer versions of nginx have a `next` field, which starts as null.
+    // SAFETY: The strings live in the list's own pool. Newer versions of nginx have a `next` field, which starts as
+    // null.
     unsafe {
         let (key, value) = (pool_string((*list).pool, name.as_bytes())?, pool_string((*list).pool, value.as_bytes())?);
         let mut line: ngx_table_elt_t = mem::zeroed();

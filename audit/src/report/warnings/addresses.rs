@@ -18,7 +18,8 @@ const PROXIES_ADVISED: usize = 32;
 pub fn masked(&Context { report, trust, .. }: &Context<'_>) -> Option<Warning> {
     let masked = report.sum(|service| service.masked);
     let message = format!(
-        "The end of each IP address is cut off, so impostors cannot be found and DNS is not asked. A claim is confirmed only if the crawler's list covers the whole network. Left undecided: {}.",
+        "The end of each IP address is cut off, so impostors cannot be found and DNS is not asked. A claim is \
+         confirmed only if the crawler's list covers the whole network. Left undecided: {}.",
         counted(masked, "claim")
     );
     let step =
@@ -54,11 +55,13 @@ pub fn proxy(context @ &Context { report, settings, trust, .. }: &Context<'_>) -
     let finding = match trust.addresses.sign() {
         Some(Sign::Missing) if settings.trusted_hops > 0 => return Some(too_many_hops(context)),
         _ if doubted > 0 => format!(
-            "Not one claim is confirmed, though the crawlers of several operators are named. Left undecided: {}. If clients connect directly to this server, audit a longer log, so that it includes a genuine crawler.",
+            "Not one claim is confirmed, though the crawlers of several operators are named. Left undecided: {}. If \
+             clients connect directly to this server, audit a longer log, so that it includes a genuine crawler.",
             counted(proxied, "claim")
         ),
         _ if proxied > 0 => format!(
-            "Crawlers and other visitors alike come from {}, as they would through a load balancer. Left undecided: {} of {}.",
+            "Crawlers and other visitors alike come from {}, as they would through a load balancer. Left undecided: {} \
+             of {}.",
             some_of(&balancers.iter().map(ToString::to_string).collect::<Vec<_>>()),
             number(proxied),
             counted(claims.total(), "claim")

@@ -24,7 +24,8 @@ const FAILED_SHARE: u64 = 4;
 
 const LOG_TIME: &str = "Have the server log the time with its zone. For custom JSON, use `--time-field`.";
 
-const LOG_TARGET: &str = "Have the server log the host first, as Apache's `vhost_combined` does. For custom JSON, use `--host-field` and `--path-field`.";
+const LOG_TARGET: &str = "Have the server log the host first, as Apache's `vhost_combined` does. For custom JSON, use \
+    `--host-field` and `--path-field`.";
 
 /// The setting with which each server logs the header, where it does not by default.
 const LOGGING_USER_AGENT: [(Format, &str, &str); 2] = [
@@ -177,7 +178,8 @@ fn passed_over(&Context { report, bundle, .. }: &Context<'_>) -> Option<Warning>
     };
     let names = listed(rules.iter().map(Rule::name))?;
     let message = format!(
-        "Lines of the log lack the {field} that these rules need: {names}. The rules cannot match those lines, so enforce mode may behave differently from this report."
+        "Lines of the log lack the {field} that these rules need: {names}. The rules cannot match those lines, so \
+         enforce mode may behave differently from this report."
     );
     Some(Warning::new("passed-over", "Some rules could not be checked", message, Advice::say("log-host", LOG_TARGET)))
 }
@@ -204,9 +206,9 @@ fn no_match(report: &Report) -> Option<Warning> {
 }
 
 fn no_bundle(&Context { report, settings, .. }: &Context<'_>) -> Option<Warning> {
-    let message = "Crawlers are counted by the names in the built-in catalogue, and nothing was fetched. `sailcheck init` \
-        writes a configuration for your rules. `sailcheck sync` fetches the operators' address lists, which tell genuine \
-        crawlers from impostors.";
+    let message = "Crawlers are counted by the names in the built-in catalogue, and nothing was fetched. `sailcheck \
+        init` writes a configuration for your rules. `sailcheck sync` fetches the operators' address lists, which tell \
+        genuine crawlers from impostors.";
     let step = Advice::run("sync", "Run this, and then the audit again:", settings.commands.sync.clone());
     (settings.lacks_bundle && !report.as_logged)
         .then(|| Warning::new("no-bundle", "There is no bundle yet, so impostors cannot be found", message, step))
@@ -277,7 +279,8 @@ fn old_sources(context: &Context<'_>) -> Option<Warning> {
     let oldest = source_dates(context).min()?;
     let distance = context.report.period.as_ref()?.last.seconds_since(oldest);
     let message = format!(
-        "The log ends {} after the oldest list or document, dated {}. A range that an operator has added since is not listed.",
+        "The log ends {} after the oldest list or document, dated {}. A range that an operator has added since is not \
+         listed.",
         words::duration(distance),
         words::date(oldest)
     );
@@ -300,7 +303,8 @@ fn readable(report: &Report) -> u64 {
 }
 
 fn describe_format() -> Advice {
-    let text = "Look at the skipped lines. If they are requests, describe them with `--log-format`, or with `--address-field` if they are JSON.";
+    let text = "Look at the skipped lines. If they are requests, describe them with `--log-format`, or with \
+        `--address-field` if they are JSON.";
     Advice::say("log-format", text)
 }
 

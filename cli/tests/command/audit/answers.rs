@@ -147,7 +147,7 @@ fn the_first_screen_adds_up() {
     // All but two requests are a crawler's, and GPTBot is not configured.
     assert!(text.starts_with("Crawlers sent 87.5% of 16 requests. 6 came from impostors."), "{text}");
     assert!(text.contains("\n  ai-training            1 "), "{text}");
-    assert!(text.contains("impostors  reject         3   15 B  6 less 1 under a rule and 2 exempt"), "{text}");
+    assert!(text.contains("impostors  reject         3   15 B  6 minus 1 under a rule and 2 exempt"), "{text}");
 }
 
 #[test]

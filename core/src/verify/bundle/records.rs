@@ -121,7 +121,8 @@ records! {
         exempt_paths: Span,
         exempt_tokens: Span,
         authorities: Span,
-        /// The [`ClientKind`](crate::verify::address::ClientKind) of every address. It is worked out from the next three.
+        /// The [`ClientKind`](crate::verify::address::ClientKind) of every address. It is worked out from the next
+        /// three.
         client_kinds: AddressMap,
         proxies: AddressMap,
         cdns: AddressMap,
@@ -151,7 +152,8 @@ records! {
         robots_sources: Span,
     }
 
-    /// A document, a list, a key directory or a robots.txt. Prefixes in the configuration are a list that has no URL and never expires.
+    /// A document, a list, a key directory or a robots.txt. Prefixes in the configuration are a list that has no URL
+    /// and never expires.
     struct SourceRecord {
         url: Span,
         kind: SourceKind,
