@@ -55,7 +55,8 @@ export class Lookups {
     } catch (error) {
       cause = error;
     }
-    if (!lookup.finish()) this.#warnings.once("DNS failed for a claim, so it is checked against the address lists only", cause);
+    if (!lookup.finish())
+      this.#warnings.once("DNS failed for a claim, so it is checked against the address lists only", cause);
   }
 
   /** Sends one question, and hands the core what comes of it. Gives the error, if the server could not be reached. */
