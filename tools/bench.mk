@@ -1,6 +1,6 @@
 # The benchmarks. `make test` runs each for a moment, to see that it still works.
 
-BENCHMARKS := native js envoy audit verify limits
+BENCHMARKS := native js envoy audit verify limits commands
 
 .PHONY: $(addprefix bench-,$(BENCHMARKS) refresher) $(addprefix test-bench-,$(BENCHMARKS))
 .PHONY: workloads small-workloads baseline-filters skip-benchmarks
@@ -75,6 +75,12 @@ bench-limits: command debug-command package $(TEST_MODULES) $(BENCH_MODULES)
 test-bench-limits: debug-command package $(TEST_MODULES) $(BENCH_MODULES)
 	node bench/verify/limits.ts $(TARGET)/debug/sailcheck --quick >/dev/null
 	node bench/js/limits.ts $(TARGET)/debug/sailcheck --quick >/dev/null
+
+bench-commands: command setup-node
+	@node bench/commands/main.ts $(COMMAND)
+
+test-bench-commands: debug-command setup-node
+	node bench/commands/main.ts $(TARGET)/debug/sailcheck --quick >/dev/null
 
 bench-refresher: js
 	node bench/refresher/main.ts

@@ -43,8 +43,8 @@ pub struct Judged {
     pub key: VerdictKey,
     /// Whether reverse DNS has a say in it.
     pub needs_dns: bool,
-    /// Whether a limit counts the request.
-    pub is_counted: bool,
+    /// The observed limit and the enforced limit that count the request.
+    pub limits: [Option<Limit>; 2],
 }
 
 /// A limit that counts a request, by its index among the rules, and the counter on which it does.
@@ -52,43 +52,21 @@ pub type Limit = (usize, Counter);
 
 /// The verdict on a line, expiry aside. `inquiry` has read its `User-Agent`. A log holds no signatures.
 pub fn judge(inquiry: &mut Inquiry<&Bundle>, request: &Request<'_>, hosts: &Hosts) -> Judged {
-    conclude(inquiry, request, hosts, |_| Count::Within)
-}
-
-/// The observed limit and the enforced limit that count a request. The verdict on one that is over both names them.
-pub fn limits_of(bundle: &Bundle, request: &Request<'_>, hosts: &Hosts) -> [Option<Limit>; 2] {
-    let (mut first, mut last) = (None, None);
-    let judged = conclude(&mut Inquiry::new(bundle, request.user_agent), request, hosts, |counter| {
-        (first, last) = (first.or(Some(counter)), Some(counter));
-        Count::Over { wait_ms: 1 }
-    });
-    let verdict = bundle.verdict_of(judged.key);
-    [(verdict.observed(), first), (verdict.rejecting_rule(), last)]
-        .map(|(rule, counter)| rule.filter(is_limit).map(|rule| rule.index()).zip(counter))
-}
-
-#[inline]
-fn conclude(
-    inquiry: &mut Inquiry<&Bundle>,
-    request: &Request<'_>,
-    hosts: &Hosts,
-    mut count: impl FnMut(Counter) -> Count,
-) -> Judged {
-    let (mut needs_dns, mut is_counted) = (false, false);
+    let (mut needs_dns, mut limits) = (false, [None; 2]);
     inquiry.supply_client(request.address, Timestamp::EARLIEST);
     loop {
         match inquiry.verdict() {
             // Feed readers that liken themselves to a crawler come from thousands of addresses.
-            Ok(verdict) => {
-                return Judged { key: verdict.key(), needs_dns: needs_dns && !verdict.is_mention(), is_counted };
-            }
+            Ok(verdict) => return Judged { key: verdict.key(), needs_dns: needs_dns && !verdict.is_mention(), limits },
             Err(Need::Dns(_)) => {
                 needs_dns = true;
                 inquiry.supply_hosts(hosts.clone());
             }
             Err(Need::Count(counter)) => {
-                is_counted = true;
-                inquiry.supply_count(count(counter));
+                if let Some(rule) = inquiry.counting_rule() {
+                    limits[usize::from(!rule.is_observed())] = Some((rule.index(), counter));
+                }
+                inquiry.supply_count(Count::Within);
             }
             Err(Need::Message) => inquiry.supply_unsigned(),
             Err(_) => inquiry.supply_target(request.host, request.target),

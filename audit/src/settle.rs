@@ -1,4 +1,4 @@
-//! Gives each claim its last word: whether its address is trusted, and what reverse DNS says of it.
+//! Makes the final decision on each claim: whether its address is trusted, and what reverse DNS says of it.
 //!
 //! Claims wait here in the order of the logs. So the lines after a claim help to decide on its address, and many
 //! addresses are looked up at once.
@@ -9,7 +9,7 @@ use std::net::IpAddr;
 use sailcheck_core::{Bundle, Hosts, Inquiry, Outcome, Reason, Service, Source, Timestamp, VerdictKey};
 
 use crate::dns::Dns;
-use crate::judge::{Judged, Limit, Request, judge, limits_of};
+use crate::judge::{Judged, Limit, Request, judge};
 use crate::reading::{Claim, Claims};
 use crate::trust::{Caveat, Trust};
 use crate::words::{DAY, timestamp};
@@ -98,26 +98,18 @@ impl<'b> Settler<'b> {
 
     fn settle(&self, claim: &Claim<'_>, general_caveat: Option<Caveat>) -> Settled {
         let (request, no_hosts) = (&claim.request, &Hosts::failed());
-        let as_it_is = |caveat| self.settled(claim.judged, request, no_hosts, caveat);
+        let settled = |Judged { key, limits, .. }, caveat| Settled { key, caveat, limits };
+        let as_it_is = |caveat| settled(claim.judged, caveat);
         match (self.trust.caveat(claim.client).or(general_caveat), request.address) {
             _ if claim.logged.is_some() => Settled { key: claim.judged.key, caveat: None, limits: [None; 2] },
             (Some(Caveat::Masked), Some(address)) if self.confirms_whole_network(claim, address) => as_it_is(None),
-            (caveat @ Some(_), _) => {
-                let request = &Request { address: None, ..*request };
-                self.settled(self.judge(request, no_hosts), request, no_hosts, caveat)
-            }
-            (None, _) => match self.hosts(claim).map(|hosts| (self.judge(request, hosts), hosts)) {
-                Some((judged, _)) if self.is_denied_too_late(judged, request) => as_it_is(Some(Caveat::TooOld)),
-                Some((judged, hosts)) => self.settled(judged, request, hosts, None),
+            (caveat @ Some(_), _) => settled(self.judge(&Request { address: None, ..*request }, no_hosts), caveat),
+            (None, _) => match self.hosts(claim).map(|hosts| self.judge(request, hosts)) {
+                Some(judged) if self.is_denied_too_late(judged, request) => as_it_is(Some(Caveat::TooOld)),
+                Some(judged) => settled(judged, None),
                 None => as_it_is(None),
             },
         }
-    }
-
-    #[inline]
-    fn settled(&self, judged: Judged, request: &Request<'_>, hosts: &Hosts, caveat: Option<Caveat>) -> Settled {
-        let limits = if judged.is_counted { limits_of(self.bundle, request, hosts) } else { [None; 2] };
-        Settled { key: judged.key, caveat, limits }
     }
 
     /// Whether the lists hold both ends of the network that an anonymised address stands for.

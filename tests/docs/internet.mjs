@@ -9,11 +9,13 @@ import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
 import { createServer } from "node:https";
 import { networkInterfaces } from "node:os";
-import { join } from "node:path";
+import { extname, join } from "node:path";
 import { scratch, shared } from "../support/environment.mjs";
 
 /** Public by the draft, and allocated to nobody. */
 const ADDRESS = "3000::1";
+
+const MEDIA_TYPES = { ".html": "text/html", ".json": "application/json", ".toml": "application/sail+toml" };
 
 const [script, ...urls] = process.argv.slice(2);
 const hosts = [...new Set(urls.map((url) => new URL(url).hostname))];
@@ -31,7 +33,8 @@ const copies = new Map([...rows].reverse().map(([, file, url]) => [url, shared(`
 const [key, cert] = ["key.pem", "cert.pem"].map((name) => readFileSync(join(folder, name)));
 const server = createServer({ key, cert }, (request, response) => {
   const copy = copies.get(`https://${request.headers.host}${request.url}`);
-  response.writeHead(copy ? 200 : 404).end(copy && readFileSync(copy));
+  const type = MEDIA_TYPES[extname(copy ?? "")] ?? "text/plain";
+  response.writeHead(copy ? 200 : 404, { "content-type": type }).end(copy && readFileSync(copy));
 });
 await once(server.listen(443, ADDRESS), "listening");
 

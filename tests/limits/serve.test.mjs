@@ -157,12 +157,13 @@ test("/count takes only the counters of the server's rules, at their own rates",
   const counter = `${key}00010000000c0000/1/1000000`;
 
   assert.equal((await count(counter, "GET")).status, 405);
-  for (const bad of ["", key, `${counter}/1`, "é/1/1"]) assert.equal((await count(bad)).status, 400);
-  for (const unknown of [`1${counter.slice(16)}`, `${key}${"0".repeat(16)}/1/1`]) {
+  for (const bad of ["", key, `${counter}/1`, "é/1/1", `${counter},`]) assert.equal((await count(bad)).status, 400);
+  for (const unknown of [`1${counter.slice(16)}`, `${key}8${"0".repeat(15)}/1/1`, `${counter},1/1/1`]) {
     assert.equal((await count(unknown)).status, 409);
   }
-  for (let sent = 0; sent < BURST; sent++) assert.equal((await count(counter)).body, "0");
-  assert.match((await count(counter)).body, /^3[56]\d{5}$/);
+  for (let sent = 1; sent < BURST; sent++) assert.equal((await count(counter)).body, "0");
+  const otherNetwork = `${key}00010000000d0000/1/1`;
+  assert.match((await count([counter, counter, otherNetwork].join())).body, /^0,3[56]\d{5},0$/);
   assert.equal((await visit(serve, { ip: "12.0.0.7" })).status, 429);
 });
 

@@ -4,16 +4,19 @@ use std::ops::Range;
 
 use foldhash::fast::RandomState;
 use indexmap::IndexSet;
+use sailcheck_core::VerdictKey;
 
 use crate::client::Client;
 use crate::formats::LoggedVerdict;
 use crate::headers::Kind;
-use crate::judge::{Judged, Request};
+use crate::judge::{Judged, Limit, Request};
 
 #[derive(Default)]
 pub struct Claims {
     stored: Vec<Stored>,
     texts: Vec<u8>,
+    /// Kept apart, because they are large and most sites have none.
+    limits: Vec<[Option<Limit>; 2]>,
     logged: IndexSet<LoggedVerdict, RandomState>,
 }
 
@@ -37,7 +40,10 @@ struct Stored {
     texts: [Range<usize>; 4],
     client: Client,
     kind: Kind,
-    judged: Judged,
+    key: VerdictKey,
+    needs_dns: bool,
+    /// Indexes in the fields of [`Claims`] that have these names.
+    limits: Option<usize>,
     logged: Option<usize>,
 }
 
@@ -50,9 +56,14 @@ impl Claims {
         let logged = logged.map(|verdict| {
             self.logged.get_index_of(verdict).unwrap_or_else(|| self.logged.insert_full(verdict.clone()).0)
         });
+        let Judged { key, needs_dns, limits } = judged;
+        let limits = (limits != [None; 2]).then(|| {
+            self.limits.push(limits);
+            self.limits.len() - 1
+        });
         let Request { address, time, status, bytes, .. } = request;
         let request = Request { user_agent: b"", host: b"", target: b"", address, time, status, bytes };
-        self.stored.push(Stored { request, texts, client, kind, judged, logged });
+        self.stored.push(Stored { request, texts, client, kind, key, needs_dns, limits, logged });
     }
 
     pub fn iter(&self) -> impl Iterator<Item = Claim<'_>> {
@@ -63,7 +74,11 @@ impl Claims {
                 client: stored.client,
                 kind: stored.kind,
                 name,
-                judged: stored.judged,
+                judged: Judged {
+                    key: stored.key,
+                    needs_dns: stored.needs_dns,
+                    limits: stored.limits.map_or([None; 2], |index| self.limits[index]),
+                },
                 logged: stored.logged.map(|index| &self.logged[index]),
             }
         })
@@ -72,6 +87,6 @@ impl Claims {
     /// About how much memory they take, in bytes.
     pub fn size(&self) -> usize {
         let logged = self.logged.len() * 3 * size_of::<LoggedVerdict>();
-        self.stored.capacity() * size_of::<Stored>() + self.texts.capacity() + logged
+        self.stored.capacity() * size_of::<Stored>() + self.texts.capacity() + size_of_val(&self.limits[..]) + logged
     }
 }

@@ -10,7 +10,7 @@ use indexmap::IndexMap;
 use sailcheck_core::{Count, Counter, Counters, Timestamp};
 
 use crate::counts::Traffic;
-use crate::judge::{Limit, Request};
+use crate::judge::Request;
 use crate::words::{MINUTE, timestamp};
 
 /// The requests that are sorted together. They take 5 MB, and as much again while they are sorted.
@@ -56,8 +56,8 @@ struct Event {
 
 pub struct Limits {
     groups: IndexMap<Group, Replayed, RandomState>,
-    /// One counter of each rule, for its rate.
-    rates: HashMap<usize, Counter>,
+    /// One counter of each group, for its rate.
+    rates: Vec<Counter>,
     batch: Vec<Event>,
     batch_size: usize,
     replay: Replay,
@@ -83,16 +83,18 @@ impl Limits {
     }
 
     /// `has_address` is whether the request's address is known to be its client's.
-    pub fn add(&mut self, group: Group, (rule, counter): Limit, request: &Request<'_>, has_address: bool) {
+    pub fn add(&mut self, group: Group, counter: Counter, request: &Request<'_>, has_address: bool) {
         let entry = self.groups.entry(group);
         let (group, replayed) = (entry.index() as u32, entry.or_default());
+        if replayed.counted.requests == 0 {
+            self.rates.push(counter);
+        }
         replayed.counted += Traffic::one(request.bytes);
-        let key @ [_, network] = [(counter.key >> 64) as u64, counter.key as u64];
-        let Some(time) = request.time.filter(|_| has_address || network == 0) else {
+        let key = [(counter.key >> 64) as u64, counter.key as u64];
+        let Some(time) = request.time.filter(|_| has_address || !counter.is_of_network()) else {
             replayed.not_replayed += 1;
             return;
         };
-        self.rates.entry(rule).or_insert(counter);
         let (bytes, has_bytes) = (request.bytes.unwrap_or(0), request.bytes.is_some());
         self.batch.push(Event { time, key, bytes, has_bytes, group });
         if self.batch.len() >= self.batch_size {
@@ -144,8 +146,7 @@ impl Limits {
     }
 
     fn counter(&self, event: &Event) -> Counter {
-        let rule = self.groups.as_slice().get_index(event.group as usize).map_or(0, |(group, _)| group.rule);
-        Counter { key: u128::from(event.key[0]) << 64 | u128::from(event.key[1]), ..self.rates[&rule] }
+        Counter { key: u128::from(event.key[0]) << 64 | u128::from(event.key[1]), ..self.rates[event.group as usize] }
     }
 }
 
@@ -166,9 +167,9 @@ mod tests {
     fn over(times: &[i64], batch_size: usize) -> (u64, bool) {
         let mut limits = Limits { batch_size, ..Limits::new() };
         let group = Group { rule: 0, service: 0, is_impostor: false, was_refused: false };
-        let counter = Counter { key: 1 << 64, interval_micros: 10_000_000, burst: 5 };
+        let counter = Counter { key: u128::MAX, interval_micros: 10_000_000, burst: 5 };
         for &time in times {
-            limits.add(group, (0, counter), &Request { time: Some(time), ..Request::default() }, true);
+            limits.add(group, counter, &Request { time: Some(time), ..Request::default() }, true);
         }
         let (groups, is_exact) = limits.finish();
         (groups[0].1.over.requests, is_exact)

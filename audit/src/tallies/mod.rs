@@ -152,8 +152,8 @@ impl<'b> Tallies<'b> {
 
         let is_impostor = decision.outcome == Outcome::Refuted && caveat != Some(Caveat::TooOld);
         let has_address = request.address.is_some() && matches!(caveat, None | Some(Caveat::TooOld));
-        for limit @ (rule, _) in limits.into_iter().flatten() {
-            self.limits.add(Group { rule, service, is_impostor, was_refused }, limit, request, has_address);
+        for (rule, counter) in limits.into_iter().flatten() {
+            self.limits.add(Group { rule, service, is_impostor, was_refused }, counter, request, has_address);
         }
         let [observed_limit, limit] = limits.map(|limit| limit.map(|(rule, _)| self.rules[rule].name()));
         if decision.crawler.is_generic() {

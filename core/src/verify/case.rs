@@ -214,13 +214,22 @@ impl Case {
         };
     }
 
+    /// The index of the limit that the next step counts, if that step is a count.
+    pub(super) fn limit_to_count(&self) -> Option<u32> {
+        let rules = self.claims.list.get(self.choice.counted)?.judgement.rules;
+        match self.next {
+            Step::CountObservedLimit => rules.observed_limit,
+            Step::CountLimit => rules.limit,
+            _ => None,
+        }
+    }
+
     #[inline(never)]
     fn count_limit(&mut self, bundle: &Bundle, client: &Client) -> Result<Step, Need> {
         let Some((&mut claim, service)) = self.claims.get(bundle, self.choice.counted as u32) else {
             return Ok(Step::Done);
         };
-        let (rules, is_observed) = (claim.judgement.rules, self.next == Step::CountObservedLimit);
-        let limit = if is_observed { rules.observed_limit } else { rules.limit };
+        let (limit, is_observed) = (self.limit_to_count(), self.next == Step::CountObservedLimit);
         // In observe mode the verdict names a limit whether or not the request is over it, so nothing is counted.
         let counting =
             limit.and_then(|rule| bundle.rule(rule)).filter(|rule| is_observed || rule.is_enforced_for(service));

@@ -8,7 +8,7 @@ use super::address::Client;
 use super::case::Case;
 use super::rules::Target;
 use super::signature::Signatures;
-use crate::{Bundle, Count, Counter, Explanation, Hosts, Message, Response, Timestamp, Verdict, client_address};
+use crate::{Bundle, Count, Counter, Explanation, Hosts, Message, Response, Rule, Timestamp, Verdict, client_address};
 
 /// A request with one of these headers is signed, or claims to be an agent that signs.
 pub const SIGNATURE_HEADERS: [&str; 2] = ["signature-input", "signature-agent"];
@@ -151,6 +151,11 @@ impl<B: Deref<Target = Bundle>> Inquiry<B> {
     /// limit's `Retry-After`.
     pub fn own_header(&self) -> Option<(&'static str, String)> {
         self.verdict().ok()?.own_header(self.case.target.as_ref()?, self.case.wait_ms)
+    }
+
+    /// The limit that asks for the present [`Need::Count`].
+    pub fn counting_rule(&self) -> Option<Rule<'_>> {
+        self.bundle.rule(self.case.limit_to_count()?)
     }
 
     /// Says that the request has none of the [`SIGNATURE_HEADERS`].

@@ -26,7 +26,10 @@ impl Tables<'_> {
     #[inline(never)]
     fn find_floating(&self, root: &Node, text: &[u8], found: &mut dyn FnMut(u32)) {
         let mut candidates = TinyVec::<[Span; 8]>::new();
-        for start in 0..text.len() {
+        // Most bytes of a text start no piece, and a table says so faster than a search of the root's children.
+        let mut starts_piece = [false; 256];
+        root.children.of(self.nodes).iter().for_each(|child| starts_piece[usize::from(child.first_byte)] = true);
+        for start in (0..text.len()).filter(|&start| starts_piece[usize::from(text[start])]) {
             self.walk(root, &text[start..], |patterns| candidates.push(patterns));
         }
         candidates.sort_unstable_by_key(|patterns| patterns.start.get());

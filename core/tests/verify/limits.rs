@@ -1,7 +1,9 @@
 //! Rate limits: the arithmetic, and who shares a counter.
 
 use fastrand::Rng;
-use sailcheck_core::{Bundle, Count, Counter, Counters, Inquiry, Need, Response, Timestamp, client_address};
+use sailcheck_core::{
+    Bundle, Count, Counter, Counters, Inquiry, KnownCounters, Need, Response, Timestamp, client_address,
+};
 
 use crate::{NOW, compiled};
 
@@ -71,6 +73,36 @@ fn no_span_of_time_passes_more_than_the_burst_plus_the_rate() {
                 );
             }
         }
+    }
+}
+
+#[test]
+fn a_server_takes_the_counters_of_its_own_rules_at_its_own_rates() {
+    for per in ["service", "operator", "rule", "network"] {
+        let own = limited(&format!("rate = '1/second', per = '{per}'"));
+        let known = KnownCounters::of(&own);
+        for from in ["8.8.8.8", "2606:4700::1"] {
+            let counter = counter(&own, "One", from);
+            assert_eq!(counter.is_of_network(), per == "network");
+            assert_eq!(known.get(Counter { interval_micros: 1, burst: 9, ..counter }), Some(counter), "{per}");
+            assert_eq!(known.get(Counter { key: counter.key ^ 1 << 64, ..counter }), None, "{per}");
+            // A caller can name any network, but no service that the bundle lacks.
+            assert_eq!(known.get(Counter { key: counter.key ^ 1, ..counter }).is_some(), per == "network");
+            assert_eq!(known.get(Counter { key: counter.key ^ 1 << 63, ..counter }), None, "{per}");
+        }
+    }
+}
+
+#[test]
+fn an_inquiry_names_the_limit_that_asks_for_each_count() {
+    let bundle = site(
+        "{ name = 'tried', action = 'limit', rate = '1/second', mode = 'observe' },
+         { name = 'slow', action = 'limit', rate = '2/second' }",
+    );
+    let mut inquiry = inquiry(&bundle, "One", "8.8.8.8");
+    for name in [Some("tried"), Some("slow"), None] {
+        assert_eq!(inquiry.counting_rule().map(|rule| rule.name()), name);
+        inquiry.supply_count(Count::Within);
     }
 }
 

@@ -41,7 +41,8 @@ export class SharedCounts {
     asked: Asked,
     keepAlive: (work: Promise<void>) => void,
   ): number | undefined | Promise<void> {
-    if (asked.answers?.has(counters.needed())) return asked.answers.get(counters.needed());
+    const counter = counters.needed();
+    if (asked.answers?.has(counter)) return asked.answers.get(counter);
     const now = Date.now();
     const knownWait = counters.knownWait(now);
     if (knownWait) return knownWait;
@@ -54,7 +55,6 @@ export class SharedCounts {
       this.#lastTry = now;
     }
 
-    const counter = counters.needed();
     asked.answers ??= new Map();
     const { answers } = asked;
     let cause: unknown = `(no answer within ${counterTimeLimitMs} ms)`;

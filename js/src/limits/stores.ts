@@ -1,6 +1,7 @@
 // Where several guards share their counters: in `sailcheck serve`, or in Durable Objects. Both are asked alike.
 
 import { counterHeader } from "../../dist/wasm/constants.js";
+import { inBatches } from "./batch.ts";
 import { type Answer, postTo } from "./post.ts";
 
 /** No request waits this long. It only frees the connection. */
@@ -25,7 +26,10 @@ export interface CounterNamespace {
 /** @internal */
 export function serveCounters(url: URL): CounterStore {
   const post = postTo(url, ABORT_AFTER_MS);
-  return { name: url.href, isOneServer: true, count: (counter) => post({ [counterHeader]: counter }).then(waitOf) };
+  const count = inBatches(async (counters) =>
+    waitsOf(await post({ [counterHeader]: counters.join() }), counters.length),
+  );
+  return { name: url.href, isOneServer: true, count };
 }
 
 /** @internal */
@@ -36,13 +40,15 @@ export const objectCounters = (namespace: CounterNamespace): CounterStore => ({
     // Without its rate, so that the counter outlives a change of that.
     const id = namespace.idFromName(counter.slice(0, counter.indexOf("/")));
     const init = { method: "POST", headers: { [counterHeader]: counter } };
-    return waitOf(await namespace.get(id as never).fetch("https://counter.invalid/", init));
+    const [waitMs] = await waitsOf(await namespace.get(id as never).fetch("https://counter.invalid/", init), 1);
+    return waitMs as number;
   },
 });
 
-async function waitOf(answer: Answer): Promise<number> {
-  const text = await answer.text();
+async function waitsOf(answer: Answer, expected: number): Promise<number[]> {
+  const waits = (await answer.text()).split(",");
   if (answer.status !== 200) throw new Error(`status ${answer.status}`);
-  if (!/^\d{1,15}$/.test(text)) throw new Error("the answer is no count");
-  return Number(text);
+  if (waits.length !== expected || !waits.every((wait) => /^\d{1,15}$/.test(wait)))
+    throw new Error("the answer is no count");
+  return waits.map(Number);
 }

@@ -4,11 +4,11 @@
 //! interval, and a request is refused if that would put it more than a burst ahead of now. So in any span of time no
 //! more pass than the burst plus the rate times that span.
 
-use alloc::collections::BTreeMap;
+use alloc::collections::{BTreeMap, BTreeSet};
 use core::net::IpAddr;
 use core::{fmt, mem};
 
-use xxhash_rust::xxh64::{Xxh64, xxh64};
+use xxhash_rust::xxh64::xxh64;
 use zerocopy::{Immutable, IntoBytes, TryFromBytes};
 
 use crate::verify::address::Client;
@@ -23,6 +23,9 @@ pub const COUNTER_HEADER: &str = "sailcheck-counter";
 /// A counter that is further ahead than its burst allows, by this much, has outlived a slower rate or a clock that
 /// was set back. It then starts from a spent burst. A smaller lead can come from clocks that differ.
 const MAX_LEAD_MICROS: i64 = 60_000_000;
+
+/// Set in the lower half of every key that is not a network's.
+const NOT_A_NETWORK: u64 = 1 << 63;
 
 /// Who shares a counter.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, TryFromBytes, IntoBytes, Immutable)]
@@ -44,7 +47,8 @@ pub enum Per {
 /// It is displayed as `KEY/INTERVAL/BURST`, which [`parse`](Self::parse) reads.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Counter {
-    /// A hash of the rule's name and of who shares the counter in the upper half, and any network in the lower.
+    /// The upper half is a hash of the rule's name. The lower half says who shares the counter: a network, or a hash
+    /// of a service's name or origin.
     pub key: u128,
     /// The time between two requests at the steady rate, in microseconds.
     pub interval_micros: u64,
@@ -82,49 +86,60 @@ impl Count {
 impl Rule<'_> {
     /// Confirmed requests have a counter of their own, so that an impostor cannot spend a genuine crawler's allowance.
     pub(crate) fn counter(&self, service: Service<'_>, outcome: Outcome, client: &Client) -> Counter {
-        let network = match client.address {
-            _ if self.record.per != Per::Network => 0,
-            Some(IpAddr::V4(address)) => 1 << 48 | u64::from(address.to_bits() >> 8),
-            Some(IpAddr::V6(address)) => 2 << 48 | (address.to_bits() >> 80) as u64,
-            None => 3 << 48,
+        let sharer = match (self.record.per, client.address) {
+            (Per::Service, _) => sharer_named(service.name()),
+            (Per::Operator, _) => sharer_named(service.origin()),
+            (Per::Rule, _) => NOT_A_NETWORK,
+            (Per::Network, Some(IpAddr::V4(address))) => 1 << 48 | u64::from(address.to_bits() >> 8),
+            (Per::Network, Some(IpAddr::V6(address))) => 2 << 48 | (address.to_bits() >> 80) as u64,
+            (Per::Network, None) => 3 << 48,
         };
-        self.counter_of(service, outcome == Outcome::Confirmed, network)
+        self.counter_of(outcome == Outcome::Confirmed, sharer)
     }
 
-    fn counter_of(&self, service: Service<'_>, is_confirmed: bool, network: u64) -> Counter {
-        let sharer = match self.record.per {
-            Per::Service => service.name(),
-            Per::Operator => service.origin(),
-            Per::Rule | Per::Network => "",
-        };
-        let mut hash = Xxh64::new(xxh64(self.name().as_bytes(), u64::from(is_confirmed)));
-        hash.update(sharer.as_bytes());
-        let key = u128::from(hash.digest()) << 64 | u128::from(network);
+    fn counter_of(&self, is_confirmed: bool, sharer: u64) -> Counter {
+        let key = u128::from(xxh64(self.name().as_bytes(), u64::from(is_confirmed))) << 64 | u128::from(sharer);
         Counter { key, interval_micros: self.record.interval_micros.get(), burst: self.record.burst.get() }
     }
 }
 
+fn sharer_named(name: &str) -> u64 {
+    NOT_A_NETWORK | xxh64(name.as_bytes(), 0)
+}
+
 /// The counters that a bundle's rules can ask for. A server that counts for others takes no other.
 #[derive(Clone, Debug)]
-pub struct KnownCounters(BTreeMap<u64, (Counter, Per)>);
+pub struct KnownCounters {
+    /// By the upper half of a key.
+    rules: BTreeMap<u64, (Counter, Per)>,
+    /// The lower halves that stand for a service or an operator.
+    sharers: BTreeSet<u64>,
+}
 
 impl KnownCounters {
-    /// Those of this bundle.
+    /// The counters of this bundle.
     pub fn of(bundle: &Bundle) -> Self {
-        let mut known = BTreeMap::new();
-        for rule in bundle.rules().filter(|rule| rule.action() == RuleAction::Limit) {
-            for service in bundle.services().filter(|&service| rule.is_about(service)) {
-                let counters = [false, true].map(|is_confirmed| rule.counter_of(service, is_confirmed, 0));
-                known.extend(counters.map(|counter| ((counter.key >> 64) as u64, (counter, rule.record.per))));
-            }
+        let limits = bundle.rules().filter(|rule| rule.action() == RuleAction::Limit);
+        let counters = limits.flat_map(|rule| [false, true].map(|it| (rule.counter_of(it, 0), rule.record.per)));
+        Self {
+            rules: counters.map(|(counter, per)| ((counter.key >> 64) as u64, (counter, per))).collect(),
+            sharers: bundle
+                .services()
+                .flat_map(|service| [service.name(), service.origin()])
+                .map(sharer_named)
+                .collect(),
         }
-        Self(known)
     }
 
     /// The counter with that key, at the rate that this bundle gives it.
     pub fn get(&self, asked: Counter) -> Option<Counter> {
-        let &(counter, per) = self.0.get(&((asked.key >> 64) as u64))?;
-        (asked.is_of_network() == (per == Per::Network)).then_some(Counter { key: asked.key, ..counter })
+        let &(counter, per) = self.rules.get(&((asked.key >> 64) as u64))?;
+        let is_known = match per {
+            Per::Service | Per::Operator => self.sharers.contains(&(asked.key as u64)),
+            Per::Rule => asked.key as u64 == NOT_A_NETWORK,
+            Per::Network => asked.is_of_network(),
+        };
+        is_known.then_some(Counter { key: asked.key, ..counter })
     }
 }
 
@@ -168,7 +183,7 @@ impl Counter {
 
     /// Whether it is one network's. Clients can make any number of those, so a store keeps them apart from the others.
     pub fn is_of_network(&self) -> bool {
-        self.key as u64 != 0
+        self.key as u64 & NOT_A_NETWORK == 0
     }
 
     /// Reads what it displays as.
