@@ -39,9 +39,9 @@ pub struct Request<'a> {
 
 #[derive(Clone, Copy, Default)]
 pub struct Judged {
-    /// That of a request that is within every limit.
+    /// The verdict, if the request is within every limit.
     pub key: VerdictKey,
-    /// Whether reverse DNS has a say in it.
+    /// Whether reverse DNS could change the verdict.
     pub needs_dns: bool,
     /// The observed limit and the enforced limit that count the request.
     pub limits: [Option<Limit>; 2],
@@ -56,7 +56,7 @@ pub fn judge(inquiry: &mut Inquiry<&Bundle>, request: &Request<'_>, hosts: &Host
     inquiry.supply_client(request.address, Timestamp::EARLIEST);
     loop {
         match inquiry.verdict() {
-            // Feed readers that liken themselves to a crawler come from thousands of addresses.
+            // Mentions are not looked up: feed readers that say `like Googlebot` come from thousands of addresses.
             Ok(verdict) => return Judged { key: verdict.key(), needs_dns: needs_dns && !verdict.is_mention(), limits },
             Err(Need::Dns(_)) => {
                 needs_dns = true;
@@ -86,7 +86,7 @@ pub fn claims_of<'b>(bundle: &'b Bundle, user_agent: &[u8]) -> Option<Inquiry<&'
     inquiry.verdict().is_err().then_some(inquiry)
 }
 
-/// Whether the header only likens itself to a service. It borrows no name, and counts under no outcome.
+/// Whether the header only says that it is like a service. Such a request counts under no outcome.
 pub fn is_mere_mention(is_mention: bool, outcome: Outcome) -> bool {
     is_mention && outcome != Outcome::Confirmed
 }
@@ -110,7 +110,7 @@ impl Crawler {
     }
 }
 
-/// A verdict in the report's own terms. It is the bundle's, or that of the decision log, which no bundle can give back.
+/// A verdict in the report's own terms. It comes from the bundle or from a line of the decision log.
 pub struct Decision {
     pub crawler: Crawler,
     pub outcome: Outcome,

@@ -14,7 +14,7 @@ use crate::reading::{Claim, Claims};
 use crate::trust::{Caveat, Trust};
 use crate::words::{DAY, timestamp};
 
-/// How far a request may lie from the date of a source or of a lookup, for that to speak for its time. It is the
+/// A source or a DNS answer says nothing reliable about a request that is more than this older or newer. It is the
 /// longest life that the draft gives a copy (Section 5).
 pub const MAX_DISTANCE: i64 = 30 * DAY;
 
@@ -25,7 +25,7 @@ pub struct Settler<'b> {
     bundle: &'b Bundle,
     pub trust: Trust,
     pub dns: Option<Dns<'b>>,
-    /// Today's DNS cannot call a request before this false.
+    /// Today's DNS cannot refute a request from before this time.
     too_old_for_dns: Timestamp,
     waiting: VecDeque<Claims>,
     waiting_bytes: usize,
@@ -54,7 +54,7 @@ impl SourceDates {
     }
 }
 
-/// The time that a source speaks for. Its own date cannot vouch for an earlier one: operators leave that unchanged.
+/// When a source is known to have been right. An earlier date in the file proves nothing: operators forget to change it.
 pub fn source_date(source: Source<'_>) -> Option<Timestamp> {
     source.received().max(source.modified())
 }

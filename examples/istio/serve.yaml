@@ -63,7 +63,7 @@ spec:
       containers:
         - name: sailcheck
           # Built from the Dockerfile beside this file.
-          image: registry.example/sailcheck:0.1.0
+          image: registry.example/sailcheck:0.2.0
           args:
             - serve
             - --config=/etc/sailcheck/sailcheck.toml

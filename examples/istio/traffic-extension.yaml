@@ -11,7 +11,7 @@ spec:
   # Before authentication and authorization, so that their policies can use the verdict.
   phase: AUTHN
   wasm:
-    url: oci://registry.example/sailcheck-filter:0.1.0
+    url: oci://registry.example/sailcheck-filter:0.2.0
     # Without the module, requests pass with no verdict. The default would refuse them all.
     failStrategy: FAIL_OPEN
     pluginConfig:

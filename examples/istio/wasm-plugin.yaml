@@ -10,7 +10,7 @@ spec:
       istio: ingressgateway
   # Before authentication and authorization, so that their policies can use the verdict.
   phase: AUTHN
-  url: oci://registry.example/sailcheck-filter:0.1.0
+  url: oci://registry.example/sailcheck-filter:0.2.0
   # Without the module, requests pass with no verdict. The default would refuse them all.
   failStrategy: FAIL_OPEN
   pluginConfig:

@@ -10,7 +10,7 @@ import { textOf } from "./text.ts";
 import { type View, viewOf, writeUtf8 } from "./utf8.ts";
 import { type Explanation, NO_BUNDLE, NO_CLAIM, seal, type Verdict, withHeader } from "./verdict.ts";
 
-// The compiler holds these against the core's.
+// TypeScript checks these numbers against the enum of the bindings.
 const MESSAGE: Need.Message = 0;
 const CLIENT: Need.Client = 1;
 const DNS: Need.Dns = 2;
@@ -56,7 +56,7 @@ export class Engine {
   #inputSize = 0;
   #input: View = this.#reserve(FIRST_INPUT_SIZE);
 
-  /** Lets a bundle follow the present one, as far as the core allows. Throws if it is damaged, and nothing changes. */
+  /** Replaces the bundle, by the core's rule of succession. If the new bundle is damaged, it throws and keeps the old. */
   load(bundle: Uint8Array, now: number): void {
     const bytes = bundle.subarray(0, MAX_BUNDLE_BYTES_READ);
     this.#reserve(bytes.length).set(bytes);
@@ -110,12 +110,12 @@ export class Engine {
     return this.#wasm.wait_ms();
   }
 
-  /** Puts the request at hand aside, so that others can run, and gives its number. */
+  /** Puts the current request aside, so that others can run, and gives its number. */
   park(): number {
     return this.#wasm.park();
   }
 
-  /** Takes it up again. It begins anew if the bundle has changed. */
+  /** Continues a parked request. The request starts again if the bundle has changed. */
   resume<Request>(parked: number, reader: Reader<Request>, request: Request): Verdict | undefined {
     return this.#wasm.resume(parked) ? undefined : this.begin(reader, request);
   }

@@ -13,3 +13,4 @@ mod sources;
 mod support;
 mod version_1;
 mod version_2;
+mod version_3;

@@ -26,14 +26,16 @@ const ROWS: &[[&str; 7]] = &[
     [EXPIRED, "203.0.113.1", "ExampleBot", "/", "indeterminate", "allow", ""],
 ];
 
-/// The pinned bundle, and one that today's command compiles from the pinned configuration.
-const BUNDLES: [&str; 2] = ["sailcheck.bundle", "new.bundle"];
+/// The pinned bundle, one that today's command compiles from the pinned configuration, and the pinned bundle of version 3,
+/// whose configuration has the same keys.
+const BUNDLES: [&str; 3] = ["sailcheck.bundle", "new.bundle", "version-3.bundle"];
 
 fn with_fixtures() -> Folder {
     let folder = Folder::new();
     for name in ["sailcheck.bundle", "sailcheck.toml", "sail.toml", "list.json", "keys.json", "signed.txt"] {
         folder.write(name, fixture(&format!("v2/{name}")));
     }
+    folder.write("version-3.bundle", fixture("v3/sailcheck.bundle"));
     let run = folder.run(&format!("compile --config sailcheck.toml --now {IN_FORCE} --out new.bundle"));
     assert_eq!(run.status, 0, "{}", run.stderr);
     folder

@@ -40,9 +40,10 @@ impl Claim {
 /// The indexes of two claims.
 #[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Choice {
-    /// It gives the verdict.
+    /// The claim that gives the verdict.
     pub(super) chosen: usize,
-    /// Its limits count the request. It is the chosen one if that has a limit, so a second name escapes none.
+    /// The claim whose limits count the request. That is the chosen claim if it has a limit, and otherwise another
+    /// claim with one. So a client cannot escape a limit by sending a second name.
     pub(super) counted: usize,
 }
 
@@ -51,12 +52,12 @@ struct Candidate<'c> {
     index: usize,
     claim: &'c Claim,
     deciding_action: Option<RuleAction>,
-    /// It is refuted, and no other name of its operator is confirmed. One operator's name must not carry
-    /// another's past a refutation.
+    /// The claim is refuted, and no other name of its operator is confirmed. A confirmed name of a different
+    /// operator does not excuse it.
     is_impostor: bool,
 }
 
-/// The first of these that holds for any claim narrows the choice to the claims for which it holds.
+/// The first test that any claim passes narrows the choice to the claims that pass that test.
 const PRIORITIES: [fn(&Candidate<'_>) -> bool; 3] = [is_rejected_by_rule, is_rejected_impostor, has_reject_rule];
 
 fn is_rejected_by_rule(candidate: &Candidate<'_>) -> bool {
@@ -83,7 +84,7 @@ pub(super) fn choose(bundle: &Bundle, claims: &[Claim]) -> Choice {
     Choice { chosen, counted: counted.or_else(|| most_telling(limited)).unwrap_or(chosen) }
 }
 
-/// The most direct claim. Among those an impostor, then the best outcome, then a rejected one, then the earliest.
+/// Prefers the most direct kind of claim, then an impostor, then the best outcome, then a rejected claim, then the earliest.
 fn most_telling<'c>(candidates: impl Iterator<Item = &'c Candidate<'c>>) -> Option<usize> {
     let best = candidates.min_by(|one, other| {
         let is_rejected = |candidate: &Candidate<'_>| candidate.claim.judgement.refusal.is_some();

@@ -192,7 +192,8 @@ impl<'b> Visit<'_, 'b> {
         if !own.disallowed || self.claims.len() == 1 {
             return Some(own);
         }
-        // One crawler obeys under one name. That may be another of its operator's, or the one that is confirmed.
+        // A crawler obeys robots.txt under one name. That may be another name in its header, if that name is confirmed
+        // or belongs to the same operator.
         let origin = |claim: &Claim| self.bundle.service(claim.service).map_or("", |service| service.origin());
         let may_be_the_sender = |other: &&Claim| {
             other.kind == ClaimKind::Name && (other.outcome() == Outcome::Confirmed || origin(other) == origin(claim))

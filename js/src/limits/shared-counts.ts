@@ -61,7 +61,8 @@ export class SharedCounts {
     const answer = store
       .count(counter)
       .then((waitMs) => {
-        // A late request has been counted here. A late refusal is still news, and a distant store gives no other.
+        // After the time limit this instance has counted the request itself, so a late pass is not recorded again.
+        // A late refusal is recorded: with a distant store, every refusal is late.
         if (waitMs > 0 || !answers.has(counter)) counters.record(counter, waitMs, Date.now());
         return waitMs;
       })

@@ -4,7 +4,7 @@ use core::net::IpAddr;
 
 use crate::{Bundle, Timestamp};
 
-/// Whose an address is. Where several of these hold, the bundle has the last.
+/// Who an address belongs to. If several of these apply, the bundle stores the last.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(crate) enum ClientKind {
     /// The sender's own, as far as we know.

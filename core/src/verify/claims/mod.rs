@@ -25,9 +25,9 @@ pub(crate) struct Claims {
     /// One for each service, in the order in which they first appear.
     pub(crate) list: TinyVec<[Claim; INLINE_CLAIMS]>,
     pub(crate) has_exempt_token: bool,
-    /// Whether some claim is no mention.
+    /// Whether any claim is more than a mention.
     pub(crate) has_plain_claim: bool,
-    /// By service, the indexes in `list` past its first few. It keeps a hostile header cheap.
+    /// For each service, its index in `list`, unless it is among the first few. A header with every name needs no search.
     later_indexes: Vec<Option<u32>>,
 }
 
@@ -51,16 +51,16 @@ pub(crate) enum ClaimKind {
     Signature,
     /// The same for a hosted browser, whose signature names the platform and not its customer.
     PlatformSignature,
-    /// `Signature-Agent` names the service's signer, and no signature bears that out.
+    /// `Signature-Agent` names the service's signer, and no valid signature proves that.
     Agent,
     /// `User-Agent` is a script's or an unknown crawler's.
     Generic,
-    /// `User-Agent` only likens itself to the name.
+    /// `User-Agent` only compares itself with the name, as in `like Googlebot`.
     Mention,
 }
 
 impl Claims {
-    /// Finds the claims in a header, all of which is read once. They replace any earlier ones.
+    /// Finds the claims in a header, in one pass. They replace the claims of the last request.
     #[inline]
     pub(crate) fn read(&mut self, tables: &Tables<'_>, user_agent: &[u8]) {
         self.list.clear();

@@ -11,18 +11,18 @@ use crate::{Prefix, Service, Timestamp};
 /// What a service's document or lists say of an address.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub(crate) enum Lists {
-    /// The service has none.
+    /// The service has no document and no list.
     #[default]
     Absent,
-    /// One of them holds the address.
+    /// The address is listed.
     Hold,
-    /// None holds it, and one is missing or has expired, or the document lacks the name.
+    /// The address is not listed, but a source is missing or has expired, or the document lacks the name.
     Unavailable(Finding),
-    /// None holds it, and the latest version of one is held back.
+    /// The address is not listed, but the latest version of a list is held back.
     Doubted,
     /// The document says that the service does not send from there.
     Exclude(Finding),
-    /// None holds it.
+    /// The address is not listed.
     Omit,
 }
 

@@ -25,11 +25,11 @@ impl Evidence {
     #[inline]
     pub(crate) fn needs_dns(&self, service: Service<'_>, client: &Client) -> bool {
         let record = service.record;
-        let could_spare = self.lists == Lists::Omit
+        let could_be_operators = self.lists == Lists::Omit
             && record.completeness == Completeness::Lists
             && !record.operator_host_patterns.is_empty();
         let is_confirmed = self.lists == Lists::Hold || self.is_signed;
-        !is_confirmed && client.kind == ClientKind::Public && (!record.host_patterns.is_empty() || could_spare)
+        !is_confirmed && client.kind == ClientKind::Public && (!record.host_patterns.is_empty() || could_be_operators)
     }
 
     /// The table of `docs/reference/verdicts.md`, row by row. The first row that holds decides.
@@ -50,7 +50,7 @@ impl Evidence {
             _ if is_proxied => Finding::NoAddress,
             (Lists::Doubted, _) => Finding::Doubted,
             (Lists::Absent, Some(Fails)) => Finding::NoDns,
-            // An operator's crawlers stray between its pools of addresses.
+            // Operators sometimes send one crawler from the addresses of another, so that is no impostor.
             _ if is_operators() => Finding::Strayed,
             (_, Some(Denies)) if is_complete && self.dns.operator != Some(Fails) => Finding::FailedVerification,
             (Lists::Omit, _) if service.record.completeness == Completeness::Lists => Finding::AssumedExhaustive,

@@ -119,7 +119,8 @@ impl MetConditions {
         self.met.iter().map(|&(condition, _)| condition)
     }
 
-    /// Which filing of the rules to search. In it, no rule is filed under a part that is unreadable.
+    /// Which of the four indexes of the rules to search. An unreadable host or path may meet any condition, so its
+    /// index files no rule under that part.
     pub(super) fn filing(&self) -> usize {
         usize::from(self.unreadable & 3)
     }

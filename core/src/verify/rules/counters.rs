@@ -20,8 +20,8 @@ pub const COUNTER_TIME_LIMIT_MS: u32 = 100;
 /// The header in which a front end names the [`Counter`] that another should count on.
 pub const COUNTER_HEADER: &str = "sailcheck-counter";
 
-/// A counter that is further ahead than its burst allows, by this much, has outlived a slower rate or a clock that
-/// was set back. It then starts from a spent burst. A smaller lead can come from clocks that differ.
+/// A counter can be further ahead than its burst allows after the rate was raised or the clock was set back. If it is
+/// more than this too far ahead, it is reset to a spent burst. A smaller lead can come from clocks that differ.
 const MAX_LEAD_MICROS: i64 = 60_000_000;
 
 /// Set in the lower half of every key that is not a network's.

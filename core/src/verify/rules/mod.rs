@@ -56,7 +56,8 @@ impl RuleAction {
         }
     }
 
-    /// Whether it is in the client's favour. Such a rule must match every reading of a request, and the others any.
+    /// Whether the action lets the client in. Such a rule must match every reading of a request. For `reject` and
+    /// `limit`, one reading is enough.
     pub const fn is_a_pass(self) -> bool {
         matches!(self, Self::Allow | Self::Grant)
     }

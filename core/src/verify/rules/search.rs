@@ -6,7 +6,7 @@
 use super::{FIRST_NAME_CONDITION, MetConditions};
 use crate::{Outcome, RuleAction, Service};
 
-/// The first matching rule of each kind. None stands after `deciding`, which ends the search.
+/// The first matching rule of each kind. Rules after `deciding` do not count, because that rule ends the search.
 #[derive(Clone, Copy, Debug, Default)]
 pub(crate) struct Matches {
     /// A `reject`, `allow` or `grant`.

@@ -25,7 +25,8 @@ impl Target {
         Self { bytes, ends: [host.len(), hosts_end, hosts_end + path.len()] }
     }
 
-    /// Servers differ in which of the two they go by. Each is empty if it is unknown.
+    /// The `Host` header, and the host of a target that is a whole URL. Servers differ in which of them they route by.
+    /// Each is empty if it is unknown.
     pub(crate) fn hosts(&self) -> [&[u8]; 2] {
         [&self.bytes[..self.ends[0]], &self.bytes[self.ends[0]..self.ends[1]]]
     }
@@ -44,7 +45,7 @@ impl Target {
         &self.bytes[self.ends[1]..]
     }
 
-    /// Whether the path is one of the policy's `exempt_paths`, to the letter.
+    /// Whether the path is one of the policy's `exempt_paths`, byte for byte.
     #[inline(never)]
     pub(crate) fn is_exempt(&self, tables: &Tables<'_>) -> bool {
         let (paths, text) = (tables.policy.exempt_paths.of(tables.strings), tables.text.as_bytes());
@@ -52,7 +53,7 @@ impl Target {
     }
 }
 
-/// A client may send a whole URL as its target (RFC 9112, Section 3.2.2). `None` unless all agree where its host ends.
+/// A client may send a whole URL as its target (RFC 9112, Section 3.2.2). `None` if servers could disagree on its host.
 #[inline(never)]
 fn split_url(target: &[u8]) -> Option<(&[u8], &[u8])> {
     let (scheme, rest) = target.split_at_checked(target.iter().position(|byte| !byte.is_ascii_alphabetic())?)?;
