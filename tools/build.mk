@@ -25,7 +25,7 @@ $(TEST_MODULES): tests/package-lock.json | setup-node
 COMMAND ?= dist/sailcheck
 COMMAND_BUILD ?= release
 
-command: setup-rust
+command: setup-cargo
 	cargo build --locked $(if $(filter release,$(COMMAND_BUILD)),--release) -p sailcheck
 	install -d $(dir $(COMMAND)) && install $(TARGET)/$(COMMAND_BUILD)/sailcheck $(COMMAND)
 

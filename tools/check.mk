@@ -52,12 +52,19 @@ export ISTIO_SCHEMAS := $(SAILCHECK_TOOLS)/istio-schemas.json
 $(ISTIO_SCHEMAS): tools/filter/schemas.sh
 	$< $@
 
-PREVIOUS_FILTER := $(TARGET)/filter-bb73121.wasm
+# The last release, for the tests of an upgrade. tests/support/previous.mjs names it too.
+PREVIOUS := bb73121
+PREVIOUS_FILTER := $(TARGET)/$(PREVIOUS)/filter.wasm
+PREVIOUS_COMMAND := $(TARGET)/$(PREVIOUS)/sailcheck
 
 $(PREVIOUS_FILTER): | setup-rust
-	tools/filter/previous.sh bb73121 $@
+	tools/previous.sh $(PREVIOUS) filter $(abspath $(TARGET)) $@
 
-test-conformance test-docs: debug-command
+$(PREVIOUS_COMMAND): | setup-rust
+	tools/previous.sh $(PREVIOUS) command $(abspath $(TARGET)) $@
+
+test-conformance: debug-command
+test-docs: debug-command package $(PREVIOUS_COMMAND)
 test-workers test-refresher: package
 test-middleware: package debug-command
 test-envoy: $(FILTER) debug-command setup-envoy $(ISTIO_SCHEMAS) $(PREVIOUS_FILTER)

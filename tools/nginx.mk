@@ -44,6 +44,7 @@ HAS_LIBCLANG := $(LIBCLANG_PATH)$(wildcard /usr/lib/llvm-*/lib/libclang*.so* /us
 ifneq ($(CI)$(and $(wildcard $(NGINX_SOURCE)/src/core/nginx.h),$(HAS_LIBCLANG)),)
 lint: lint-nginx
 test: test-nginx-module test-bench-nginx
+test-docs: nginx-module
 bench: bench-nginx
 else
 lint test bench: skip-nginx

@@ -38,6 +38,11 @@ setup_rust() {
     missing "Rust 1.93 or later with the wasm32 target: rustup update && rustup target add wasm32-unknown-unknown"
 }
 
+# The command alone needs no wasm32 target.
+setup_cargo() {
+  rust_is_recent || setup_rust
+}
+
 # Miniflare and wrangler set this floor. The package itself runs on Node 20.
 setup_node() {
   has node && at_least v22.19 "$(node --version)" && return

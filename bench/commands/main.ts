@@ -5,11 +5,12 @@
 // It runs again inside a network namespace, where one local server stands in for every operator.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawn, spawnSync } from "node:child_process";
+import { spawn, spawnSync } from "node:child_process";
 import { once } from "node:events";
 import { copyFileSync, readFileSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
-import { root, scratch } from "../../tests/support/environment.mjs";
+import { resolve } from "node:path";
+import { skipWithoutStandIn, withStandIn } from "../../tests/docs/isolation.mjs";
+import { scratch } from "../../tests/support/environment.mjs";
 import { printHead, printRow, quick, summarize } from "../js/report.ts";
 import { writeInputs } from "./inputs.ts";
 
@@ -83,10 +84,7 @@ function run({ line, prepare }: Job, size: string): Run {
     maxBuffer: 2 ** 28,
   });
   const milliseconds = performance.now() - start;
-  assert(
-    status === 0 || (status === 1 && /^(sync|status)/.test(line)),
-    `${line}, ${size}: ${stderr.slice(-2000)}`,
-  );
+  assert(status === 0 || (status === 1 && /^(sync|status)/.test(line)), `${line}, ${size}: ${stderr.slice(-2000)}`);
   return { milliseconds, megabytes: Number(readFileSync("memory", "utf8").trim().split("\n").at(-1)) / 1000 };
 }
 
@@ -131,21 +129,12 @@ async function measureAll(): Promise<void> {
 
 if (process.env.SAILCHECK_BENCH_IS_ISOLATED) {
   await measureAll();
+} else if (skipWithoutStandIn()) {
+  console.error(`The benchmark of the commands is skipped: ${skipWithoutStandIn()}.`);
 } else {
-  const urls = execFileSync(command, ["catalogue", "--urls"], { encoding: "utf8" }).trim().split("\n");
   const script = [process.execPath, ...process.argv.slice(1)].map((word) => `'${word}'`).join(" ");
-  const standIn = [
-    process.execPath,
-    join(root, "tests/docs/internet.mjs"),
-    script,
-    PAGE,
-    "https://claude.com",
-    ...urls,
-  ];
+  const [program = "", ...words] = withStandIn(script, { otherUrls: [PAGE], sailcheck: command });
   const env = { ...process.env, SAILCHECK_BENCH_IS_ISOLATED: "1" };
-  const { status } = spawnSync("unshare", ["--map-root-user", "--net", "--mount", ...standIn], {
-    stdio: "inherit",
-    env,
-  });
+  const { status } = spawnSync(program, words, { stdio: "inherit", env });
   process.exitCode = status ?? 1;
 }

@@ -5,16 +5,15 @@ import { execFileSync, spawnSync } from "node:child_process";
 import { readFileSync } from "node:fs";
 import { delimiter, join } from "node:path";
 import { test } from "node:test";
-import { command, program, root, scratch, shared, skipUnless, skipWithoutShared } from "../support/environment.mjs";
+import { command, root, scratch, shared } from "../support/environment.mjs";
 import { startWorkers } from "../support/workerd.mjs";
+import { skipWithoutStandIn, withStandIn } from "./isolation.mjs";
 
 const readme = readFileSync(join(root, "README.md"), "utf8");
 const blocks = (language) =>
   [...readme.matchAll(new RegExp(`^\`\`\`${language}\n([\\s\\S]*?)^\`\`\``, "gm"))].map(([, text]) => text);
 
-const NAMESPACES = ["--map-root-user", "--net", "--mount"];
-const canIsolate = program("ip") && program("openssl") && spawnSync("unshare", [...NAMESPACES, "true"]).status === 0;
-const skip = skipWithoutShared() || skipUnless(canIsolate, "unshare with ip and openssl");
+const skip = skipWithoutStandIn();
 
 test("three commands lead to a report, and its bundle guards a Worker", { skip }, async (t) => {
   const [install, ...commands] = blocks("sh")[0].trim().split("\n");
@@ -29,16 +28,9 @@ test("three commands lead to a report, and its bundle guards a Worker", { skip }
   const addRules = `cat >> sailcheck.toml <<'END'\n${blocks("toml")[0]}END`;
   const steps = [...commands, addRules, compile.slice(2), check.slice(2)];
   const script = steps.join("\n").replace("/var/log/nginx/access.log", log);
-  const urls = execFileSync(command, ["catalogue", "--urls"], { encoding: "utf8" }).trim().split("\n");
-  const run = spawnSync(
-    "unshare",
-    [...NAMESPACES, process.execPath, join(import.meta.dirname, "internet.mjs"), script, ...urls],
-    {
-      cwd: folder,
-      encoding: "utf8",
-      env: { ...process.env, PATH: [join(folder, "bin"), process.env.PATH].join(delimiter) },
-    },
-  );
+  const [program, ...words] = withStandIn(script);
+  const env = { ...process.env, PATH: [join(folder, "bin"), process.env.PATH].join(delimiter) };
+  const run = spawnSync(program, words, { cwd: folder, encoding: "utf8", env });
   assert.equal(run.status, 0, run.stderr);
   assert.match(run.stdout, /Googlebot .*\b294\b/);
   assert.ok(run.stdout.endsWith(answer.join("\n")), run.stdout);

@@ -4,30 +4,23 @@
 // apt and systemd. readme.test.mjs runs the install command, and tests/nginx-module/package.test.mjs packs the package.
 
 import assert from "node:assert/strict";
-import { execFileSync, spawnSync } from "node:child_process";
-import { appendFileSync, chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, chmodSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { until } from "../../tools/filter/envoy.ts";
-import { modulePath, startNginx } from "../nginx-module/nginx.mjs";
+import { modulePath, skipWithoutModule, startNginx } from "../nginx-module/nginx.mjs";
 import { startApplication } from "../proxies/news.mjs";
 import { nginxExample, skipWithout, startServe } from "../proxies/servers.mjs";
 import { skipWithoutDns, startDns } from "../support/dns.mjs";
-import { command, program, root, scratch, shared, skipUnless, skipWithoutShared } from "../support/environment.mjs";
+import { program, root, scratch, shared, skipUnless } from "../support/environment.mjs";
+import { skipWithoutStandIn, withStandIn } from "./isolation.mjs";
 import { addLocalLists, googlebot, PATIENT_DNS, replaceLine, runConsole, runScript, sectionsOf } from "./manual.mjs";
 
 const [install, firstAudit, sync, rules, check, observe, look, enforce, rollBack, ...more] =
   sectionsOf("docs/guides/walk-through.md").values();
 const read = (file) => readFileSync(join(root, file), "utf8");
 
-const NAMESPACES = ["--map-root-user", "--net", "--mount"];
-const canIsolate = program("ip") && program("openssl") && spawnSync("unshare", [...NAMESPACES, "true"]).status === 0;
-const skip =
-  skipWithoutShared() ||
-  skipUnless(canIsolate, "unshare with ip and openssl") ||
-  skipUnless(program("curl"), "curl") ||
-  skipWithout("nginx") ||
-  skipWithoutDns();
+const skip = skipWithoutStandIn() || skipUnless(program("curl"), "curl") || skipWithout("nginx") || skipWithoutDns();
 
 test("the steps that need root are those of the other pages and of the unit", () => {
   assert.deepEqual(more, []);
@@ -40,7 +33,7 @@ test("the steps that need root are those of the other pages and of the unit", ()
   assert.match(unit, /serve --config \/etc\/sailcheck\/sailcheck.toml .*--listen 127.0.0.1:8080/);
 });
 
-// The page offers both. The module is there once `make nginx-module` has run.
+// The page offers both.
 const FRONT_ENDS = {
   "the nginx module": {
     library: modulePath,
@@ -55,9 +48,8 @@ const FRONT_ENDS = {
 };
 
 for (const [name, { library, http }] of Object.entries(FRONT_ENDS)) {
-  if (library && !existsSync(library)) continue;
-
-  test(`from a log to an enforced policy and back, behind ${name}`, { skip }, async (t) => {
+  const options = { skip: skip || (library ? skipWithoutModule() : false) };
+  test(`from a log to an enforced policy and back, behind ${name}`, options, async (t) => {
     const [home, dns, application] = [scratch(), await startDns([]), await startApplication()];
     t.after(() => Promise.all([dns.stop(), application.stop()]));
     const [folder, system] = [join(home, "crawler-policy"), join(home, "system")];
@@ -82,10 +74,8 @@ for (const [name, { library, http }] of Object.entries(FRONT_ENDS)) {
 
     /** Runs a block whose `sync` has a stand-in for the internet. That lacks most lists, so `sync` exits with 1. */
     function runWithSync(block) {
-      const urls = execFileSync(command, ["catalogue", "--urls"], { encoding: "utf8" }).trim().split("\n");
-      const internet = [process.execPath, join(import.meta.dirname, "internet.mjs"), '"$SCRIPT"', ...urls];
       const SCRIPT = `set -e\n${localize(block).replace(/^sailcheck sync$/m, "$& || test $? = 1")}`;
-      return runScript(["unshare", ...NAMESPACES, ...internet].join(" "), { cwd: folder, env: { SCRIPT } });
+      return runScript(withStandIn('"$SCRIPT"').join(" "), { cwd: folder, env: { SCRIPT } });
     }
 
     await t.test("the audit counts crawlers by name, and confirms them after a sync", async () => {

@@ -1,22 +1,15 @@
 // The changelog's upgrade step, with the filter of the previous release: first the filter, then the server.
 
 import assert from "node:assert/strict";
-import { spawnSync } from "node:child_process";
-import { existsSync, readFileSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { test } from "node:test";
-import { root, skipUnless } from "../support/environment.mjs";
+import { root } from "../support/environment.mjs";
 import { replaceableFilter, sailcheckFilter, skipWithoutEnvoy, startEnvoy, until } from "../support/envoy.mjs";
+import { previousFilter, skipWithoutPrevious } from "../support/previous.mjs";
 import { BROWSER, GENUINE, makeBundle, NO_BUNDLE, never, startBundleServer, tagged } from "./bundles.mjs";
 
-const RELEASE = "bb73121";
-const previous = resolve(root, process.env.CARGO_TARGET_DIR ?? "target", `filter-${RELEASE}.wasm`);
-
-// A shallow checkout lacks the commit, in CI too.
-const isInHistory = spawnSync("git", ["cat-file", "-e", `${RELEASE}^{commit}`], { cwd: root }).status === 0;
-const skip =
-  skipWithoutEnvoy() ||
-  (isInHistory ? skipUnless(existsSync(previous), previous) : `the history lacks commit ${RELEASE}`);
+const skip = skipWithoutEnvoy() || skipWithoutPrevious(previousFilter);
 
 test("the previous filter refuses a new bundle, and this one takes over from it", { skip }, async (t) => {
   const stored = tagged(readFileSync(join(root, "tests/fixtures/v2/sailcheck.bundle")));
@@ -27,7 +20,7 @@ test("the previous filter refuses a new bundle, and this one takes over from it"
   const server = await startBundleServer(fresh);
   t.after(server.stop);
   const plugin = { bundle: { cluster: "sailcheck", poll_seconds: 0.1, timeout_seconds: 0.5 } };
-  const { listeners, replace } = replaceableFilter(sailcheckFilter(plugin, "old", previous));
+  const { listeners, replace } = replaceableFilter(sailcheckFilter(plugin, "old", previousFilter));
   const envoy = await startEnvoy({ bundlePort: server.port, listeners, workers: 1 });
   t.after(envoy.stop);
   const untilRefused = (meanwhile) =>

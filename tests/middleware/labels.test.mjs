@@ -7,11 +7,11 @@ import http2 from "node:http2";
 import { text } from "node:stream/consumers";
 import { test } from "node:test";
 import express from "express";
-import { BOT, bundleWith, IN } from "../workers/site.mjs";
 import { sendOverHttp2 } from "../envoy/clients.mjs";
 import { send, serve } from "../support/envoy.mjs";
 import { importInstalled } from "../support/package.mjs";
 import { LOOKALIKES, skipWithoutPhp, startPhp } from "../support/php.mjs";
+import { BOT, bundleWith, IN } from "../workers/site.mjs";
 
 const { forwardedFor, guard } = await importInstalled("sailcheck/node");
 

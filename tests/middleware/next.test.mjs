@@ -4,11 +4,11 @@ import assert from "node:assert/strict";
 import { cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { after, test } from "node:test";
-import { BOT, BROWSER, bundleWith, IN, OUT } from "../workers/site.mjs";
 import { run, tool } from "../install/project.mjs";
 import { root } from "../support/environment.mjs";
 import { send, serve, until } from "../support/envoy.mjs";
 import { installed } from "../support/package.mjs";
+import { BOT, BROWSER, bundleWith, IN, OUT } from "../workers/site.mjs";
 import { launch } from "./servers.mjs";
 
 // Next.js follows no link out of a project, so this one lies beside the tests' packages.

@@ -74,7 +74,9 @@ for (const suite of [...suites, signed]) {
     await site.kv.put("bundle", api.compile(suite.config, suite.sources(Date.now())).bundle);
     await inWorkerd({ documents: [] });
     // A loaded machine may need more time for the first read than a request waits.
-    await until(async () => (await (await site.fetch("/", { headers: { "user-agent": BROWSER } })).text()) === "no-claim");
+    await until(
+      async () => (await (await site.fetch("/", { headers: { "user-agent": BROWSER } })).text()) === "no-claim",
+    );
 
     for (const each of suite.cases.filter(fitsHttp))
       assertAnswer(await sendCase(site.url.port, each, asCloudflare), each);
