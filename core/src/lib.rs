@@ -46,7 +46,8 @@ pub use verify::{
     dns::{Cached, DnsCache, DnsResult, HostPattern, HostPatternError, HostStatus, Hosts},
     dns::{DnsBudget, DnsReply, DnsServers, Handled, LOOKUP_TIME_LIMIT_MS, Lookup, Question, RecordType, Transport},
     inquiry::{Inquiry, Need, Request, SIGNATURE_HEADERS},
-    response::{CACHE_HEADERS, PRIVATE_HEADERS, Response, VERDICT_HEADER, VERDICT_NAME_PATTERN, is_verdict_name},
+    response::{CACHE_HEADERS, GRANT_HEADER, PRIVATE_HEADERS, Response, is_grant_name},
+    response::{VERDICT_HEADER, VERDICT_NAME_PATTERN, is_verdict_name},
     robots::{Robots, RobotsCrawler, RobotsLine, RobotsRuling},
     rules::{COUNTER_HEADER, COUNTER_TIME_LIMIT_MS, Count, Counter, Counters, KnownCounters, Per, Rule, RuleAction},
     signature::{

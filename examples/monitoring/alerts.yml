@@ -39,7 +39,7 @@ groups:
         expr: up{job="sailcheck"} == 0
         for: 5m
         annotations:
-          summary: Requests to /verify pass unjudged, and other front ends keep their last bundle.
+          summary: Requests to /verify pass unchecked, and other front ends keep their last bundle.
 
       - alert: SailcheckNoBundle
         expr: sailcheck_ready == 0 or sailcheck_bundle_loaded == 0
@@ -74,7 +74,7 @@ groups:
         expr: sailcheck_fault == 1
         for: 5m
         annotations:
-          summary: "The {{ $labels.part }} is at fault, and its last sound version is in use. The log says why."
+          summary: "The {{ $labels.part }} has an error, so its last valid version is in use. The log says why."
 
       - alert: SailcheckFetchRefused
         expr: increase(sailcheck_fetch_failures_total{kind="policy"}[6h]) > 0

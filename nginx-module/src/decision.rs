@@ -32,7 +32,7 @@ pub const VARIABLES: [(&str, Getter); 6] = [
     ("sailcheck_service", |decision| decision.parameter("service")),
     ("sailcheck_category", |decision| decision.parameter("category")),
     ("sailcheck_rule", |decision| decision.parameter("rule")),
-    ("sailcheck_grant", |decision| decision.parameter("rule").filter(|_| decision.is_grant())),
+    ("sailcheck_grant", Decision::grant),
 ];
 
 impl Decision {
@@ -49,8 +49,9 @@ impl Decision {
         Self { verdict: verdict.header().into(), treatment }
     }
 
-    pub fn is_grant(&self) -> bool {
-        matches!(self.treatment, Treatment::Grant)
+    /// The name of the rule, if that rule grants the request.
+    pub fn grant(&self) -> Option<&str> {
+        matches!(self.treatment, Treatment::Grant).then(|| self.parameter("rule"))?
     }
 
     pub fn outcome(&self) -> &str {

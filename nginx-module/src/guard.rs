@@ -8,7 +8,9 @@ use std::cell::{Cell, OnceCell};
 use std::rc::Rc;
 use std::time::Duration;
 
-use sailcheck_core::{CACHE_HEADERS, Outcome, PRIVATE_HEADERS, VERDICT_HEADER, is_verdict_name};
+use sailcheck_core::{
+    CACHE_HEADERS, GRANT_HEADER, Outcome, PRIVATE_HEADERS, VERDICT_HEADER, is_grant_name, is_verdict_name,
+};
 
 use crate::decision::{Decision, Rejection, Treatment};
 use crate::judge::{Judgement, judge};
@@ -43,9 +45,9 @@ struct Wait {
 }
 
 impl Guard {
-    /// Removes any verdict that the client sent, also where sailcheck is off.
+    /// Removes any verdict or grant that the client sent, also where sailcheck is off.
     pub fn new(request: Request<'_>) -> Option<Self> {
-        request.remove_headers(is_verdict_name).map(|()| Self::default())
+        request.remove_headers(|name| is_verdict_name(name) || is_grant_name(name)).map(|()| Self::default())
     }
 
     /// `serve` is `None` where the request is not to be judged, or not yet.
@@ -119,7 +121,8 @@ impl Guard {
 
     fn apply(&self, request: Request<'_>, decision: Decision) -> Step<'_> {
         let decision = self.decision.get_or_init(|| decision);
-        match (request.add_header(VERDICT_HEADER, &decision.verdict), &decision.treatment) {
+        let add_grant = |()| decision.grant().map_or(Some(()), |rule| request.add_header(GRANT_HEADER, rule));
+        match (request.add_header(VERDICT_HEADER, &decision.verdict).and_then(add_grant), &decision.treatment) {
             (None, _) => Step::Close,
             (_, Treatment::Reject(rejection)) => Step::Reject(rejection),
             (_, Treatment::Pass | Treatment::Grant) => Step::Continue,

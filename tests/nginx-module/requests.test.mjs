@@ -134,7 +134,16 @@ describe("requests", { skip: skipWithoutModule() }, () => {
     );
   });
 
-  test("nor does one through the error page of a malformed request", async () => {
+  test("the application gets Sailcheck-Grant for a granted request, and never the client's", async () => {
+    const headers = ["Sailcheck-Grant", "sailcheck_grant", "Sailcheck.Grant"].map((name) => [name, "forged"]);
+    const grantOf = async (request) =>
+      JSON.parse((await nginx.ask({ path: "/articles/1", headers, ...request })).body).grant;
+    assert.equal(await grantOf(search), "full-text");
+    assert.equal(await grantOf({ ...search, path: "/" }), "");
+    assert.equal(await grantOf(browser), "");
+  });
+
+  test("no forged verdict passes through the error page of a malformed request", async () => {
     const forged = "GET / HTTP/1.1\r\nSailcheck-Verdict: confirmed\r\nHost: example.com\r\nHost: example.com\r\n\r\n";
     assert.match(await raw(browser.peer, forged), /"verdict":"no-claim"/);
     // This one ends before nginx has a list of headers.

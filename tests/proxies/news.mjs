@@ -72,14 +72,15 @@ export async function startApplication() {
   const server = createServer({ insecureHTTPParser: true }, async (request, response) => {
     const body = await text(request);
     const fields = [...request.rawHeaders, ...request.rawTrailers];
-    const verdict = fields.filter((_, at) => at % 2 && /^sailcheck[\W_]verdict$/i.test(fields[at - 1])).join("\n");
+    const valuesOf = (name) => fields.filter((_, at) => at % 2 && name.test(fields[at - 1])).join("\n");
+    const [verdict, grant] = [/^sailcheck[\W_]verdict$/i, /^sailcheck[\W_]grant$/i].map(valuesOf);
     served++;
     if (request.url === "/broken") return request.socket.destroy();
     if (request.url.startsWith("/articles/cached")) {
       for (const name of CACHING_HEADERS) response.setHeader(name, name === "x-accel-expires" ? 600 : "max-age=600");
       response.setHeader("cache-control", "public, max-age=600").setHeader("expires", "Fri, 01 Jan 2100 00:00:00 GMT");
     }
-    response.end(JSON.stringify({ verdict, method: request.method, url: request.url, body, served }));
+    response.end(JSON.stringify({ verdict, grant, method: request.method, url: request.url, body, served }));
   });
   await once(server.listen(0, "127.0.0.1"), "listening");
   return { port: server.address().port, served: () => served, stop: () => server.close().closeAllConnections() };

@@ -23,11 +23,24 @@ pub const VERDICT_NAME_PATTERN: &str = "^[^a-z0-9]*s[^a-z0-9]*a[^a-z0-9]*i[^a-z0
 ///
 /// PHP and CGI turn punctuation into `_`, and so give the application such a header under our name.
 pub fn is_verdict_name(name: &[u8]) -> bool {
+    is_spelling_of(VERDICT_HEADER, name)
+}
+
+/// The header that names the rule of a granted request, so that a proxy can skip its caches without knowing the rules.
+pub const GRANT_HEADER: &str = "sailcheck-grant";
+
+/// The same as [`is_verdict_name`], for [`GRANT_HEADER`].
+pub fn is_grant_name(name: &[u8]) -> bool {
+    is_spelling_of(GRANT_HEADER, name)
+}
+
+#[inline]
+fn is_spelling_of(header: &str, name: &[u8]) -> bool {
     fn letters(name: &[u8]) -> impl Iterator<Item = u8> {
         name.iter().filter(|byte| byte.is_ascii_alphanumeric()).map(u8::to_ascii_lowercase)
     }
-    // Most names are too short to hold all our letters.
-    name.len() >= VERDICT_HEADER.len() - 1 && letters(name).eq(letters(VERDICT_HEADER.as_bytes()))
+    // Most names are too short to hold all the letters. Each of our headers has one hyphen.
+    name.len() >= header.len() - 1 && letters(name).eq(letters(header.as_bytes()))
 }
 
 /// What becomes of a request.

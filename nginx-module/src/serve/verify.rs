@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 
-use sailcheck_core::{SIGNATURE_HEADERS, VERDICT_HEADER};
+use sailcheck_core::{GRANT_HEADER, SIGNATURE_HEADERS, VERDICT_HEADER};
 
 use super::reply::Reply;
 use crate::decision::{Decision, Rejection, Treatment};
@@ -63,7 +63,7 @@ impl Question {
 pub fn decision(reply: Reply) -> Option<Decision> {
     let verdict = reply.header(VERDICT_HEADER)?.to_owned().into();
     let treatment = match reply.status {
-        200 if reply.header("sailcheck-grant").is_some() => Treatment::Grant,
+        200 if reply.header(GRANT_HEADER).is_some() => Treatment::Grant,
         200 => Treatment::Pass,
         status => {
             let Reply { mut headers, body, .. } = reply;

@@ -3,7 +3,7 @@
 use std::sync::Once;
 
 use hyper::header::{CACHE_CONTROL, HeaderName, HeaderValue};
-use sailcheck_core::{Bundle, Hosts, Inquiry, Need, Outcome, Reason, Response, VERDICT_HEADER, Verdict};
+use sailcheck_core::{Bundle, GRANT_HEADER, Hosts, Inquiry, Need, Outcome, Reason, Response, VERDICT_HEADER, Verdict};
 
 use super::decision_log::Decision;
 use super::forwarded::Forwarded;
@@ -13,9 +13,7 @@ use super::routes::{Answer, Routes};
 use crate::output;
 
 const VERDICT: HeaderName = HeaderName::from_static(VERDICT_HEADER);
-
-/// Names the rule of a granted request, so that a proxy can keep the response private without knowing the rules.
-const GRANT: HeaderName = HeaderName::from_static("sailcheck-grant");
+const GRANT: HeaderName = HeaderName::from_static(GRANT_HEADER);
 
 pub async fn answer(routes: &Routes, request: &Forwarded<'_>) -> Answer {
     let published = routes.published.load();
