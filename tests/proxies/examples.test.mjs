@@ -73,7 +73,7 @@ for (const name of Object.keys(RECIPES)) {
 
     const upload = { method: "POST", path: "/a%20b?c=d", body: "x".repeat(200_000) };
     async function assertUpload(who, verdict) {
-      const { served: _, ...seen } = JSON.parse((await proxy.ask({ ...who, ...upload })).body);
+      const { served: _served, grant: _grant, ...seen } = JSON.parse((await proxy.ask({ ...who, ...upload })).body);
       assert.deepEqual(seen, { method: "POST", url: upload.path, body: upload.body, verdict });
     }
 
