@@ -26,7 +26,7 @@ impl Wanting {
 impl fmt::Display for Wanting {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
-            Self::Reported => f.write_str("the input was found wanting"),
+            Self::Reported => f.write_str("the check failed"),
             Self::Because(reason) => f.write_str(reason),
         }
     }

@@ -41,7 +41,7 @@ pub fn read(path: &Path, limit: usize) -> anyhow::Result<Vec<u8>> {
 /// Fails for a file that does not exist, with the command that makes it.
 pub fn require(path: &Path, maker: &str) -> anyhow::Result<()> {
     let is_missing = !is_standard(path) && matches!(path.try_exists(), Ok(false));
-    anyhow::ensure!(!is_missing, "{}: there is no such file. `{maker}` makes one", cannot_read(path));
+    anyhow::ensure!(!is_missing, "{}: there is no such file. Run `{maker}` to create it", cannot_read(path));
     Ok(())
 }
 

@@ -15,14 +15,14 @@ pub enum Format {
 
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct FormatOption {
-    /// The form of the report
+    /// The output format
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: Format,
 }
 
 #[derive(Clone, Copy, Debug, Default, clap::Args)]
 pub struct Clock {
-    /// Act as if it were this time (RFC 3339, such as 2026-12-01T00:00:00Z)
+    /// Use this time instead of the clock (RFC 3339, such as 2026-12-01T00:00:00Z)
     #[arg(long, value_name = "TIME")]
     now: Option<Timestamp>,
 }
@@ -40,7 +40,7 @@ pub fn timestamp(time: SystemTime) -> Timestamp {
 
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct ExampleOption {
-    /// Admit the documentation prefixes, such as 192.0.2.0/24, for demos and tests
+    /// Allow documentation addresses, such as 192.0.2.0/24, for demos and tests
     #[arg(long)]
     example: bool,
 }

@@ -32,13 +32,13 @@ pub fn lint_directory(bytes: &[u8], space: Space, now: Timestamp, allowed: &[&st
     for (key, span) in directory.keys().iter().zip(directory.spans()) {
         match (key.not_before, key.expires) {
             (start, end) if start.max(end) >= Some(IMPLAUSIBLE) => {
-                report.add(IN_MILLISECONDS, span, "`nbf` and `exp` are seconds, so this time is millennia away");
+                report.add(IN_MILLISECONDS, span, "`nbf` and `exp` are in seconds, but this time looks like milliseconds; divide it by 1000");
             }
             _ if key.is_current(now) => {}
             (_, Some(end)) if end < now => {
-                report.add(NOT_CURRENT, span, format_args!("this key expired at {end}; remove it, or move `exp` on"));
+                report.add(NOT_CURRENT, span, format_args!("this key expired at {end}; remove it, or set a later `exp`"));
             }
-            (Some(start), _) => report.add(NOT_CURRENT, span, format_args!("this key counts only from {start}")),
+            (Some(start), _) => report.add(NOT_CURRENT, span, format_args!("this key is not valid until {start}")),
             (None, _) => {}
         }
         if let Some(kid) = key.kid.as_deref().filter(|kid| **kid != *key.thumbprint) {

@@ -42,7 +42,8 @@ impl fmt::Display for RenewError {
         f.write_str(match self {
             Self::Invalid(_) => "the document is not valid",
             Self::NoExpires => {
-                "the document has `expires_after`, which needs no renewal; to renew it, write `expires` with a time in its place"
+                "the document has `expires_after`, which needs no renewal; to use `renew`, replace it with \
+                 `expires` and a time"
             }
         })
     }

@@ -11,18 +11,18 @@ use crate::exit::Wanting;
 use crate::options::{Format, FormatOption};
 use crate::output::{self, STRONG};
 
-/// Print the built-in entries
+/// List the crawlers that sailcheck knows
 ///
-/// The table `[catalogue]` in sailcheck.toml selects among them.
+/// Choose which of them to verify under [catalogue] in sailcheck.toml.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sailcheck catalogue --category search\n  sailcheck catalogue GPTBot")]
+#[command(after_help = "Examples:\n  sailcheck catalogue --category search\n  sailcheck catalogue GPTBot")]
 pub struct Args {
-    /// Only the entries with this text in their name or origin, each in full
+    /// Show the details of the crawlers whose name or origin contains this text
     filter: Option<String>,
-    /// Only this category. May be repeated
+    /// List only this category. May be repeated
     #[arg(long, value_parser = PossibleValuesParser::new(CATEGORIES), ignore_case = true, value_delimiter = ',')]
     category: Vec<String>,
-    /// Print only the URLs of these entries' lists, documents and keys, each once
+    /// Print only the URLs of these crawlers' address lists, SAIL documents and keys
     #[arg(long, conflicts_with = "format")]
     urls: bool,
     #[command(flatten)]
@@ -70,8 +70,9 @@ fn write_table(out: &mut impl Write, entries: &[&CatalogueEntry]) -> io::Result<
     }
     let verifiable = entries.iter().filter(|entry| !entry.is_name_only()).count();
     writeln!(out, "\n{}, {verifiable} of them verifiable.", output::counted(entries.len(), "name"))?;
-    writeln!(out, "complete: impostors are refuted. partial: they never are. shared: strangers can aim it.")?;
-    writeln!(out, "`sailcheck catalogue NAME` shows an entry in full.")
+    writeln!(out, "complete: impostors are refuted.\npartial: the evidence has gaps, so no request is refuted.\nshared: \
+         anyone can make this crawler fetch a URL.")?;
+    writeln!(out, "Run `sailcheck catalogue NAME` for the details of one crawler.")
 }
 
 /// Such as `list, DNS (complete)`.
@@ -124,14 +125,14 @@ fn write_in_full(out: &mut impl Write, entries: &[&CatalogueEntry]) -> io::Resul
 
 fn refutation(entry: &CatalogueEntry) -> &'static str {
     if entry.is_name_only() {
-        "never, and nothing confirms it: only its name is known"
+        "never: only its name is known, so it cannot be confirmed either"
     } else if entry.urls.is_empty() && entry.hosts.is_empty() {
-        "never: only a signature confirms it, and a missing one proves nothing"
+        "never: only a signature can confirm it, and a missing signature proves nothing"
     } else if entry.complete {
-        "where it fails these tests, which its operator documents as complete"
+        "if it fails these checks, which its operator documents as complete"
     } else if entry.kind() == SourceKind::Document {
         "as its document says"
     } else {
-        "only if the site names it under `exhaustive`"
+        "only if you list it in `exhaustive` under `[catalogue]`"
     }
 }

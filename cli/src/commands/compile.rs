@@ -11,7 +11,10 @@ use crate::site::Site;
 use crate::state::options::{DEFAULT_STATE, OutOption, SiteOption};
 use crate::state::{State, sources};
 
-/// Write the bundle from local files and what the state holds, without the network
+/// Build the bundle without using the network
+///
+/// Reads the configuration, the local files that it names, and the copies that `sync` has already fetched. If there is
+/// an error, the existing bundle is not changed.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  sailcheck compile\n  sailcheck compile --out /dev/null    # only checks the configuration"
@@ -19,7 +22,7 @@ use crate::state::{State, sources};
 pub struct Args {
     #[command(flatten)]
     site: SiteOption,
-    /// The state file of `sync` or `serve`. [default: sailcheck.db, if it exists]
+    /// The state file that `sync` or `serve` wrote [default: sailcheck.db, if it exists]
     #[arg(long, value_name = "FILE")]
     state: Option<PathBuf>,
     #[command(flatten)]
@@ -54,7 +57,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if format == Format::Json {
         output::print_json(&compiled)?;
     }
-    let refusal = || Wanting::Because(format!("a source cannot be used, so {} is left as it was", out.display()));
+    let refusal = || Wanting::Because(format!("a source has errors, so {} was not changed", out.display()));
     let published = published.ok_or_else(refusal)?;
     if format == Format::Text {
         let all = site.config.sources().len();
@@ -65,7 +68,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             }
         };
         let done = if out == Path::new("/dev/null") {
-            format!("{} is sound: {}.", site.name(), counted(site.config.names().count(), "name"))
+            format!("{} is valid: {}.", site.name(), counted(site.config.names().count(), "name"))
         } else {
             format!("Wrote {}: {} bytes.", out.display(), published.bytes.len())
         };

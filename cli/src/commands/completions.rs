@@ -9,7 +9,7 @@ use clap_complete::Shell;
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sailcheck completions bash > ~/.local/share/bash-completion/completions/sailcheck")]
 pub struct Args {
-    /// The shell
+    /// The shell to print the script for
     #[arg(ignore_case = true)]
     shell: Shell,
 }

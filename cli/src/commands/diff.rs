@@ -13,18 +13,19 @@ use crate::exit::Wanting;
 use crate::files;
 use crate::output::{self, STRONG, counted, outcome_style};
 
-/// Show what a new version of a SAIL document changes for requests
+/// Show which verdicts change between two versions of a SAIL document
 ///
-/// It takes the new version to be published now, and says from when its new addresses are safe to use.
+/// Also shows when you can start sending from new addresses, if you publish the new version now.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sailcheck diff old.toml sail.toml
   sailcheck diff https://example.com sail.toml
   git show main:sail.toml | sailcheck diff - sail.toml --deny-warnings --allow refuted-by-old")]
 pub struct Args {
-    /// The version that is published: a file, or an origin written with https://. An empty file stands for none
+    /// The published version: a file, or an origin such as https://example.com. Give an empty file if nothing is
+    /// published yet
     old: PathBuf,
-    /// The version that is to replace it
+    /// The new version
     new: PathBuf,
     #[command(flatten)]
     options: Options,

@@ -12,41 +12,42 @@ use crate::exit::Wanting;
 use crate::options::{Clock, ExampleOption};
 use crate::{diagnostics, files, output};
 
-/// Print a SAIL document made from address lists, or update the prefixes of one
+/// Create or update a SAIL document from IP address lists
 ///
-/// A list may be JAFAR or other JSON, JSON shown on an HTML page, plain lines or a geofeed. It reports what `lint`
-/// would, and for an update what `diff` would. With --deny-warnings, nothing is written after a warning.
+/// A list can be JSON (JAFAR or another layout), JSON inside an HTML page, one prefix on each line, or a geofeed. The
+/// result is checked as by `lint`, and an update also as by `diff`. With --deny-warnings, nothing is written if there
+/// is a warning.
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sailcheck import bot.json --service ExampleBot --expires-in 14d --out sail.toml
   sailcheck import bot.json --update sail.toml")]
 pub struct Args {
-    /// The lists. The document holds their union
+    /// The list files. The document gets the addresses of all of them
     #[arg(required = true, value_name = "LIST")]
     lists: Vec<PathBuf>,
-    /// The name in User-Agent. May be repeated. NAME=LABEL takes only that label's entries. With --update, whose
-    /// prefixes to replace
+    /// Your crawler's name in User-Agent. May be repeated. NAME=LABEL gives that crawler only the list entries with
+    /// that label. With --update, the service whose prefixes are replaced
     #[arg(long = "service", required_unless_present = "update", value_name = "NAME", value_delimiter = ',')]
     services: Vec<String>,
-    /// Take only the entries with this label, or all with '*'. May be repeated
+    /// Use only the list entries with this label, or all entries with '*'. May be repeated
     #[arg(long, value_name = "LABEL")]
     select: Vec<String>,
-    /// Assert that the services send from nowhere else, so that sites refute impostors
+    /// State that your crawlers use no other addresses, so that sites can refute impostors
     #[arg(long)]
     exhaustive: bool,
-    /// Write `expires`, this long from now, such as 14d. `renew` moves it on
+    /// Set `expires` to this long from now, such as 14d. Extend it later with `sailcheck renew`
     #[arg(long, value_name = "DURATION", value_parser = lifetime, conflicts_with = "expires_after")]
     expires_in: Option<u32>,
-    /// Write `expires_after`: how long a copy is in force [default: 604800, which is 7 days]
+    /// Set `expires_after`: how long a site may use a copy after fetching it [default: 604800, which is 7 days]
     #[arg(long, value_name = "SECONDS")]
     expires_after: Option<u32>,
-    /// Replace the prefixes in this document, and keep the rest. `modified` moves only if they change
+    /// Replace the prefixes in this document, and keep the rest. `modified` changes only if the prefixes do
     #[arg(long, value_name = "FILE", conflicts_with_all = ["exhaustive", "expires_after"])]
     update: Option<PathBuf>,
     /// The prefix set to update, where the document has several
     #[arg(long, value_name = "NAME", requires = "update", conflicts_with = "services")]
     set: Option<String>,
-    /// Write the document to this file, which is replaced only by a complete one [default: that of --update, or -]
+    /// Write the document to this file, atomically [default: the file of --update, or else standard output]
     #[arg(long, value_name = "FILE")]
     out: Option<PathBuf>,
     #[command(flatten)]
@@ -84,7 +85,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         printer.print(&name, new.as_bytes(), &diff.diagnostics)?;
     }
     if !args.warnings.tolerate(printer.printed) {
-        return Err(refusal(&name, b"", [], "warnings are denied"));
+        return Err(refusal(&name, b"", [], "there are warnings, and --deny-warnings is set"));
     }
     files::replace(out, new.as_bytes())?;
     if let Some((old, new)) = diff.and_then(|diff| diff.old.zip(diff.new)) {

@@ -18,10 +18,10 @@ mod snapshot;
 mod status;
 mod sync;
 
-/// Is this the crawler that it claims to be?
+/// Check whether a request is really from the crawler that it claims to be
 ///
-/// Tests a request's claim by what the crawler's operator publishes: addresses, reverse DNS or signing keys.
-/// Then applies the site's rules.
+/// sailcheck checks the claim against what the crawler's operator publishes: IP addresses, reverse DNS names or signing
+/// keys. Then it applies your site's rules. It does not detect a scraper that sends a browser's User-Agent.
 #[derive(clap::Parser)]
 #[command(version, after_help = AFTER_HELP)]
 pub struct Cli {
@@ -30,13 +30,19 @@ pub struct Cli {
 }
 
 const AFTER_HELP: &str = "\
-Example:
-  sailcheck init
-  sailcheck sync
-  sailcheck audit access.log
+Getting started:
+  sailcheck init              # create sailcheck.toml
+  sailcheck sync              # fetch the crawlers' address lists, and build sailcheck.bundle
+  sailcheck audit access.log  # see which crawlers visit, and which are impostors
 
-A file named - is standard input.
-Exit status: 0 done, 1 the input was found wanting, 2 wrong usage or an unreadable file.";
+The bundle is one file with your rules and the fetched lists. Requests are checked against it.
+lint, diff, import, renew and probe are for crawler operators who publish their addresses as a SAIL document.
+Give - as a file name to read standard input.
+
+Exit status:
+  0  success
+  1  invalid input, a failed fetch or a failed check
+  2  wrong usage, or a file that cannot be read or written";
 
 #[derive(clap::Subcommand)]
 pub enum Command {

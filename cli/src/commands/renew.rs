@@ -10,16 +10,17 @@ use crate::exit::Wanting;
 use crate::options::{Clock, ExampleOption};
 use crate::{diagnostics, files, output};
 
-/// Move a SAIL document's `expires` on, and change nothing else
+/// Extend a SAIL document's expiry time
 ///
-/// Comments and `modified` stay as they are. The file is replaced only by a valid document.
+/// Changes only `expires`. Comments and `modified` stay as they are. If the result would be invalid, the file is not
+/// changed.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sailcheck renew sail.toml --expires-in 14d")]
 pub struct Args {
-    /// The document. With -, it is read from standard input and printed
+    /// The document to change in place. Use - to read standard input and print the result
     #[arg(value_name = "FILE")]
     document: PathBuf,
-    /// How long from now it is to expire, such as 14d or 36h. At most 30d
+    /// The new expiry, counted from now, such as 14d or 36h. At most 30d
     #[arg(long, value_name = "DURATION", value_parser = lifetime, default_value = "14d")]
     expires_in: u32,
     #[command(flatten)]
@@ -69,5 +70,5 @@ pub(super) fn lifetime(text: &str) -> Result<u32, String> {
     let duration = humantime::parse_duration(text).map_err(|_| "write a number and a unit, such as 14d or 36h")?;
     let seconds =
         u32::try_from(duration.as_secs()).ok().filter(|&seconds| (1..=MAX_LIFETIME).contains(&seconds.into()));
-    seconds.ok_or_else(|| "a document can be in force for 1s to 30d".into())
+    seconds.ok_or_else(|| "write a duration from 1s to 30d".into())
 }

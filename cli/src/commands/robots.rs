@@ -12,21 +12,21 @@ use crate::site::Site;
 use crate::state::options::SiteOption;
 use crate::{diagnostics, files, output};
 
-/// Keep robots.txt in step with the rules
+/// Write your rules into robots.txt
 ///
-/// Asks each crawler to keep away from what `[[rules]]` would reject, in observe mode too. Without a file, it prints
-/// only the groups that are safe to append to any robots.txt: those that close the whole site to a name.
+/// Adds Disallow lines for the requests that your rules reject, even in observe mode. Without --update or --check, it
+/// prints only the groups that block a crawler from the whole site. Those are safe to append to any robots.txt.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sailcheck robots --update public/robots.txt")]
+#[command(after_help = "Examples:\n  sailcheck robots --update public/robots.txt\n  sailcheck robots --check public/robots.txt    # in CI")]
 pub struct Args {
-    /// Rewrite sailcheck's block in this robots.txt, or add one, and keep the rest. With -, it is read from standard
-    /// input and printed
+    /// Add or update sailcheck's block in this robots.txt, and keep the other lines. Use - to read standard input and
+    /// print the result
     #[arg(long, value_name = "FILE")]
     update: Option<PathBuf>,
-    /// Show what --update would change in this file, and exit with 1 if there is anything
+    /// Show what --update would change in this file. Exits with status 1 if the file is out of date
     #[arg(long, value_name = "FILE", conflicts_with = "update")]
     check: Option<PathBuf>,
-    /// The host that serves the file. Needed where rules have `hosts`
+    /// The host that serves this robots.txt. Needed if any rule has `hosts`
     #[arg(long)]
     host: Option<String>,
     #[command(flatten)]
@@ -50,7 +50,7 @@ fn print(block: &RobotsBlock) -> anyhow::Result<()> {
     let text = block.appendix();
     write_notes(&text);
     if text.bytes.is_empty() && text.notes.is_empty() {
-        output::note("No rule rejects a genuine crawler, so there is nothing to ask of one.");
+        output::note("No rule rejects a genuine crawler, so there is nothing to add to robots.txt.");
     }
     Ok(io::stdout().lock().write_all(&text.bytes)?)
 }
@@ -61,9 +61,9 @@ fn update(block: &RobotsBlock, path: &Path) -> anyhow::Result<()> {
         return files::replace(path, &after);
     }
     let outcome = match (after == before, path.exists()) {
-        (true, true) => "is in step with the rules already",
-        (true, false) => "was not created, since there is nothing to ask of a crawler",
-        (false, true) => files::replace(path, &after).map(|()| "is now in step with the rules")?,
+        (true, true) => "already matches the rules",
+        (true, false) => "was not created, because the rules add nothing to it",
+        (false, true) => files::replace(path, &after).map(|()| "now matches the rules")?,
         (false, false) => files::replace(path, &after).map(|()| "was created")?,
     };
     output::note(format_args!("{} {outcome}.", Printable(path.display())));
@@ -73,7 +73,7 @@ fn update(block: &RobotsBlock, path: &Path) -> anyhow::Result<()> {
 fn check(block: &RobotsBlock, path: &Path) -> anyhow::Result<()> {
     let ((before, after), name) = (before_and_after(block, path)?, files::name(path));
     if after == before {
-        output::note(format_args!("{} is in step with the rules.", Printable(&name)));
+        output::note(format_args!("{} matches the rules.", Printable(&name)));
         return Ok(());
     }
     let [before, after] = [&before, &after].map(|bytes| String::from_utf8_lossy(bytes));
@@ -84,7 +84,7 @@ fn check(block: &RobotsBlock, path: &Path) -> anyhow::Result<()> {
     for line in difference.split(['\r', '\n']).filter(|line| !line.is_empty()) {
         writeln!(stdout, "{}", Printable(line))?;
     }
-    Err(Wanting::Because(format!("{name} is out of step with the rules; run `sailcheck robots --update` on it")).into())
+    Err(Wanting::Because(format!("{name} does not match the rules; run `sailcheck robots --update` on it")).into())
 }
 
 /// A file that does not exist yet is an empty one, as it is to a crawler.

@@ -15,9 +15,12 @@ use crate::state::options::StateOption;
 use crate::state::report::{JobReport, SourceReport, Time};
 use crate::state::{State, sources};
 
-/// Show each source and job: its state, last success, expiry, next attempt and last failure
+/// Show when each source was last fetched, when it expires, and why a fetch failed
+///
+/// A source is an address list, a SAIL document, a key directory or a robots.txt. The jobs of `snapshot` and `discover`
+/// are shown too.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sailcheck status --state sailcheck.db")]
+#[command(after_help = "Examples:\n  sailcheck status\n  sailcheck status --state /var/lib/sailcheck/sailcheck.db --format json")]
 pub struct Args {
     #[command(flatten)]
     file: StateOption,

@@ -28,13 +28,13 @@ const FAILURES_SHOWN: usize = 5;
 /// How many of the crawlers that lack a list are named.
 const CRAWLERS_SHOWN: usize = 10;
 
-/// Fetch what is due, then write the bundle
+/// Fetch the crawlers' address lists and keys, and build the bundle
 ///
-/// Run it every five minutes: it asks no publisher before its time. Where a source has failed it
-/// still writes the bundle from what it holds, and then exits with 1.
+/// Run it every five minutes, for example from cron. It fetches only the sources that are due. If a source fails, it
+/// still writes the bundle from the copies that it has, and then exits with status 1.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  sailcheck sync --config sailcheck.toml --state sailcheck.db --out sailcheck.bundle"
+    after_help = "Examples:\n  sailcheck sync\n  sailcheck sync --retry    # after fixing the network"
 )]
 pub struct Args {
     #[command(flatten)]
@@ -43,10 +43,10 @@ pub struct Args {
     file: StateOption,
     #[command(flatten)]
     bundle: OutOption,
-    /// Do not wait out the back-off of failed sources, such as after mending the network
+    /// Retry failed sources now, without waiting for their next attempt
     #[arg(long)]
     retry: bool,
-    /// Take the list that is held back at this URL now, without waiting for a day
+    /// Accept the new list at this URL now. A list that suddenly changes a lot is otherwise held back for a day
     #[arg(long, value_name = "URL")]
     accept: Vec<String>,
     #[command(flatten)]
@@ -97,7 +97,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if unreachable.is_none() {
         tell_of_sources(&statuses, &fetched, now);
     }
-    let published = published.ok_or_else(|| Wanting::Because(format!("{out} is left as it was")))?;
+    let published = published.ok_or_else(|| Wanting::Because(format!("no bundle could be built, so {out} was not changed")))?;
     if let Some(message) = unreachable {
         output::note(format_args!("Wrote {out}: {} bytes.", published.bytes.len()));
         return Err(Wanting::Because(message).into());
@@ -127,7 +127,8 @@ fn prepare(args: &Args, site: &Site) -> anyhow::Result<State> {
             anyhow::bail!("--accept {url}: {} has no such source; `sailcheck status` shows the URLs", site.name());
         };
         if spec.local.is_some() {
-            output::warn(format_args!("`sync` takes the file {url} as it is, and so does `serve` when it starts"));
+            output::warn(format_args!("--accept has no effect on the local file {url}; `sync` always uses it as it is, and so does \
+                 `serve` after a restart"));
         }
     }
     let state = State::open_or_create(&args.file.state)?;
@@ -214,7 +215,7 @@ async fn fetch_due(scheduler: &mut Scheduler, config: &Config) -> anyhow::Result
                 fetched.push(attempt.url);
             },
             () = tokio::time::sleep(POLL_INTERVAL) => scheduler.requeue(),
-            () = &mut stop => anyhow::bail!("stopped before the bundle was written; the state file keeps what has arrived"),
+            () = &mut stop => anyhow::bail!("stopped before the bundle was written; what was already fetched is saved in the state file"),
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::site::Site;
 
 #[derive(Clone, Debug, Default, clap::Args)]
 pub struct ConfigOption {
-    /// A sailcheck.toml, whose [fetch] table can name a proxy and further ports
+    /// Take the proxy and the extra ports for fetching from [fetch] in this sailcheck.toml
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
 }

@@ -7,10 +7,10 @@ use super::servers::{DNS_PORT, Servers};
 
 #[derive(Clone, Copy, Debug, clap::Args)]
 pub struct DnsOptions {
-    /// Ask this recursive resolver for reverse DNS [default: the system's]
+    /// The DNS resolver for reverse DNS lookups [default: the system's resolver]
     #[arg(long, value_name = "ADDRESS[:PORT]", env = "SAILCHECK_RESOLVER", value_parser = server)]
     resolver: Option<SocketAddr>,
-    /// Do not ask DNS
+    /// Skip reverse DNS lookups
     #[arg(long)]
     no_dns: bool,
 }

@@ -104,8 +104,8 @@ fn system_servers() -> Vec<SocketAddr> {
 
 fn warn_of_denials(server: SocketAddr) {
     output::warn(format_args!(
-        "the DNS resolver {server} denies that 8.8.8.8 and 1.1.1.1 have names, so its denials refute nobody; \
-         give --resolver a server that answers reverse lookups of public addresses"
+        "the DNS resolver {server} says that 8.8.8.8 and 1.1.1.1 have no names, so it is not trusted to \
+         refute a claim; set --resolver to a server that answers reverse lookups of public addresses"
     ));
 }
 

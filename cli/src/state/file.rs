@@ -41,7 +41,7 @@ impl State {
     /// Opens a file that must exist. It may be read-only.
     pub fn open(path: &Path) -> anyhow::Result<Self> {
         path.metadata()
-            .with_context(|| format!("cannot read the state file {}, which `sailcheck sync` makes", path.display()))?;
+            .with_context(|| format!("cannot read the state file {} (run `sailcheck sync` to create it)", path.display()))?;
         Self::connect(path, OpenFlags::empty())
     }
 

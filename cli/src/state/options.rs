@@ -15,21 +15,21 @@ pub const DEFAULT_STATE: &str = "sailcheck.db";
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct SiteOption {
-    /// The site's configuration
+    /// The configuration file
     #[arg(long, value_name = "FILE", default_value = "sailcheck.toml")]
     pub config: PathBuf,
 }
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct StateOption {
-    /// The state file, which keeps the fetched copies and the schedule
+    /// The state file, which stores the fetched lists and when to fetch them next
     #[arg(long, value_name = "FILE", default_value = DEFAULT_STATE)]
     pub state: PathBuf,
 }
 
 #[derive(Clone, Debug, clap::Args)]
 pub struct OutOption {
-    /// The bundle. A source in force there is never replaced by nothing
+    /// The bundle to write. If a source has no usable copy, its data in the existing bundle is kept until it expires
     #[arg(long, value_name = "FILE", default_value = "sailcheck.bundle")]
     pub out: PathBuf,
 }
@@ -55,7 +55,7 @@ impl OutOption {
         let out = self.out.display();
         if site.is_empty() && present.as_ref().is_some_and(|present| present.services().next().is_some()) {
             let reason =
-                format!("{} names no crawler, so {out} is left as it was; remove it if you mean that", site.name());
+                format!("{} names no crawler, so {out} was not changed; if that is intended, delete {out} first", site.name());
             return Err(Wanting::Because(reason).into());
         }
         let next = Bundle::succession(present.as_ref(), offered, now)?;

@@ -45,7 +45,7 @@ impl SourceSpec {
             report.add(
                 WRONG_FORMAT,
                 &(0..0),
-                format_args!("this list has the format `{found}`, and is taken only as `{wanted}`"),
+                format_args!("this list has the format `{found}`, but `{wanted}` is expected"),
             );
         }
         let mut share = 0;

@@ -203,7 +203,7 @@ impl<'t> Report<'t> {
         diagnostics.truncate(MAX_DIAGNOSTICS);
         diagnostics.sort_by_cached_key(|diagnostic| diagnostic.span.start);
         if let Some(last) = diagnostics.last().filter(|_| self.total > MAX_DIAGNOSTICS) {
-            let message = format!("{} more are not shown; mend these and check again", self.total - MAX_DIAGNOSTICS);
+            let message = format!("{} more are not shown; fix these and check again", self.total - MAX_DIAGNOSTICS);
             diagnostics.push(unplaced(TOO_MANY, last.span.start..last.span.start, message));
         }
         let mut start = Position::start_of(self.input);

@@ -54,7 +54,8 @@ impl fmt::Display for OpenPattern {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self {
             Self::PublicSuffix => f.write_str(
-                "anyone can register a name that matches it; end it in the operator's own domain, with no `*` in that",
+                "anyone can register a name that matches it; end the pattern with the operator's own domain, \
+                 without a `*` in the domain",
             ),
             Self::CustomerDomain(domain) => write!(
                 f,

@@ -138,20 +138,20 @@ fn read_key(entry: &RawValue, space: Space) -> Result<Key, (Code, &'static str)>
         Ok(seconds.map(|seconds| Timestamp::from_millis(0).plus_seconds(seconds as i64)))
     };
     if members.contains_key("d") {
-        return Err((COMPROMISED, "`d` is its private half, so anyone can sign with it; replace the key"));
+        return Err((COMPROMISED, "`d` is the private key, so anyone can sign with it; replace the key"));
     }
     if string("kty").as_deref() != Some("OKP") || string("crv").as_deref() != Some("Ed25519") {
         return Err((SKIPPED, "its `kty` must be \"OKP\" and its `crv` \"Ed25519\""));
     }
     let x = string("x").and_then(|x| BASE64_URL_SAFE_NO_PAD.decode(x.trim_end_matches('=')).ok());
     let public: [u8; 32] = x.and_then(|x| x.try_into().ok()).ok_or((SKIPPED, "`x` must be 32 bytes in base64url"))?;
-    if VerifyingKey::from_bytes(&public).map_err(|_| (SKIPPED, "`x` is no point of the curve"))?.is_weak() {
+    if VerifyingKey::from_bytes(&public).map_err(|_| (SKIPPED, "`x` is not a valid Ed25519 public key"))?.is_weak() {
         return Err((COMPROMISED, "`x` has a small order, so anyone can sign with it; replace the key"));
     }
     let canonical = format!(r#"{{"crv":"Ed25519","kty":"OKP","x":"{}"}}"#, BASE64_URL_SAFE_NO_PAD.encode(public));
     let thumbprint = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(canonical));
     if space != Space::Example && TEST_KEYS.contains(&thumbprint.as_str()) {
-        return Err((COMPROMISED, "it is an RFC's test key, so anyone can sign with it; only example mode takes it"));
+        return Err((COMPROMISED, "it is a test key from an RFC, so anyone can sign with it; it is accepted only in example mode"));
     }
     let kid = string("kid").filter(|kid| (1..=MAX_KID_LENGTH).contains(&kid.len())).map(Into::into);
     Ok(Key { public, thumbprint: thumbprint.into(), kid, not_before: time("nbf")?, expires: time("exp")? })

@@ -72,7 +72,7 @@ pub fn compile(config: &Config, held: &[HeldCopy<'_>], now: Timestamp) -> Checke
         let copy = places.get(spec.url.as_str()).and_then(|&place| held.get(place));
         if copy.is_none() {
             let message =
-                format_args!("no copy of {} is held yet, so {} until it is fetched", spec.url, without_copy(spec));
+                format_args!("{} has not been fetched yet, so {} for now", spec.url, without_copy(spec));
             compiler.report.add(NOT_FETCHED, &spec.span, message);
         }
         let content = copy.and_then(|copy| compiler.take_diagnostics(spec, spec.read(copy.body)));
@@ -154,8 +154,8 @@ impl<'c> Compiler<'c> {
             self.size -= size;
             let mut report = Report::new(&[]);
             let message = format_args!(
-                "it takes {size} bytes, the most of any source, and with it the bundle would pass {MAX_BUNDLE_SIZE}; \
-                 pin fewer sources"
+                "it is the largest source, at {size} bytes, and the bundle would exceed its limit of \
+                 {MAX_BUNDLE_SIZE} bytes; configure fewer sources"
             );
             report.add(content::SOURCE_TOO_LARGE, &(0..0), message);
             self.take_diagnostics(spec, report.finish::<()>(None));
@@ -170,7 +170,7 @@ impl<'c> Compiler<'c> {
         }
         if bytes.len() > MAX_BUNDLE_SIZE {
             let message = format_args!(
-                "the bundle would have {} bytes, and the limit is {MAX_BUNDLE_SIZE}; pin fewer names",
+                "the bundle would have {} bytes, and the limit is {MAX_BUNDLE_SIZE}; configure fewer names",
                 bytes.len()
             );
             self.report.add(BUNDLE_TOO_LARGE, &(0..0), message);
@@ -207,7 +207,8 @@ fn credible_receipt(
     match (stated, received.map(|received| content.effective_expiry(received))) {
         (None, _) => {
             let message =
-                format_args!("the copy of {url} has no time of receipt, so it counts as expired; give it one");
+                format_args!("it is not known when the copy of {url} was fetched, so it counts as expired; set its \
+                     `received` time");
             report.add(RECEIPT_UNKNOWN, span, message);
         }
         (Some(time), None) => {

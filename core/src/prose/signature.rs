@@ -38,7 +38,7 @@ impl fmt::Display for SignatureFailure {
             MissingMember { field, key } => write!(f, "`{field}` has no member `{key}`"),
             Unpaired { label } => write!(f, "`signature` has no member `{label}` with base64 between colons"),
             NotComponents => f.write_str("the components must be strings in parentheses"),
-            Parameter { name, kind } => write!(f, "the parameter `{name}` must be there, and be {kind}"),
+            Parameter { name, kind } => write!(f, "the parameter `{name}` is required, and must be {kind}"),
             Algorithm { alg } => write!(f, "`alg` is {alg}, and only \"ed25519\" is checked"),
             Lifetime { created, expires } => {
                 write!(f, "it lasts from {created} to {expires}, and must last from 0 to 86400 seconds")
@@ -55,16 +55,16 @@ impl fmt::Display for SignatureFailure {
                 f,
                 "the request did not come over https; if a proxy ended TLS, add `https://{host}` to `authorities`"
             ),
-            UnknownSigner { directory } => write!(f, "no signer is pinned with current keys from {directory}"),
+            UnknownSigner { directory } => write!(f, "no configured signer has current keys from {directory}"),
             UnknownKey { directory, keyid } => {
                 write!(f, "{directory} has no current key with the thumbprint or unique `kid` `{keyid}`")
             }
             Repeated(component) => write!(f, "it covers {component} twice"),
             NotComponent(component) => write!(f, "{component} is not the lower-case name of a component"),
             Unsupported(component) => write!(f, "the component {component} is not supported"),
-            NoPath(component) => write!(f, "it covers `{component}`, and the request's target is no path"),
+            NoPath(component) => write!(f, "it covers `{component}`, but the request's target is not a path"),
             SignatureLength => f.write_str("an Ed25519 signature must have 64 bytes"),
-            TooMuchWork => f.write_str("the request has had its three verifications"),
+            TooMuchWork => f.write_str("at most three signatures are verified for one request"),
             Mismatch { thumbprint } => write!(f, "the key `{thumbprint}` did not sign this base"),
         }
     }

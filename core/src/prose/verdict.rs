@@ -51,17 +51,18 @@ impl Verdict<'_> {
             }
             (Some(RuleAction::Limit), _) => "The request is passed on. In enforce mode that limit would count it.",
             (_, Outcome::NoClaim) => {
-                "The User-Agent names no pinned service, so the request is passed on like any other."
+                "The User-Agent names no configured crawler, so the request is passed on like any other."
             }
             (_, Outcome::Confirmed) => "The request is passed on, and may have the privileges of this service.",
             (_, Outcome::Refuted) if self.is_mention() => {
-                "The request is passed on without privileges: it only likens itself to this service."
+                "The request is passed on without privileges: it only says that it is like this crawler."
             }
             (_, Outcome::Refuted) if service.is_some_and(|service| service.is_enforced()) => {
                 "The request is passed on without privileges: the policy exempts it from rejection."
             }
-            (_, Outcome::Refuted) => "The request is passed on without privileges. Only enforce mode rejects.",
-            _ => "The request is passed on, but has not earned the privileges of this service.",
+            (_, Outcome::Refuted) => "The request is passed on without privileges. In enforce mode it would be rejected, unless it is \
+                 exempt.",
+            _ => "The request is passed on without privileges, because the claim is not confirmed.",
         }
     }
 
@@ -70,12 +71,12 @@ impl Verdict<'_> {
             let (name, relation, outcome) = (service.name(), rule.relation_to(service), self.outcome().as_str());
             match service.category().filter(|_| relation.is_in_category) {
                 Some(category) => format!("{name} is in the category {category}; the claim is {outcome}"),
-                None if relation.names_nobody => format!("it is about every pinned name; the claim is {outcome}"),
+                None if relation.names_nobody => format!("it applies to every configured crawler; the claim is {outcome}"),
                 None => format!("it names {name}; the claim is {outcome}"),
             }
         });
-        let subject = subject.unwrap_or("it is about another of the request's claims".into());
-        let conditions = if rule.conditions().is_empty() { "it holds for every path" } else { rule.conditions() };
+        let subject = subject.unwrap_or("it applies to another crawler that the request names".into());
+        let conditions = if rule.conditions().is_empty() { "it applies to every path" } else { rule.conditions() };
         let role = match (rule.is_observed(), rule.action()) {
             (true, _) => "matches, and is only observed",
             (false, RuleAction::Limit) => "is the limit that would count the request",
@@ -103,7 +104,7 @@ impl Finding {
             Self::Strayed => "the address belongs to another of the operator's crawlers",
             Self::Unresolved => "nothing says that all of its hosts have such a name",
             Self::Unsigned => "only a signature can confirm it, and a missing or bad one refutes nothing",
-            Self::NameOnly => "its operator publishes nothing by which to tell",
+            Self::NameOnly => "its operator publishes no way to verify it",
             _ => return None,
         })
     }
@@ -114,14 +115,14 @@ impl ExplainedClaim<'_> {
     pub fn sentence(&self) -> String {
         let name = self.service.name();
         match (self.service.is_generic(), name) {
-            (true, EMPTY_USER_AGENT) => return "This is taken for a script: it sends no User-Agent.".into(),
+            (true, EMPTY_USER_AGENT) => return "This counts as a script: it sends no User-Agent.".into(),
             (true, UNKNOWN_CRAWLER) => return "This calls itself a crawler, by a name that is not configured.".into(),
-            (true, _) => return format!("This is taken for a script: it names {name}, which anyone can use."),
+            (true, _) => return format!("This counts as a script: it names {name}, which anyone can use."),
             (false, _) => {}
         }
         let conclusion = match self.outcome() {
             Outcome::Confirmed => "This is",
-            Outcome::Refuted if self.finding == Finding::AssumedExhaustive => "This is taken not to be",
+            Outcome::Refuted if self.finding == Finding::AssumedExhaustive => "This is assumed not to be",
             Outcome::Refuted => "This is not",
             Outcome::Unconfirmed => "This may or may not be",
             Outcome::Indeterminate | Outcome::NoClaim => "We cannot tell whether this is",
@@ -149,9 +150,9 @@ impl ExplainedClaim<'_> {
             }
             Finding::ExhaustiveAndExclusive => format!("{}; it also states that {name} does not send from {prefix}", only_listed()),
             Finding::AssumedExhaustive => {
-                format!("{origin} does not list the address, and this site takes its lists as complete")
+                format!("{origin} does not list the address, and this site treats its lists as complete")
             }
-            Finding::FailedVerification if self.service.has_addresses() => format!("no list holds the address, and {}", unnamed()),
+            Finding::FailedVerification if self.service.has_addresses() => format!("the address is on no list, and {}", unnamed()),
             Finding::FailedVerification => unnamed(),
             Finding::Unlisted if self.service.has_complete_evidence() => {
                 format!("{origin} does not list the address for it, and reverse DNS, which would decide, gave no answer")
@@ -161,11 +162,13 @@ impl ExplainedClaim<'_> {
             Finding::Strayed | Finding::Unsigned | Finding::NameOnly => doubt.into(),
             Finding::Expired => match self.expires {
                 Some(expires) => format!("our copy of what {origin} publishes expired at {expires}"),
-                None => format!("our copy of what {origin} publishes has no credible time of receipt, so it counts as expired"),
+                None => format!("it is not known when our copy of what {origin} publishes was fetched, so the copy counts as \
+                     expired"),
             },
             Finding::UnknownService => format!("the document of {origin} does not list that name"),
             Finding::NoAddress => {
-                "the address is missing, malformed, not public, or may be a CDN's or this site's proxy, so it is not the client's".into()
+                "the client's address is unknown, because the given address is missing, malformed or not \
+                 public, or may belong to a CDN or to this site's proxy".into()
             }
             Finding::NoDns => "only reverse DNS could tell, and it was not asked or gave no answer".into(),
             Finding::NoDocument | Finding::NoBundle | Finding::NoClaim => {

@@ -137,12 +137,12 @@ impl Route {
     /// The failure of a body past the limit.
     pub fn too_large(&self) -> Failure {
         let (noun, limit) = (self.resource.noun(), self.resource.size_limit());
-        self.failure(FailureKind::Content, format_args!("the body is larger than the {limit} bytes a {noun} may have"))
+        self.failure(FailureKind::Content, format_args!("the body is larger than the limit of {limit} bytes for a {noun}"))
     }
 
     /// The failure of a fetch that has used up its [`JOB_SECONDS`].
     pub fn timed_out(&self) -> Failure {
-        self.failure(FailureKind::Network, format_args!("the fetch passed its time limit of {JOB_SECONDS} s"))
+        self.failure(FailureKind::Network, format_args!("the fetch timed out after {JOB_SECONDS} s"))
     }
 
     /// A failure at the present hop.

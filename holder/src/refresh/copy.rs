@@ -39,5 +39,5 @@ impl StoredCopy {
 pub fn carried_note(carried: &[String]) -> Option<String> {
     let (first, others) = carried.split_first()?;
     let more = if others.is_empty() { String::new() } else { format!(" and {} more", others.len()) };
-    Some(format!("no usable copy of {first}{more} is at hand, so the bundle keeps what it had until that expires"))
+    Some(format!("there is no usable copy of {first}{more}, so the bundle keeps its previous data until that expires"))
 }

@@ -91,17 +91,17 @@ impl Outline {
 /// Each selection is judged apart, since each serves names of its own.
 fn cause(spec: &SourceSpec, held: &AddressList, offered: &AddressList) -> Option<String> {
     if offered.format() != held.format() {
-        return Some(format!("its format is `{}`, and that of the held copy `{}`", offered.format(), held.format()));
+        return Some(format!("its format changed from `{}` to `{}`", held.format(), offered.format()));
     }
     spec.selections.iter().find_map(|select| {
         let [held, offered] = [held, offered].map(|list| Addresses::by_family(&list.prefixes(select)));
         let loss = ["IPv4", "IPv6"].into_iter().zip(held.iter().zip(&offered)).find_map(|(family, (held, offered))| {
             let (had, kept) = (held.count(), held.count_shared(offered));
             let percent = (100.0 * kept as f64 / had as f64) as u8;
-            has_shrunk(had, kept).then(|| format!("it keeps {percent}% of the held {family} addresses"))
+            has_shrunk(had, kept).then(|| format!("it keeps only {percent}% of the previous {family} addresses"))
         });
         let (had, has) = (held[0].count(), offered[0].count());
-        loss.or_else(|| has_swollen(had, has).then(|| format!("it has {has} IPv4 addresses, and the held copy {had}")))
+        loss.or_else(|| has_swollen(had, has).then(|| format!("it grew from {had} to {has} IPv4 addresses")))
     })
 }
 

@@ -11,5 +11,5 @@ pub(super) fn media_type_warning(spec: &SourceSpec, media_type: Option<&[u8]>) -
     let media_type = String::from_utf8_lossy(media_type.unwrap_or_default());
     let essence = media_type.split(';').next().unwrap_or_default().trim();
     (spec.kind == SourceKind::Keys && !essence.eq_ignore_ascii_case(MEDIA_TYPE))
-        .then(|| format!("{} has the media type {}, not `{MEDIA_TYPE}`, and was taken", spec.url, Quoted(essence)))
+        .then(|| format!("{} has the media type {} instead of `{MEDIA_TYPE}`; it is used anyway", spec.url, Quoted(essence)))
 }

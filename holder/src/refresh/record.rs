@@ -254,7 +254,7 @@ impl Record {
         };
         let held = Validity::new(content, now);
         if held.expires <= now {
-            let message = format_args!("{}: it had expired on arrival, at {}", spec.url, whole(held.expires));
+            let message = format_args!("{}: the fetched copy had already expired at {}", spec.url, whole(held.expires));
             return Err(self.refuse(Failure::new(FailureKind::Content, message), SHORT_LIVED_INTERVAL, now, jitter));
         }
         // A copy that expired in the ordinary way says nothing of today's list.
@@ -265,8 +265,8 @@ impl Record {
         {
             let (url, until) = (&spec.url, whole(doubt.until()));
             let message = format_args!(
-                "{url}: the new list is held back until {until} or `sync --accept`, because {cause}; meanwhile the held \
-                 copy confirms, and refutes nothing"
+                "{url}: the new list is held back until {until} or `sync --accept`, because {cause}; until \
+                 then the previous list still confirms requests, but refutes none"
             );
             let failure = Failure::new(FailureKind::Content, message);
             (self.held_back, self.shrunken, self.failure) = (Some(doubt), None, Some(failure.clone()));
@@ -275,7 +275,8 @@ impl Record {
         }
         let modified = self.held.and_then(|before| before.modified).zip(held.modified);
         let rollback = modified.filter(|(before, after)| after < before).map(|(before, after)| {
-            format!("{} went back from the version of {before} to that of {after}, which was taken", spec.url)
+            format!("{} went back from the version of {before} to the older version of {after}; the older version is \
+                 now in use", spec.url)
         });
         self.renew(spec.kind, held, jitter);
         (self.held, self.seen) = (Some(held), Some(digest(spec, body, Some(now))));

@@ -19,7 +19,7 @@ pub(super) fn check_modified(old: &Document, new: &Document, report: &mut Report
     let is_same = Substance::of(old) == Substance::of(new);
     if is_same && new.modified() != before {
         let message =
-            format_args!("`modified` moved, though the services and prefix sets are the same; set it back to {before}");
+            format_args!("`modified` changed, but the services and prefix sets are the same; set it back to {before}");
         report.add(codes::MODIFIED_WITHOUT_CHANGE, span, message);
     } else if !is_same && new.modified() <= before {
         let message = format_args!(

@@ -129,7 +129,7 @@ impl Import {
         match self.expiry {
             Expiry::In(seconds) => {
                 // Git cannot merge changes to adjacent lines, as a renewal and a new `modified` would be.
-                writeln!(f, "\n# `sailcheck renew` moves this on.\nexpires = {}", now.plus_seconds(seconds.into()))?
+                writeln!(f, "\n# `sailcheck renew` extends this.\nexpires = {}", now.plus_seconds(seconds.into()))?
             }
             Expiry::After(seconds) => writeln!(f, "expires_after = {seconds} # seconds")?,
         }
@@ -228,16 +228,16 @@ impl fmt::Display for ImportError {
             Self::NoService => f.write_str("name the service that sends from these addresses"),
             Self::BadName(name) => write!(
                 f,
-                "{} is no service name; write one token of the User-Agent without its version, such as `ExampleBot`, \
-                 in 1 to {MAX_NAME_LENGTH} characters",
+                "{} is not a valid service name; write one token of the User-Agent without its version, such \
+                 as `ExampleBot`, in 1 to {MAX_NAME_LENGTH} characters",
                 Quoted(name)
             ),
-            Self::NamedTwice(name) => write!(f, "the service {} is named twice, letter case aside", Quoted(name)),
+            Self::NamedTwice(name) => write!(f, "the service {} is named twice (case is ignored)", Quoted(name)),
             Self::BadLifetime => write!(f, "a copy can be in force for 1 to {MAX_LIFETIME} seconds"),
             Self::NoPrefix => f.write_str("the lists give no prefix"),
             Self::UnusedLabel(label) => write!(f, "no entry of the lists is labelled {}", Quoted(label)),
             Self::Invalid(_) => f.write_str("the document is not valid"),
-            Self::Unknown(name) => write!(f, "the document has no such set or service as {}", Quoted(name)),
+            Self::Unknown(name) => write!(f, "the document has no prefix set or service named {}", Quoted(name)),
             Self::Ambiguous(names) if names.is_empty() => {
                 f.write_str("the document has no place for the prefixes; add a prefix set, or name a service")
             }

@@ -107,7 +107,8 @@ pub(super) fn check_services(document: &Document, report: &mut Report<'_>) {
         let name = &service.name.value;
         if service.sets.is_empty() && !has_slip(PREFIX_KEYS) && !has_slip(&["prefix_sets"]) {
             let message = format_args!(
-                "`{name}` has no prefixes, so it is never confirmed; list them, or set `exhaustive = true` to disown the name"
+                "`{name}` has no prefixes, so it is never confirmed; list them, or set `exhaustive = true` if \
+                 you never send this name"
             );
             report.add(codes::NOT_EXHAUSTIVE, &service.name.span, message);
         } else {

@@ -32,12 +32,14 @@ fn check_within_budget(document: &Document, report: &mut Report<'_>) -> Result<(
             };
             if let Some(names) = names {
                 let message = format_args!(
-                    "{prefix} takes its addresses out of {outer}, so they no longer confirm {names}; if that is not meant, add it to the list that holds {outer}"
+                    "{prefix} overrides {outer} for its addresses, so they no longer confirm {names}; if that \
+                     is not intended, also add it to the list that contains {outer}"
                 );
                 report.add(codes::ADDRESSES_LOST, span, message);
             } else if outer_statement.exclusive && !statement.exclusive {
                 let message = format_args!(
-                    "{prefix} is not exclusive, though {outer} around it is; if that is not meant, list it in an exclusive set"
+                    "{prefix} is not exclusive, but it is inside the exclusive prefix {outer}; if that is not \
+                     intended, list it in an exclusive set"
                 );
                 report.add(codes::EXCLUSIVE_LOST, span, message);
             }

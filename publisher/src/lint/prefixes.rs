@@ -44,7 +44,7 @@ fn check_prefix(&Located { value: prefix, ref span }: &Located<Prefix>, is_repea
 
 pub(crate) fn report_host_bits(prefix: Prefix, written: IpAddr, span: &Range<usize>, report: &mut Report<'_>) {
     let message = format_args!(
-        "bits are set beyond the length, so this counts as all of {prefix}; write that, or `{written}` for the one address"
+        "host bits are set, so this counts as all of {prefix}; write that, or `{written}` for the single address"
     );
     report.add(codes::HOST_BITS_SET, span, message);
 }

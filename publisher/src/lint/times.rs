@@ -33,13 +33,13 @@ pub(super) fn check(document: &Document, now: Timestamp, report: &mut Report<'_>
 fn check_expires(&Located { value: expires, ref span }: &Located<Timestamp>, now: Timestamp, report: &mut Report<'_>) {
     if expires <= now {
         let message = format_args!(
-            "the document has expired, so it confirms and refutes nothing; move `expires` on, such as to {}",
+            "the document has expired, so it confirms and refutes nothing; set a later `expires`, such as {}",
             floor(now, DAY).plus_seconds(14 * DAY)
         );
         report.add(codes::EXPIRED, span, message);
     } else if expires < now.plus_seconds(SHORTEST_REFRESHABLE) {
         let message = format_args!(
-            "the document expires in {} seconds, and a copy may be refreshed only every 1800; move `expires` on sooner",
+            "the document expires in {} seconds, but sites may refresh it only every 1800; renew it earlier",
             expires.seconds_since(now)
         );
         report.add(codes::EXPIRY_TOO_SHORT, span, message);
@@ -61,7 +61,8 @@ fn check_expires_after(seconds: &Located<i64>, report: &mut Report<'_>) {
         report.add(codes::EXPIRY_TOO_SHORT, &seconds.span, message);
     } else if !report.is_about(&seconds.span) {
         let message =
-            "`expires_after` starts anew at each cache and mirror; prefer `expires` if a job can keep moving it on";
+            "`expires_after` restarts at each cache and mirror; prefer `expires` if you can run `sailcheck \
+             renew` regularly";
         report.add(codes::PREFER_EXPIRES, &seconds.span, message);
     }
 }

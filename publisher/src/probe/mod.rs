@@ -125,7 +125,7 @@ impl Probe {
             } else {
                 findings.push(EXPIRY.error(
                     "a copy received now has expired, so it confirms and refutes nothing",
-                    "Move the expiry on, and purge any cache that still serves the old document.",
+                    "Set a later expiry, and purge any cache that still serves the old document.",
                 ));
             }
         }
@@ -152,7 +152,7 @@ fn remedy(failure: &Failure) -> &'static str {
             "Serve the document from a public address, over https on port 443, within five redirects."
         }
         (FailureKind::Network, _) => {
-            "Check the name's records, the certificate and its chain, and that the whole body comes in time."
+            "Check the DNS records, the TLS certificate and its chain, and that the whole body arrives in time."
         }
         (FailureKind::Content, _) => "Serve a document of 512 KiB at most, plain or in gzip.",
     }
@@ -164,7 +164,7 @@ fn redirects(redirects: &[Redirect]) -> Finding {
     match count {
         1 => REDIRECTS.pass(format_args!("one redirect leads to {to}")),
         MAX_REDIRECTS => REDIRECTS.warning(
-            format_args!("{count} redirects lead to {to}, and consumers need follow no more"),
+            format_args!("{count} redirects lead to {to}, which is the most that consumers must follow"),
             "Redirect straight to the last URL.",
         ),
         _ => REDIRECTS.pass(format_args!("{count} redirects lead to {to}")),
@@ -190,6 +190,6 @@ fn validity(linted: &Checked<Document>, media_type: Option<&str>) -> Finding {
             "Exempt this path from catch-all routes and bot challenges, and serve the document itself.",
         ),
         (None, _) => VALIDITY
-            .error("the document is not valid, so consumers ignore all of it", "Mend what the diagnostics name."),
+            .error("the document is not valid, so consumers ignore all of it", "Fix the errors in the diagnostics."),
     }
 }

@@ -5,23 +5,23 @@ use std::str::FromStr;
 use sailcheck_audit::Filter;
 use sailcheck_core::Timestamp;
 
-const HEADING: &str = "Only some requests";
+const HEADING: &str = "Filters";
 
 /// Each with its seconds.
 const UNITS: [(char, i64); 5] = [('s', 1), ('m', 60), ('h', 3600), ('d', 86_400), ('w', 604_800)];
 
 #[derive(clap::Args)]
 pub struct FilterOptions {
-    /// From this time on: 2026-12-01T09:30:00Z, the start of a day in UTC, or a span before now such as 30m, 1h or 7d
+    /// Only requests from this time on: 2026-12-01T09:30:00Z, a day in UTC (2026-12-01), or a time ago (30m, 1h, 7d)
     #[arg(long, value_name = "TIME", help_heading = HEADING)]
     since: Option<Moment>,
-    /// Before this time, written as for --since
+    /// Only requests before this time. Takes the same forms as --since
     #[arg(long, value_name = "TIME", help_heading = HEADING)]
     until: Option<Moment>,
-    /// For this host, such as www.example.com
+    /// Only requests for this host, such as www.example.com
     #[arg(long, value_name = "HOST", help_heading = HEADING)]
     host: Option<String>,
-    /// That name this crawler, such as Googlebot
+    /// Only requests that claim to be this crawler, such as Googlebot
     #[arg(long, value_name = "NAME", help_heading = HEADING)]
     service: Option<String>,
 }

@@ -30,7 +30,7 @@ pub fn open(path: &Path, progress: &Progress) -> anyhow::Result<Box<dyn Read>> {
         [0xfd, b'7', b'z', b'X', b'Z', ..] => Box::new(XzDecoder::new_multi_decoder(whole)),
         [b'B', b'Z', b'h', b'1'..=b'9', ..] => Box::new(MultiBzDecoder::new(whole)),
         [b'P', b'K', 3, 4, ..] => {
-            bail!("{} is a ZIP archive: pipe it through `unzip -p`, and name - as the log", files::name(path))
+            bail!("{} is a ZIP archive; pipe it through `unzip -p`, and give - as the log file", files::name(path))
         }
         _ => Box::new(whole),
     };
@@ -86,7 +86,7 @@ fn size(path: &Path) -> anyhow::Result<Option<u64>> {
     }
     let file = fs::metadata(path).with_context(|| files::cannot_read(path))?;
     if file.is_dir() {
-        bail!("{} is a folder: name the logs in it, as in {}", path.display(), path.join("*").display());
+        bail!("{} is a folder; give the log files in it, such as {}", path.display(), path.join("*").display());
     }
     if !file.is_file() {
         return Ok(None);

@@ -28,9 +28,10 @@ const DEFAULT_BUNDLE: &str = "sailcheck.bundle";
 const FAILURES_OF_A_DEAD_RESOLVER: usize = 20;
 
 const AFTER_HELP: &str = "\
-Each line's format is recognised: those of Apache, nginx, Nginx Proxy Manager, Caddy, Traefik, HAProxy, Envoy,
-Envoy Gateway, Istio, IIS, Cloudflare, Google Cloud, AWS ALB and CloudFront. So is what Docker, Kubernetes, syslog,
-journald or grep put around it. The decision log of `sailcheck serve --log` is read with its verdicts as logged.
+Log formats are detected line by line: Apache, nginx, Nginx Proxy Manager, Caddy, Traefik, HAProxy, Envoy,
+Envoy Gateway, Istio, IIS, Cloudflare, Google Cloud, AWS ALB and CloudFront. Lines may be wrapped by Docker,
+Kubernetes, syslog, journald or grep. For any other format, use --log-format or --address-field.
+In a log from `sailcheck serve --log`, the logged verdicts are used.
 
 Examples:
   sailcheck audit /var/log/nginx/access.log*
@@ -40,29 +41,30 @@ Examples:
   sailcheck audit access.log --log-format '$remote_addr [$time_local] \"$request\" \"$http_user_agent\"'
   sailcheck audit app.jsonl --address-field client.ip --user-agent-field http.agent";
 
-const OTHER_JSON: &str = "Other JSON (a dot leads into a nested object)";
+const OTHER_JSON: &str = "Custom JSON logs (write a nested field as client.ip)";
 
-/// Report on access logs: what crawlers took, which are impostors, and what your rules would do
+/// Report on access logs: which crawlers came, which were impostors, and what your rules would do
 #[derive(clap::Args)]
 #[command(after_help = AFTER_HELP)]
 pub struct Args {
-    /// The logs, plain or packed by gzip, zstd, xz or bzip2; - is standard input
+    /// The log files, plain or compressed with gzip, zstd, xz or bzip2. Use - for standard input
     #[arg(value_name = "LOG", required = true)]
     logs: Vec<PathBuf>,
-    /// Judge by this bundle, expiry aside [default: sailcheck.bundle, or the built-in catalogue if there is none]
+    /// The bundle to check requests against. Its lists are used even if they have expired [default: sailcheck.bundle,
+    /// or the built-in catalogue if that file is missing]
     #[arg(long, value_name = "FILE")]
     bundle: Option<PathBuf>,
-    /// Tell which crawlers ignore this robots.txt [default: those in the bundle]
+    /// Report which crawlers ignore this robots.txt [default: the robots.txt files in the bundle]
     #[arg(long, value_name = "FILE")]
     robots: Option<PathBuf>,
-    /// The form of the report
+    /// The output format
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     format: Format,
-    /// How many proxies of your own stand before the server. The client is then read from X-Forwarded-For, that
-    /// many places from its end
+    /// How many of your own proxies are in front of the server. The client's IP address is then read from
+    /// X-Forwarded-For, that many entries from the end
     #[arg(long, value_name = "COUNT", default_value_t = 0)]
     trusted_hops: u8,
-    /// Read the lines by nginx's log_format: its text in $variables, or the whole directive
+    /// Parse lines with this nginx log_format. Give the text with its $variables, or the whole directive
     #[arg(long, value_name = "TEMPLATE", conflicts_with = "address_field", allow_hyphen_values = true)]
     log_format: Option<String>,
     #[command(flatten)]
@@ -71,7 +73,7 @@ pub struct Args {
     clock: Clock,
     #[command(flatten)]
     filter: FilterOptions,
-    /// The field with the client's address
+    /// The field with the client's IP address
     #[arg(long, value_name = "NAME", help_heading = OTHER_JSON)]
     address_field: Option<String>,
     /// The field with User-Agent
@@ -106,7 +108,7 @@ enum Format {
     Json,
     /// One self-contained page, with charts
     Html,
-    /// The headers of unknown crawlers, for `sailcheck discover`
+    /// The User-Agent headers of unknown crawlers, as input for `sailcheck discover`
     UserAgents,
 }
 

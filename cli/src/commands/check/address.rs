@@ -43,13 +43,13 @@ pub fn run(bundle: &Bundle, text: &[u8], now: Timestamp, format: Format) -> anyh
         writeln!(out, "{STRONG}{ip}{STRONG:#} lies in {prefix}, which {origin} lists for {}.", services.join(", "))?;
     }
     if report.proxy {
-        writeln!(out, "It is not public, or is a CDN's or this site's proxy, so it says nothing against a client.")?;
+        writeln!(out, "This address is private, or belongs to a CDN or to your own proxy. It cannot refute a claim.")?;
     }
     if !report.not_searched.is_empty() {
         let lists = output::counted(report.not_searched.len(), "list");
-        writeln!(out, "{lists} could not be searched, being missing or expired; `sailcheck status` says why.")?;
+        writeln!(out, "Could not search {lists} (missing or expired). Run `sailcheck status` to see why.")?;
     }
-    Ok(writeln!(out, "A verdict needs a claim: add --user-agent.")?)
+    Ok(writeln!(out, "To get a verdict, add --user-agent.")?)
 }
 
 impl<'b> Report<'b> {

@@ -63,7 +63,7 @@ pub fn run(judge: &mut Judge<'_>, path: &Path, format: Format) -> anyhow::Result
     out.flush()?;
     if judge.unanswered > 0 {
         output::warn(format_args!(
-            "DNS failed, was too slow or had used up a server's budget of lookups for {}",
+            "DNS failed, timed out or reached the limit on lookups for {}",
             output::counted(judge.unanswered, "request")
         ));
     }

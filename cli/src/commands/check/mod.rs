@@ -21,58 +21,66 @@ use request::{Described, Header, Request};
 
 const EXAMPLES: &str = "\
 Examples:
+  # Is this request from Googlebot, and which rule applies?
   sailcheck check --ip 66.249.66.1 --user-agent Googlebot/2.1 --path /articles/1
+
+  # Which crawlers use this IP address?
   sailcheck check --ip 66.249.66.1
+
+  # Check a signed request
   sailcheck check --url https://example.com/ -H 'Signature-Agent: …' -H 'Signature-Input: …' -H 'Signature: …'
+
+  # Test your own SAIL document on many requests
   sailcheck check --document sail.toml --origin example.com --batch requests.jsonl";
 
-/// Give the verdict on a request, and explain it
+/// Show the verdict for one request, and explain why it is allowed or rejected
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES)]
 #[command(group = clap::ArgGroup::new("requests").required(true).multiple(true).args(["ip", "url", "batch"]))]
 #[command(mut_arg("example", |example| example.requires("document")))]
 pub struct Args {
-    /// Judge by this bundle
+    /// The bundle to check against. `sailcheck sync` writes it
     #[arg(long, value_name = "FILE", default_value = "sailcheck.bundle")]
     #[arg(conflicts_with_all = ["document", "origin", "received", "example"])]
     bundle: PathBuf,
-    /// Judge by this SAIL document, with every name in it pinned
+    /// Check against this SAIL document instead of a bundle. Every service in the document is trusted
     #[arg(long, value_name = "FILE", requires = "origin")]
     document: Option<PathBuf>,
     /// The origin that publishes the document
     #[arg(long, value_name = "URL", requires = "document")]
     origin: Option<Origin>,
-    /// When the document was received [default: now]
+    /// Treat the document as fetched at this time [default: now]
     #[arg(long, value_name = "TIME", requires = "document")]
     received: Option<Timestamp>,
     #[command(flatten)]
     example: ExampleOption,
-    /// The request's source address. Alone, it says whose lists hold the address
+    /// The client's IP address. With no other details of a request, shows which address lists contain it
     #[arg(long, value_name = "ADDRESS")]
     ip: Option<OsString>,
-    /// Its User-Agent header
+    /// The request's User-Agent header
     #[arg(long, value_name = "TEXT", allow_hyphen_values = true)]
     user_agent: Option<OsString>,
-    /// Its path and query, for the rules [default: that of --url]
+    /// The request's path and query, for rules with `paths` [default: taken from --url]
     #[arg(long)]
     path: Option<OsString>,
-    /// Its whole URL, for rules with `hosts` and for a signed request
+    /// The request's full URL. Needed for rules with `hosts`, and for a signed request
     #[arg(long)]
     url: Option<OsString>,
-    /// Its method [default: GET]
+    /// The request's method [default: GET]
     #[arg(long)]
     method: Option<OsString>,
-    /// One of its headers. May be repeated
+    /// A request header. May be repeated
     #[arg(long, short = 'H', value_name = "'NAME: VALUE'", value_parser = request::header)]
     header: Vec<Header>,
-    /// Many requests, as JSON Lines of {"ip", "userAgent"}, each with an optional "path", "url", "method" and "headers"
+    /// Check many requests, one JSON object on each line. Each has "ip" and "userAgent", and may have "path", "url",
+    /// "method" and "headers"
     #[arg(long, value_name = "FILE", conflicts_with_all = ["ip", "user_agent", "path", "url", "method", "header"])]
     batch: Option<PathBuf>,
     #[command(flatten)]
     dns: DnsOptions,
     #[command(flatten)]
     clock: Clock,
-    /// The form of the report [default: text, or json with --batch]
+    /// The output format [default: text, or json with --batch]
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<Format>,
 }
@@ -94,7 +102,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let [address, user_agent, path, url, method] =
         [args.ip, args.user_agent, args.path, args.url, args.method].map(|text| text.map(OsString::into_encoded_bytes));
     if user_agent.is_none() && url.is_none() && args.header.is_empty() {
-        anyhow::ensure!(path.is_none() && method.is_none(), "a verdict needs a claim: add --user-agent");
+        anyhow::ensure!(path.is_none() && method.is_none(), "to get a verdict, add --user-agent");
         return address::run(&bundle, &address.unwrap_or_default(), now, format);
     }
     let described = Described { address, user_agent, path, url, method, headers: args.header };

@@ -49,7 +49,7 @@ impl TryFrom<Described> for Request {
         });
         let host = if url.is_some() { located.authority.into() } else { field(&headers, "host").unwrap_or_default() };
         let user_agent = match (user_agent, field(&headers, USER_AGENT)) {
-            (Some(given), Some(sent)) if given != sent => return Err("the User-Agent is given twice, and differently"),
+            (Some(given), Some(sent)) if given != sent => return Err("the User-Agent is given twice, with different values; give it once"),
             (Some(given), None) => {
                 // A signature may cover it.
                 headers.push((USER_AGENT.into(), given.clone()));

@@ -43,7 +43,7 @@ pub fn write(
     if request.is_signed() && explanation.signatures.is_empty() {
         let why = match judge.bundle.checks_signatures() {
             true => "none in Signature-Input has tag=\"web-bot-auth\"",
-            false => "that takes a signer, and this site's hosts in `authorities` under `[policy]`",
+            false => "the configuration needs a signer, and your site's hosts in `authorities` under `[policy]`",
         };
         writeln!(out, "  No signature was checked: {why}.")?;
     }
@@ -55,10 +55,10 @@ pub fn write(
         writeln!(out, "  {sentence}")?;
     }
     if request.target.is_empty() && passes_over_a_rule(explanation, judge.bundle, Rule::needs_path) {
-        writeln!(out, "  Rules with paths were passed over; --path or --url tries them.")?;
+        writeln!(out, "  Rules with `paths` were skipped. Add --path or --url to test them.")?;
     }
     if request.host.is_empty() && passes_over_a_rule(explanation, judge.bundle, Rule::needs_host) {
-        writeln!(out, "  Rules with hosts were passed over, because the host is not known; --url tries them.")?;
+        writeln!(out, "  Rules with `hosts` were skipped. Add --url to test them.")?;
     }
     writeln!(out, "  {}", explanation.consequence())?;
     writeln!(out, "  Sailcheck-Verdict: {}", verdict.header())
@@ -77,7 +77,7 @@ fn robots_sentence(ruling: Option<RobotsRuling<'_>>, request: &Request) -> Strin
             line.text
         ),
         (Some(group), None) => format!("robots.txt allows it: no line in the group for {group} forbids it."),
-        (None, _) => "robots.txt allows it: no group binds this crawler.".into(),
+        (None, _) => "robots.txt allows it: no group applies to this crawler.".into(),
     }
 }
 
@@ -91,7 +91,7 @@ fn passes_over_a_rule<'b>(explanation: &Explanation<'_>, bundle: &'b Bundle, nee
 
 fn write_hosts(out: &mut impl Write, hosts: &Hosts, explanation: &Explanation<'_>, wait_ms: u32) -> io::Result<()> {
     if !hosts.is_answered() {
-        return writeln!(out, "  Reverse DNS failed, or took over {wait_ms} ms; --resolver names another server.");
+        return writeln!(out, "  Reverse DNS failed, or took over {wait_ms} ms. Try another DNS server with --resolver.");
     } else if hosts.names().next().is_none() {
         return writeln!(out, "  Reverse DNS has no name for the address.");
     }
@@ -110,8 +110,8 @@ fn write_hosts(out: &mut impl Write, hosts: &Hosts, explanation: &Explanation<'_
 fn weight(name: &str, status: HostStatus, claimed: &[Service<'_>]) -> String {
     let patterns = || claimed.iter().flat_map(Service::hosts);
     let fault = match (patterns().find(|pattern| pattern.matches(name)).map(|pattern| pattern.as_str()), status) {
-        (_, HostStatus::Malformed) => "it is no valid host name".into(),
-        (None, _) if patterns().next().is_none() => "what is claimed has no host names".into(),
+        (_, HostStatus::Malformed) => "it is not a valid host name".into(),
+        (None, _) if patterns().next().is_none() => "the claimed crawler has no host patterns".into(),
         (None, _) => format!("it matches none of {}", Listed::new(patterns().map(|pattern| pattern.as_str()))),
         (Some(pattern), HostStatus::ResolvesBack) => {
             return format!("counts: it matches {pattern}, and resolves back to the address");
@@ -119,7 +119,7 @@ fn weight(name: &str, status: HostStatus, claimed: &[Service<'_>]) -> String {
         (Some(pattern), HostStatus::ResolvesElsewhere) => {
             format!("it matches {pattern}, but resolves to other addresses")
         }
-        (Some(pattern), HostStatus::NoAddress) => format!("it matches {pattern}, but resolves to no such address"),
+        (Some(pattern), HostStatus::NoAddress) => format!("it matches {pattern}, but does not resolve to an address of this IP version"),
         (Some(pattern), HostStatus::Unanswered) => format!("it matches {pattern}, but DNS did not answer for it"),
         (Some(pattern), HostStatus::OverLimit | HostStatus::Unmatched) => {
             format!("it matches {pattern}, but the lookup had reached its limit")

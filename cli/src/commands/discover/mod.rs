@@ -20,18 +20,18 @@ use crate::{files, output};
 use ask::Asker;
 use report::Report;
 
-/// Report the SAIL documents on the hosts that User-Agent strings name
+/// Look for SAIL documents on the hosts named in User-Agent headers
 ///
-/// It changes no verdict: a document counts only once you pin it. With --config, it flags the names
-/// that you have pinned to another origin.
+/// This only reports, and changes no verdict. To trust a document, add it to sailcheck.toml. With --config, it warns if
+/// a document lists a name that you have configured for another origin.
 #[derive(clap::Args)]
 #[command(after_help = "Example:
   sailcheck audit access.log --bundle sailcheck.bundle --format user-agents > agents.txt
   sailcheck discover agents.txt --config sailcheck.toml")]
 pub struct Args {
-    /// One User-Agent on each line
+    /// A file with one User-Agent header on each line
     file: PathBuf,
-    /// The state file, which holds the rate limits and past answers. It is made if there is none
+    /// The state file, which keeps the rate limits and earlier results. Created if it is missing
     #[arg(long, value_name = "FILE", default_value = DEFAULT_STATE)]
     state: PathBuf,
     #[command(flatten)]

@@ -76,7 +76,7 @@ impl Report {
         for (status, heading) in [
             (Status::Pinned, "Pinned already"),
             (Status::Absent, "No document"),
-            (Status::Failed, "Failed, and remembered for a day"),
+            (Status::Failed, "Failed; not asked again for a day"),
             (Status::Dropped, "Valid, but there was no room to keep the document"),
             (Status::Waiting, "Not asked yet; run this again in an hour"),
         ] {
@@ -94,7 +94,7 @@ impl Report {
             writeln!(out, "Skipped {} longer than {MAX_HEADER_LENGTH} bytes.", strings(self.too_long))?;
         }
         if self.left_out > 0 {
-            let bounds = format_args!("a run takes {MAX_HOSTS} hosts, and {MAX_HOSTS_PER_DOMAIN} of one domain");
+            let bounds = format_args!("one run checks at most {MAX_HOSTS} hosts, and {MAX_HOSTS_PER_DOMAIN} per domain");
             writeln!(out, "Left out hosts of {}: {bounds}.", strings(self.left_out))?;
         }
         if found > 0 {

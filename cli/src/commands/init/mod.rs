@@ -9,16 +9,18 @@ use crate::{files, output};
 const DEFAULT_PATH: &str = "sailcheck.toml";
 const STARTER: &str = include_str!("starter.toml");
 
-/// Write a commented sailcheck.toml
+/// Create a sailcheck.toml to start from
 ///
-/// It pins the whole catalogue and only labels requests, so it is safe to deploy as it stands.
+/// The file verifies every crawler in the built-in catalogue. It only labels requests and blocks nothing, so it is safe
+/// to deploy unchanged.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  sailcheck init --site example.com")]
+#[command(after_help = "Examples:\n  sailcheck init\n  sailcheck init --site example.com")]
 pub struct Args {
-    /// A host of this site, such as example.com or *.example.com, for which signatures are checked. Its `www.` is included. May be repeated
+    /// Your site's host, such as example.com or *.example.com. Needed only to check signed requests. The `www.` host is
+    /// added too. May be repeated
     #[arg(long, value_name = "HOST", value_delimiter = ',')]
     site: Vec<Authority>,
-    /// Where to write it
+    /// The file to write
     #[arg(long, value_name = "FILE", default_value = DEFAULT_PATH)]
     out: PathBuf,
     /// Replace the file if it exists
@@ -39,7 +41,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     files::replace(&args.out, configuration.as_bytes())?;
     let option = if args.out == Path::new(DEFAULT_PATH) { String::new() } else { format!(" --config {path}") };
     output::note(format_args!(
-        "Wrote {path}. Next, fetch the operators' lists and try them on a log:\n  \
+        "Wrote {path}. Next, fetch the crawlers' address lists and check an access log:\n  \
          sailcheck sync{option}\n  \
          sailcheck audit access.log"
     ));

@@ -50,7 +50,7 @@ pub fn names_directory(text: &str) -> bool {
 /// The URL of the directory of an agent, which may be a bare host.
 pub fn directory_of(agent: &str) -> anyhow::Result<String> {
     let url = if has_scheme(agent) { directory_url(agent) } else { directory_url(&format!("https://{agent}")) };
-    url.with_context(|| format!("{agent} is not an agent; write an https URL, such as https://agent.example"))
+    url.with_context(|| format!("{agent} is not a valid Signature-Agent; write an https URL, such as https://agent.example"))
 }
 
 fn has_scheme(text: &str) -> bool {

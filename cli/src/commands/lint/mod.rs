@@ -17,7 +17,7 @@ use crate::output::{self, counted};
 use input::{Input, names_directory};
 use warnings::WarningOptions;
 
-/// Validate a SAIL document or a key directory, and warn of likely mistakes
+/// Check a SAIL document or a key directory for errors and likely mistakes
 #[derive(clap::Args)]
 #[command(after_help = "Examples:
   sailcheck lint sail.toml
@@ -25,10 +25,10 @@ use warnings::WarningOptions;
   sailcheck lint sail.toml --format github --deny-warnings --allow prefer-expires
   sailcheck lint --keys https://agent.example")]
 pub struct Args {
-    /// The document or key directory, or the origin that publishes it, written with https://
+    /// A file, or an origin to fetch from, such as https://example.com
     #[arg(value_name = "FILE|ORIGIN")]
     document: PathBuf,
-    /// Take it as a key directory, and an origin as a signer's Signature-Agent
+    /// Check a key directory instead of a SAIL document. For an origin, give the URL that you send in Signature-Agent
     #[arg(long)]
     keys: bool,
     #[command(flatten)]
@@ -46,7 +46,7 @@ pub(super) struct Options {
     pub config: ConfigOption,
     #[command(flatten)]
     pub clock: Clock,
-    /// The form of the report
+    /// The output format
     #[arg(long, value_enum, default_value_t, ignore_case = true)]
     pub format: ReportFormat,
 }

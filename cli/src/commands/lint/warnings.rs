@@ -5,10 +5,10 @@ use sailcheck_publisher::{diff_warning_codes, directory_warning_codes, import_wa
 
 #[derive(clap::Args)]
 pub struct WarningOptions {
-    /// Exit with status 1 on a warning too
+    /// Treat warnings as errors: exit with status 1
     #[arg(long)]
     deny_warnings: bool,
-    /// Leave out the warnings with these codes
+    /// Hide the warnings with these codes, such as prefer-expires
     #[arg(long, value_name = "CODE", value_delimiter = ',', hide_possible_values = true)]
     #[arg(value_parser = PossibleValuesParser::new(warning_codes().chain(diff_warning_codes()).chain(directory_warning_codes()).chain(import_warning_codes())))]
     allow: Vec<String>,

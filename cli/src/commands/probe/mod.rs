@@ -20,24 +20,24 @@ use crate::fetcher::{ConfigOption, Fetcher, header_value};
 use crate::options::{Clock, ExampleOption, Format, FormatOption};
 use crate::output::{self, BAD, DOUBTFUL, GOOD, counted};
 
-/// Check a live publisher, or a signer's key directory
+/// Test that a published SAIL document or key directory is served correctly
 ///
-/// Fetches the origin's document as a consumer does, and checks its status, redirects, media type,
-/// validity, expiry and HTTP freshness. Each finding says what to change. It exits with 1 on an error.
+/// Fetches the document as a site would. Checks the HTTP status, redirects, media type, validity, expiry and cache
+/// headers. Each finding says what to change. Exits with status 1 if there is an error.
 #[derive(clap::Args)]
 #[command(
     after_help = "Examples:\n  sailcheck probe example.com --user-agent 'ExampleBot/1.0 (+https://example.com/bot)'\n  sailcheck probe --keys agent.example"
 )]
 pub struct Args {
-    /// The publisher, such as https://example.com, or the well-known URL of a key directory
+    /// The origin to test, such as https://example.com, or the well-known URL of a key directory
     origin: String,
-    /// Check the key directory of the signer that sends this as its Signature-Agent
+    /// Test a key directory instead. Give the URL that you send in Signature-Agent as the origin
     #[arg(long, conflicts_with = "user_agent")]
     keys: bool,
-    /// Also check that this header claims a listed service, and that its URL leads to the document
+    /// Also check that this User-Agent header names a service in the document, and that its URL leads to the document
     #[arg(long, value_name = "STRING")]
     user_agent: Option<OsString>,
-    /// Exit with status 1 on a warning too
+    /// Treat warnings as errors: exit with status 1
     #[arg(long)]
     deny_warnings: bool,
     #[command(flatten)]

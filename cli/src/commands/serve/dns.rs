@@ -8,7 +8,7 @@ use super::routes::{Answer, Routes, parameter, text};
 /// It asks no more than a request to `/verify` could: of a public address, for the site's patterns, within the budget.
 pub async fn answer(routes: &Routes, request: &Request<()>) -> Answer {
     let Some(address) = parameter(request, "address").and_then(|address| client_address(address.as_bytes())) else {
-        return text(StatusCode::BAD_REQUEST, "address takes an IP address, as in /dns?address=192.0.2.1.\n");
+        return text(StatusCode::BAD_REQUEST, "Give an IP address, such as /dns?address=192.0.2.1.\n");
     };
     let served = routes.published.load().served.clone();
     let patterns = served.bundle.host_patterns();

@@ -74,7 +74,7 @@ impl Inputs {
         let named = stamps(site.files().chain(self.site.files()).map(|(_, path)| path));
         self.read.retain(|path, _| *path == site.path);
         self.read.extend(named);
-        ensure!(!site.is_empty() || self.site.is_empty(), "{} names no crawler; restart if you mean that", site.name());
+        ensure!(!site.is_empty() || self.site.is_empty(), "{} names no crawler; if that is intended, restart `sailcheck serve`", site.name());
         // A source that gives way to a file that cannot be used was meant to be moved, not dropped.
         let has = |site: &Site, url: &str| site.config.sources().iter().any(|spec| spec.url == url);
         if self.site.config.sources().iter().any(|spec| !has(&site, &spec.url)) {

@@ -122,7 +122,7 @@ fn of_updates(Published { served, health }: &Published) -> Vec<MetricFamily> {
         ),
         gauge(
             "fault",
-            "1 while that part is at fault, and its last valid version is in use.",
+            "1 while that part has an error, so that its last valid version is in use.",
             parts.map(|(part, name)| (vec![("part", name)], faults.contains_key(&part).into())),
         ),
         gauge("bundle_size_bytes", "The size of the bundle.", [(vec![], served.bytes.len() as i64)]),

@@ -42,27 +42,29 @@ use limits::{Limits, Redis};
 use routes::Routes;
 use updater::Updater;
 
-/// Keep the bundle fresh, and answer proxies at /verify, /bundle, /dns and /count
+/// Run an HTTP server that checks requests for your proxy, and keeps the bundle up to date
 ///
-/// It also serves /healthz, /readyz and /metrics.
-/// It starts at once from the state file, and compiles again whenever a source, the configuration
-/// or a file that it names changes. SIGTERM stops it.
+/// Proxies ask /verify about each request, or download the bundle from /bundle. They can share DNS lookups at /dns and
+/// rate limits at /count. For monitoring there are /healthz, /readyz and /metrics.
+///
+/// The server starts at once from the state file. It rebuilds the bundle when a source, the configuration or a local
+/// list changes. Stop it with SIGTERM.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Example:\n  sailcheck serve --config sailcheck.toml --state sailcheck.db --listen 127.0.0.1:8080"
+    after_help = "Examples:\n  sailcheck serve\n  sailcheck serve --listen 127.0.0.1:8080 --log decisions.jsonl"
 )]
 pub struct Args {
     #[command(flatten)]
     site: SiteOption,
     #[command(flatten)]
     file: StateOption,
-    /// An address and port, or a port on loopback. 0.0.0.0:8080 lets other machines in
+    /// The address and port to listen on. A port alone means 127.0.0.1. Use 0.0.0.0:8080 to accept other machines
     #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:8080")]
     listen: String,
-    /// Append a line of JSON for each request that makes a claim. `-` is standard output
+    /// Log each request that claims to be a crawler to this file, as a line of JSON. Use - for standard output
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
-    /// Share the counters of rate limits in Redis or Valkey: redis://HOST, or rediss://HOST for TLS
+    /// Share rate limit counters between servers through Redis or Valkey: redis://HOST, or rediss://HOST for TLS
     #[arg(long, value_name = "URL", env = "SAILCHECK_REDIS", hide_env_values = true)]
     redis: Option<String>,
     #[command(flatten)]

@@ -107,7 +107,8 @@ impl Updater {
     fn reopen(&mut self) -> anyhow::Result<()> {
         if let Some(state) = self.scheduler.state.reopened()? {
             output::warn(
-                "the state file was deleted or replaced; the bundle keeps what it has until that is fetched again",
+                "the state file was deleted or replaced; the bundle keeps its current lists until they are \
+                 fetched again",
             );
             self.scheduler = Scheduler::new(state, self.scheduler.fetcher.clone(), self.clock);
             self.is_reconciled = false;
@@ -216,7 +217,7 @@ impl Updater {
     fn set_fault(&mut self, part: Part, fault: Option<String>) {
         match fault {
             Some(fault) if self.health.faults.get(&part) != Some(&fault) => {
-                output::warn(format_args!("{fault}; serving goes on with the last valid version"));
+                output::warn(format_args!("{fault}; still serving the last valid version"));
                 self.health.faults.insert(part, fault);
             }
             Some(_) => {}

@@ -24,24 +24,24 @@ use store::Turn;
 /// How often to look whether another process has finished the same job.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
-/// Fetch pages safely, and print their titles
+/// Show what the page in an unknown crawler's User-Agent is about
 ///
-/// Shows the page that an unknown crawler's User-Agent points to: its final URL, its title, its
-/// description, and whether it links to a SAIL document. Only public addresses are fetched.
+/// Fetches each page, and prints its final URL, title and description, and whether it links to a SAIL document. It
+/// connects only to public IP addresses, and runs no scripts.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  sailcheck snapshot https://example.com/bot.html")]
 pub struct Args {
     /// The pages, with http:// or https://
     #[arg(value_name = "URL", required = true)]
     urls: Vec<String>,
-    /// The state file, which is made if there is none
+    /// The state file. Created if it is missing
     #[arg(long, value_name = "FILE", default_value = DEFAULT_STATE)]
     state: PathBuf,
     #[command(flatten)]
     config: ConfigOption,
     #[command(flatten)]
     clock: Clock,
-    /// The form of the report [default: text on a terminal, else one line of JSON for each page]
+    /// The output format [default: text on a terminal, otherwise one line of JSON for each page]
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<Format>,
 }

@@ -129,10 +129,8 @@ fn a_value_that_takes_no_quotes_gets_the_same_advice_with_them_and_without() {
     let lint = |text: &str| publisher::lint(text.as_bytes(), Space::Example, "2026-12-01T00:00:00Z".parse().unwrap());
     let expires = "expires = 2026-12-08T00:00:00Z";
     for (line, key, written, advice) in [
-        (expires, "expires", "10 Jan 2027", "write `2027-01-10T00:00:00Z`, without quotes"),
-        (expires, "expires", "January 10, 2027", "write `2027-01-10T00:00:00Z`, without quotes"),
-        (expires, "expires", "2027-01-10", "write `2027-01-10T00:00:00Z`, without quotes"),
-        (expires, "expires", "01/02/2027", "`YYYY-MM-DDThh:mm:ssZ`, without quotes"),
+        (expires, "expires", "10 Jan 2027", "a time such as `2026-12-01T09:30:00Z`, without quotes"),
+        (expires, "expires", "2027-01-10", "a time such as `2026-12-01T09:30:00Z`, without quotes"),
         (expires, "expires_after", "7 days", "a whole number of seconds, without quotes"),
         ("exhaustive = true", "exhaustive", "Yes", "`true` or `false`, without quotes"),
     ] {

@@ -61,7 +61,7 @@ pub(super) fn read(table: &Table<'_>, catalogue: &Catalogue, config: &mut Config
         if let Some(reason) = &entry.retired {
             pass_over(codes::RETIRED_NAME, format_args!("is retired: {reason}"));
         } else if excluded.get(name).is_some() {
-            pass_over(codes::NO_EFFECT, format_args!("stands under `exclude` too"));
+            pass_over(codes::NO_EFFECT, format_args!("is also listed in `exclude`"));
         } else if own.is_some_and(|own| !only_relabels(own, entry, &config.pins)) {
             if exhaustive.get(name).is_some() {
                 pass_over(codes::NO_EFFECT, format_args!("has an entry of its own, which replaces the catalogue's"));
@@ -185,7 +185,7 @@ fn category(text: &str) -> Result<String, String> {
         return Ok(category);
     }
     if ["tool", "unknown"].contains(&category.as_str()) {
-        return Err("name this category in a rule's `categories`, which is all that it takes".into());
+        return Err("this category cannot be selected here; just name it in a rule's `categories`".into());
     }
     Err(match close_match(text, CATEGORIES.iter().copied()) {
         Some(meant) => ["did you mean `", meant, "`?"].concat(),
@@ -205,7 +205,7 @@ fn names(table: &Table<'_>, key: &'static str, catalogue: &Catalogue, report: &m
                 match (omission, close_match(name, catalogue.entries().iter().map(|entry| entry.name.as_str()))) {
                     (Some(reason), _) => f.write_str(reason),
                     (None, Some(meant)) => write!(f, "did you mean `{meant}`?"),
-                    (None, None) => f.write_str("`sailcheck catalogue` prints its names, and `[[lists]]` adds others"),
+                    (None, None) => f.write_str("run `sailcheck catalogue` to see its names, or add your own under `[[lists]]`"),
                 }
             });
             report.add(codes::UNKNOWN_NAME, &span, format_args!("{} is not in the catalogue; {remedy}", Quoted(name)));
@@ -230,7 +230,7 @@ fn copies(table: &Table<'_>, catalogue: &Catalogue, report: &mut Report<'_>) -> 
         if let (Some(url), Some(path), Some(received)) = (url, path, receipt(&copy, "file", report))
             && !copies.insert(url, LocalCopy { path, received })
         {
-            report.add(codes::SOURCE_CONFLICT, &copy.span, "an earlier copy is of this URL too; keep one");
+            report.add(codes::SOURCE_CONFLICT, &copy.span, "an earlier copy has the same URL; remove one of them");
         }
     }
     copies

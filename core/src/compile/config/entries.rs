@@ -55,7 +55,7 @@ fn service_names<'a>(table: &Table<'a>, report: &mut Report<'_>) -> Vec<Located<
         report.add(
             codes::BAD_VALUE,
             &services.span(),
-            "`services` is empty; a site pins each name that it trusts this origin for",
+            "`services` is empty; list the crawler names that belong to this origin",
         );
     }
     table.items("services", report).filter_map(|item| item.name(report)).collect()
@@ -119,12 +119,12 @@ fn listed_prefix(text: &str, space: Space) -> Result<Prefix, String> {
     let prefix = parse_prefix(text).map_err(|remedy| remedy.to_string())?;
     let written = text.split('/').next().and_then(|address| address.parse().ok());
     match space.refusal(prefix) {
-        Some(block) => Err(format!("it overlaps {block}, and a crawler's addresses are public")),
+        Some(block) => Err(format!("it overlaps {block}; list only public addresses")),
         None if written != Some(prefix.first()) => {
             Err(format!("it has host bits set; write `{prefix}` if you mean that"))
         }
         None if prefix.length() < if prefix.first().is_ipv4() { 8 } else { 16 } => {
-            Err("no crawler has so many addresses".into())
+            Err("it is too wide for a crawler; check the prefix length".into())
         }
         None => Ok(prefix),
     }
@@ -158,7 +158,7 @@ fn signer(
     let wanted = Wanted { local: local_copy(table, report), ..Wanted::of(SourceKind::Keys) };
     let url = table.require("agent", "\"https://agent.example\"", report).and_then(|agent| {
         let directory =
-            |text: &str| directory_url(text).ok_or("write the `https` URL that its `Signature-Agent` gives");
+            |text: &str| directory_url(text).ok_or("write the `https` URL that the crawler sends in `Signature-Agent`");
         Some(Located { value: checked_string(agent, report, directory)?, span: agent.span() })
     });
     let mut evidence = EvidenceSpec::default();

@@ -91,9 +91,9 @@ impl EvidenceSpec {
         self.complete |= other.complete;
         self.shared |= other.shared;
         self.lists_exhaustive = agreed(self.lists_exhaustive, other.lists_exhaustive)
-            .ok_or("with another `exhaustive`; make the two agree")?;
+            .ok_or("with a different `exhaustive`; use the same value in both entries")?;
         if self.document.is_some() && (self.lists_exhaustive.is_some() || !self.hosts.is_empty()) {
-            return Err("and a name with a SAIL document takes no lists or hosts; keep one entry");
+            return Err("and a name with a SAIL document cannot also have lists or hosts; keep one entry");
         }
         Ok(())
     }
@@ -138,7 +138,8 @@ impl Pins {
         for name in names {
             self.pairs = self.pairs.saturating_add(entry.evidence.len());
             if self.pairs > MAX_PAIRS {
-                let message = format_args!("names and their evidence make more than {MAX_PAIRS} pairs; pin fewer");
+                let message = format_args!("the configuration has more than {MAX_PAIRS} pairs of a name and its evidence; configure \
+                     fewer names");
                 return report.add(codes::TOO_MANY, &name.span, message);
             }
             let index = *self.pin_indexes.entry(name.value.to_ascii_lowercase()).or_insert_with(|| {
@@ -156,10 +157,10 @@ impl Pins {
                 report.add(
                     codes::PINNED_TWICE,
                     &name.span,
-                    format_args!("{} is pinned to {origin} already, {fault}", Quoted(name.value)),
+                    format_args!("{} is already configured for {origin}, {fault}", Quoted(name.value)),
                 );
             } else if self.list.get(index).is_some_and(|pin| pin.evidence.lists.len() > MAX_LISTS_PER_NAME) {
-                let message = format_args!("a name can have {MAX_LISTS_PER_NAME} lists; join some of them");
+                let message = format_args!("a name can have at most {MAX_LISTS_PER_NAME} lists; merge some of them");
                 return report.add(codes::TOO_MANY, &name.span, message);
             }
             for &directory in &entry.evidence.key_directories {
@@ -180,7 +181,7 @@ impl Pins {
         profile: usize,
         default_mode: Mode,
     ) -> Result<(), &'static str> {
-        const OTHER_PROFILE: &str = "on other terms; a name has one origin, one category and one mode";
+        const OTHER_PROFILE: &str = "with a different origin, category or mode; use the same values in both entries";
         let Some(pin) = self.list.get_mut(index) else { return Ok(()) };
         pin.mode = agreed(pin.mode, entry.mode).ok_or(OTHER_PROFILE)?;
         let (mode, mut joined) = (pin.mode.unwrap_or(default_mode), pin.profile);

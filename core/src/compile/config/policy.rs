@@ -26,7 +26,7 @@ impl Mode {
         checked_string(table.get("mode")?, report, |mode| match mode.to_ascii_lowercase().as_str() {
             "observe" => Ok(Self::Observe),
             "enforce" => Ok(Self::Enforce),
-            _ => Err("write `observe` to label requests, or `enforce` to reject refuted ones too"),
+            _ => Err("write `observe` to only label requests, or `enforce` to also reject impostors and apply the rules"),
         })
     }
 }
@@ -112,9 +112,9 @@ fn exempt_path(path: &str) -> Result<Box<str>, &'static str> {
     if !path.starts_with('/') || path.contains(['?', '#']) {
         Err("write a path that starts with `/` and has no query")
     } else if !path.bytes().all(|byte| byte.is_ascii_graphic()) {
-        Err("write the path as requests have it, with `%20` for a space and the like")
+        Err("percent-encode the path as it is in requests, such as `%20` for a space")
     } else if path.ends_with('*') {
-        Err("a path is compared whole, so list each one in index of a wildcard")
+        Err("wildcards do not work in `exempt_paths`; list each path in full")
     } else {
         Ok(path.into())
     }

@@ -47,7 +47,7 @@ fn source(table: &Table<'_>, config: &mut Config, report: &mut Report<'_>) -> Op
         (Some(value), None) => (value, checked_string(value, report, url)?, None),
         (None, Some(value)) => {
             let path = checked_string(value, report, |text| match text.contains("://") {
-                true => Err("write the path of a local file; one that is fetched goes under `url`"),
+                true => Err("write the path of a local file, or use `url` to fetch it"),
                 false => local_path(text),
             })?;
             (value, path.clone(), Some(LocalCopy { path, received: Receipt::Mtime }))

@@ -72,7 +72,8 @@ impl Sources {
         source.format = source.format.or(format);
         if source.kind != kind || source.local != local || format.is_some() && source.format != format {
             let message = format_args!(
-                "an earlier entry takes {} in another way, from another file or at another time; make the two agree",
+                "an earlier entry uses {} with a different file, `received`, format or kind of source; make \
+                 the two agree",
                 Quoted(&source.url)
             );
             report.add(codes::SOURCE_CONFLICT, &url.span, message);
@@ -104,7 +105,7 @@ pub(super) fn local_path(text: &str) -> Result<String, &'static str> {
     if text.contains("://") {
         Err("write the path of a local file; a list that is fetched goes under `urls`")
     } else if text.is_empty() || text.contains(char::is_control) {
-        Err("write the path of a local file, and one with backslashes in 'single quotes'")
+        Err("write the path of a local file; if it has backslashes, put it in 'single quotes'")
     } else {
         Ok(text.into())
     }
@@ -115,7 +116,7 @@ pub(super) fn list_url(text: &str) -> Result<String, String> {
     let refusal = CheckedUrl::parse(text, Resource::List, &[]).err();
     match (refusal, Url::parse(text)) {
         (_, Ok(url)) if url.path() == WELL_KNOWN_PATH => {
-            Err("that is a SAIL document, so pin its origin under `[[publishers]]`".into())
+            Err("that is a SAIL document, so add its origin under `[[publishers]]`".into())
         }
         (None | Some(Refusal::Port(_) | Refusal::NotPublic(_)), Ok(mut url)) => {
             url.set_fragment(None);
@@ -139,10 +140,11 @@ pub(super) fn receipt(table: &Table<'_>, file_key: &'static str, report: &mut Re
         (Some(file), None) => report.add(
             codes::MISSING_KEY,
             &file.span(),
-            "a local copy needs `received`: the time when it was fetched, or `\"mtime\"` where a job keeps it fresh",
+            "a local copy needs `received`: the time when it was fetched, or `\"mtime\"` to use the file's \
+             modification time",
         ),
         (None, Some(value)) => {
-            let message = format_args!("`received` goes with `{file_key}`; a fetched copy is stamped when it arrives");
+            let message = format_args!("`received` works only with `{file_key}`; remove it, because sailcheck records when it fetches a URL");
             report.add(codes::BAD_VALUE, &value.span(), message);
         }
         (None, None) => {}

@@ -163,7 +163,7 @@ impl<'a> Reader<'a, '_, '_> {
         };
         if !is_new {
             let message = format_args!(
-                "an earlier {kind} is named {} too, letter case aside; rename or merge them",
+                "an earlier {kind} is named {} too (case is ignored); rename or merge them",
                 Quoted(name.value)
             );
             self.report.add(codes::DUPLICATE_NAME, &name.span, message);
@@ -176,7 +176,7 @@ impl<'a> Reader<'a, '_, '_> {
         let place = self.set_names.get(name.value);
         if place.is_none() && self.knows_all_sets && !self.slips.blame("prefix_sets", Owner::Root, codes::UNKNOWN_SET) {
             let message = format_args!(
-                "no prefix set is named {}; define it under `[[prefix_sets]]` or mend the name",
+                "no prefix set is named {}; define it under `[[prefix_sets]]` or fix the name",
                 Quoted(name.value)
             );
             self.report.add(codes::UNKNOWN_SET, &name.span, message);
@@ -206,7 +206,7 @@ impl<'a> Reader<'a, '_, '_> {
             self.report.add(
                 codes::WRONG_FAMILY,
                 &span,
-                format_args!("{quoted} is of the other family; move it to `{home}`"),
+                format_args!("{quoted} is of the wrong IP version; move it to `{home}`"),
             );
         } else if let Some(block) = self.space.refusal(prefix) {
             let or_example = if block.is_documentation() && Space::Example.refusal(prefix).is_none() {

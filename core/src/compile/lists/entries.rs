@@ -91,7 +91,7 @@ impl<'r, 't> Entries<'r, 't> {
 
     /// Fails the list for two addresses that may be the ends of a range.
     pub(super) fn refuse_pair(&mut self, span: &Range<usize>) {
-        let remedy = "join them with `-` if they are, or else write each on its own";
+        let remedy = "if they are, join them with `-`; if not, list them separately";
         self.refuse(span, format_args!("two addresses here may be the ends of a range; {remedy}"));
     }
 

@@ -109,7 +109,7 @@ impl Labels {
             && let Some(span) =
                 self.division.clone().or_else(|| Some(self.first_partial(LabelKind::Group, entries)?.span))
         {
-            let cause = "the list sets these addresses apart, so name the labels to take in `select`, or `*` for all";
+            let cause = "the list has several groups of addresses, so name the labels to use in `select`, or `*` for all";
             report.add(codes::NEEDS_SELECT, &span, format_args!("{cause}; {remedy}"));
         }
         let is_used = |wanted: &str| wanted == ALL || self.text.lines().any(|label| label.eq_ignore_ascii_case(wanted));

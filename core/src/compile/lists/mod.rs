@@ -106,7 +106,7 @@ impl AddressList {
             html::read(content, start, &mut entries);
             entries.found(ListFormat::Html);
         } else if content.lines().any(|line| line.starts_with("schema") && line.contains(SCHEMA)) {
-            let message = "this is a SAIL document, not a list; pin its origin under `[[publishers]]`";
+            let message = "this is a SAIL document, not a list; add its origin under `[[publishers]]`";
             entries.report.add(codes::UNREADABLE, &(0..0), message);
         } else {
             rows::read(content, start, &mut entries);

@@ -126,7 +126,7 @@ impl RobotsBlock {
 }
 
 fn no_room<T>(report: &mut Report<'_>) -> Option<T> {
-    let message = "with sailcheck's block the file would pass the 500 KiB that crawlers read; make it shorter";
+    let message = "with sailcheck's block the file would exceed the 500 KiB that crawlers read; make it shorter";
     report.add(faults::NO_ROOM, &(0..0), message);
     None
 }
@@ -145,8 +145,8 @@ fn find_blocks(file: &[u8], report: &mut Report<'_>) -> Option<Vec<Range<usize>>
                 None => unpaired = unpaired.or(Some(span)),
             }
         } else if text.starts_with(OLD_HEADING) {
-            let message = "an earlier release printed the groups below, and they count as your own; delete them, \
-                           and the block will take their place";
+            let message = "an earlier release of sailcheck printed the groups below, and they now count as your own lines; \
+                 delete them, because sailcheck's block replaces them";
             report.add(faults::OLD_OUTPUT, &span, message);
         }
     }

@@ -58,8 +58,8 @@ pub(super) fn warn_of_lines(lines: &[Line<'_>], report: &mut Report<'_>) {
             Key::UserAgent => {
                 if let Some(end) = false_end.take() {
                     let message = format_args!(
-                        "by the standard this name joins the group above, since only `Allow` and `Disallow` end a \
-                         group's names; add an empty `Disallow:` after line {}",
+                        "this name joins the group above, because by RFC 9309 only `Allow` and `Disallow` end \
+                         a list of `User-agent` lines; add an empty `Disallow:` after line {}",
                         end.number
                     );
                     report.add(JOINED_GROUPS, &line.span, message);

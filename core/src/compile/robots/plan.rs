@@ -56,7 +56,7 @@ impl<'w> Plan<'w> {
                     "a group for a part of the site would replace the one that they obey now; `--update` can add it",
                 );
             } else if needed_open.contains(&crawler.name.to_ascii_lowercase()) {
-                plan.leave_out(crawler, "names that the rules admit follow that group too; `--update` can add it");
+                plan.leave_out(crawler, "other crawlers, which the rules allow, obey that group too; `--update` can add it");
             } else {
                 plan.groups.push((crawler, closed.clone()));
                 if wish.exempt_lines > 0 {
@@ -220,7 +220,7 @@ impl<'l, 't> Site<'l, 't> {
             0 if rules.iter().all(is_in_all) => OldLines::AreCopied,
             3 => OldLines::Stay,
             _ if wish.closes_site() => return Ok(Body::closed()),
-            _ => return Err("crawlers differ on which lines they obey today; mend the file's warnings first".into()),
+            _ => return Err("crawlers read the existing lines in different ways; fix the file's warnings first".into()),
         };
 
         let rules: Vec<usize> = rules.into_iter().collect();

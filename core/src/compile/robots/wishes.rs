@@ -98,7 +98,8 @@ impl Wishes {
         found.crawlers.sort_by_cached_key(|crawler| crawler.name.to_ascii_lowercase());
         let limits = rules.iter().filter(|rule| rule.action == RuleAction::Limit);
         found.notes.extend(limits.map(|rule| {
-            format!("The limit `{}` can be asked only of Bing and Anthropic: others ignore `Crawl-delay`.", rule.name)
+            format!("The limit `{}` is written as `Crawl-delay` only for Bing and Anthropic. Other crawlers ignore \
+                 `Crawl-delay`.", rule.name)
         }));
         found
     }
@@ -130,7 +131,7 @@ fn why_not(rule: &RuleSpec) -> Option<&'static str> {
     } else if !rule.networks.is_empty() && !admits_by_name {
         Some("robots.txt cannot tell networks apart")
     } else if rule.action == RuleAction::Limit && !(rule.query_keys.is_empty() && has_every_path(rule)) {
-        Some("`Crawl-delay` holds for a whole site, not for some paths")
+        Some("`Crawl-delay` applies to a whole site, and this rule only to some paths")
     } else {
         None
     }

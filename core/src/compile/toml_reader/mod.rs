@@ -138,7 +138,7 @@ impl<'a> Value<'a> {
     }
 
     pub(crate) fn integer(self, report: &mut Report<'_>) -> Option<Located<i64>> {
-        self.expect_kind(bare::kind_of(self.key, "").as_deref().unwrap_or(bare::INTEGER), report, |value| {
+        self.expect_kind(bare::kind_of(self.key).unwrap_or(bare::INTEGER), report, |value| {
             let integer = value.as_integer()?;
             i64::from_str_radix(integer.as_str(), integer.radix()).ok()
         })
@@ -151,8 +151,7 @@ impl<'a> Value<'a> {
 
     /// An offset date-time (Section 4.1).
     pub(crate) fn timestamp(self, report: &mut Report<'_>) -> Option<Located<Timestamp>> {
-        let spelling = report.input().get(self.span()).and_then(|bytes| core::str::from_utf8(bytes).ok());
-        self.expect_kind(&bare::time(self.as_str().or(spelling).unwrap_or("")), report, |value| {
+        self.expect_kind(bare::TIME, report, |value| {
             let mut datetime = *value.as_datetime()?;
             // TOML may leave the seconds out, and RFC 3339 knows a leap second only at a month's end.
             let second = &mut datetime.time.as_mut()?.second;
@@ -173,7 +172,7 @@ impl<'a> Value<'a> {
                 code,
                 &name.span,
                 format_args!(
-                    "the name {quoted} holds {character:?}; use only ASCII letters, digits and !#$%&'*+-.^_`|~"
+                    "the name {quoted} contains {character:?}; use only ASCII letters, digits and !#$%&'*+-.^_`|~"
                 ),
             ),
             None => report.add(

@@ -64,12 +64,12 @@ fn first_entry(text: &str) -> Option<Range<usize>> {
 /// If the error lies in a value that takes no quotes: its key, its place and what it should be.
 ///
 /// The parser would advise quotes, and the reader would then advise against them.
-fn bare_value(text: &str, error: usize) -> Option<(&str, Range<usize>, String)> {
+fn bare_value(text: &str, error: usize) -> Option<(&str, Range<usize>, &'static str)> {
     let line_start = text.get(..error)?.rfind('\n').map_or(0, |newline| newline + 1);
     let line = text.get(line_start..)?.split(['#', '\n']).next()?.trim_end();
     let (key, value) = line.split_once('=')?;
     let (value, end) = (value.trim_start(), line_start + line.len());
-    let kind = bare::kind_of(key.trim(), value).filter(|_| (end - value.len()..=end).contains(&error))?;
+    let kind = bare::kind_of(key.trim()).filter(|_| (end - value.len()..=end).contains(&error))?;
     Some((key.trim(), end - value.len()..end, kind))
 }
 

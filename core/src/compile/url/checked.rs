@@ -191,12 +191,12 @@ impl fmt::Display for Refusal {
         match *self {
             Self::TooLong => write!(f, "a URL may have {MAX_URL_LENGTH} bytes at most"),
             Self::Character(character) => {
-                write!(f, "a URL may not hold U+{:04X}; remove or percent-encode it", u32::from(character))
+                write!(f, "a URL may not contain U+{:04X}; remove or percent-encode it", u32::from(character))
             }
             Self::Malformed => f.write_str("this is not a whole URL with a valid host, such as `https://example.com/`"),
             Self::Scheme(Resource::Page) => f.write_str("a page is fetched only over `https` or `http`"),
             Self::Scheme(resource) => write!(f, "a {} is fetched only over `https`", resource.noun()),
-            Self::UserInformation => f.write_str("a URL may not hold a user name or a password"),
+            Self::UserInformation => f.write_str("a URL may not contain a user name or a password"),
             Self::Spelling => f.write_str(
                 "parsers read this host or port in different ways; write a plain name, or an address in its usual form",
             ),

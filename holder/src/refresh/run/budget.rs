@@ -30,9 +30,9 @@ impl Limits {
             subrequests_per_run: subrequests_per_run.unwrap_or(Self::default().subrequests_per_run),
         };
         if limits.writes_per_day < 50 {
-            Err("the writes a day must be 50 or more")
+            Err("the limit on writes per day must be 50 or more")
         } else if limits.subrequests_per_run as usize <= MAX_REDIRECTS {
-            Err("the subrequests of a run must be 6 or more, for a fetch and its redirects")
+            Err("the limit on subrequests per run must be 6 or more, to allow one fetch and its redirects")
         } else {
             Ok(limits)
         }

@@ -54,7 +54,7 @@ impl Run {
         let mut interim = self.whole_ledger();
         interim.writes.add(self.queue.len() as u32 + RUN_OVERHEAD, now);
         for spec in self.queue.iter().filter_map(|&source| self.config.sources().get(source)) {
-            let failure = Failure::new(FailureKind::Network, "the run that was to fetch it has not finished");
+            let failure = Failure::new(FailureKind::Network, "the run that started this fetch has not finished");
             interim.sources.entry(spec.url.clone()).or_default().presume_failed(failure, EXCLUSION, now, self.jitter);
         }
         self.ledger.writes.add(1, now);

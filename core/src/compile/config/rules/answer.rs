@@ -73,7 +73,7 @@ fn headers(value: Value<'_>, report: &mut Report<'_>) -> Option<Vec<(Box<str>, B
     for (key, item) in value.table(report)?.entries("headers") {
         let name = key.value.to_ascii_lowercase();
         let is_repeated = headers.iter().any(|(earlier, _)| **earlier == name);
-        if let Some(why) = refusal(&name).or(is_repeated.then_some("it stands twice")) {
+        if let Some(why) = refusal(&name).or(is_repeated.then_some("it is listed twice")) {
             report.add(codes::BAD_VALUE, &key.span, format_args!("a rule cannot set {}: {why}", Quoted(key.value)));
         } else if let Some(text) = checked_string(item, report, header_value) {
             size += name.len() + text.len() + 4;
@@ -94,7 +94,7 @@ fn refusal(name: &str) -> Option<&'static str> {
     if !is_name(name) {
         Some("that is not the name of a header")
     } else if FRAMING_HEADERS.contains(&name) {
-        Some("the server frames the response")
+        Some("the server sets this header itself")
     } else if steers_caches {
         Some("a rejection is never cached, or a cache could give it to a browser")
     } else if name.starts_with("sailcheck") || is_verdict_name(name.as_bytes()) {

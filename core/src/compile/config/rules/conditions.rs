@@ -14,18 +14,18 @@ pub(crate) fn host(text: &str) -> Result<Box<str>, &'static str> {
         _ if !text.is_ascii() => Err("write an international name in its `xn--` form"),
         _ if text.contains('/') => Err("write the host alone, such as `example.com`, without a scheme or a path"),
         Some(name) if name == domain.trim_end_matches('.') => Ok([wildcard, name].concat().to_ascii_lowercase().into()),
-        Some(_) => Err("leave out the port: a rule holds for every port of its host"),
+        Some(_) => Err("leave out the port: a rule applies to every port of its host"),
         None => Err("write a host such as `example.com`, or `*.example.com` for every host below it"),
     }
 }
 
 pub(super) fn path(text: &str) -> Result<Box<str>, &'static str> {
     if text.contains('?') {
-        Err("a path has no query; name the query's parameters under `query_keys`")
+        Err("a path cannot contain a query; list the query's parameters under `query_keys`")
     } else if !text.starts_with('/') || text.contains('#') {
         Err("write a path that starts with `/`, such as `/api/*` or `/*.pdf`")
     } else if !text.bytes().all(|byte| byte.is_ascii_graphic()) {
-        Err("write the path as requests have it, with `%20` for a space and the like")
+        Err("percent-encode the path as it is in requests, such as `%20` for a space")
     } else {
         Ok(text.into())
     }

@@ -37,7 +37,7 @@ pub(super) fn read(root: &Table<'_>, config: &mut Config, load_catalogue: fn() -
     let mut tables = Vec::new();
     for (index, item) in root.items("rules", report).enumerate() {
         if index == MAX_RULES {
-            let message = format_args!("there can be {MAX_RULES} rules; join some of them");
+            let message = format_args!("there can be at most {MAX_RULES} rules; merge some of them");
             report.add(codes::TOO_MANY, &item.span(), message);
             break;
         }
@@ -62,7 +62,7 @@ pub(super) fn read(root: &Table<'_>, config: &mut Config, load_catalogue: fn() -
         report.add(
             codes::BAD_VALUE,
             &rule.span,
-            format_args!("an earlier rule is named {name} too; verdicts tell rules by name"),
+            format_args!("an earlier rule is named {name} too; give each rule its own name"),
         );
     }
     if !report.has_errors() {
@@ -127,7 +127,7 @@ impl Reader<'_> {
                 keys.iter().filter(|_| rule.action != owner).filter_map(|&key| Some((key, table.get(key)?)))
             {
                 let message =
-                    format_args!("`{key}` goes with `action = \"{}\"`; take it out of this rule", owner.as_str());
+                    format_args!("`{key}` works only with `action = \"{}\"`; remove it from this rule", owner.as_str());
                 report.add(codes::BAD_VALUE, &value.span(), message);
             }
         }
@@ -241,7 +241,7 @@ fn outcome(text: &str, action: Option<RuleAction>) -> Result<Outcome, &'static s
     match OUTCOMES.into_iter().find(|outcome| outcome.as_str().eq_ignore_ascii_case(text)) {
         None => Err("write `confirmed`, `refuted`, `indeterminate` or `unconfirmed`"),
         Some(outcome) if action == Some(RuleAction::Grant) && outcome != Outcome::Confirmed => {
-            Err("only a `confirmed` claim can earn a grant, since anyone can make the others")
+            Err("a `grant` rule can match only `confirmed`, because an impostor can get any other outcome")
         }
         Some(outcome) => Ok(outcome),
     }
@@ -254,8 +254,8 @@ where
 {
     let word = String::from(word);
     fmt::from_fn(move |f| match close_match(&word, known.clone()) {
-        Some(meant) => write!(f, "it is not pinned; did you mean `{meant}`?"),
-        None => write!(f, "it is not pinned; {remedy}"),
+        Some(meant) => write!(f, "it is not configured; did you mean `{meant}`?"),
+        None => write!(f, "it is not configured; {remedy}"),
     })
 }
 

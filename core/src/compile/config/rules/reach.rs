@@ -16,7 +16,7 @@ const BUDGET: usize = 2_000_000;
 
 pub(super) fn warn_of_no_effect(config: &Config, rules: &[Located<RuleSpec>], report: &mut Report<'_>) {
     if config.pins.list.is_empty() {
-        let message = "no name is pinned, so nothing is verified; add `[catalogue]` with `categories = [\"all\"]`";
+        let message = "no crawler is configured, so nothing is verified; add `[catalogue]` with `categories = [\"all\"]`";
         return report.add(codes::NO_EFFECT, &(0..0), message);
     }
     let is_enforced = |pin: &Pin| config.pins.profile_of(pin).is_some_and(|profile| profile.enforce);
@@ -35,7 +35,8 @@ pub(super) fn warn_of_no_effect(config: &Config, rules: &[Located<RuleSpec>], re
     }
     if let Some(first) = first_enforced.filter(|_| !can_reject) {
         let span = if config.policy.mode_span.is_empty() { &first.name.span } else { &config.policy.mode_span };
-        let message = "enforce mode can reject nothing here: no such name can be refuted, and no rule rejects one";
+        let message = "enforce mode can reject nothing here: no enforced crawler can be refuted, and no rule rejects one; \
+             add a `reject` rule, or set `exhaustive`";
         report.add(codes::NO_EFFECT, span, message);
     }
 }
@@ -53,13 +54,14 @@ impl Reach<'_> {
             return None;
         }
         if rule.action.is_a_pass() && !rule.paths.is_empty() && !rule.paths.iter().any(|path| is_unambiguous(path)) {
-            return Some("servers read its paths in several ways, and only a plain path earns a pass");
+            return Some("servers read its paths in several ways, and `allow` and `grant` match only unambiguous paths; \
+                 remove `..`, `//` and the like");
         }
         self.budget = self.budget.checked_sub(self.config.pins.list.len() + earlier.len())?;
         if !(0..self.config.pins.list.len()).any(|service| self.config.covers(rule, service)) {
             return Some(match rule.action {
-                RuleAction::Grant => "it covers no name, and a grant reaches a shared name only if `services` names it",
-                _ => "it covers no name",
+                RuleAction::Grant => "it covers no crawler; `grant` applies to a shared crawler only if `services` names it",
+                _ => "it covers no crawler; check its `services`, `categories` and `except`",
             });
         }
         let earlier: Vec<_> =
@@ -77,8 +79,8 @@ impl Reach<'_> {
             }
         }
         Some(match has_claims {
-            true => "earlier rules take all of its requests; move it above them",
-            false => "none of its names has the evidence for such an outcome",
+            true => "earlier rules match all of its requests; move it above them",
+            false => "none of its crawlers can have these `outcomes`, because they lack the evidence",
         })
     }
 }

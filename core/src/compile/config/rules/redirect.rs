@@ -26,9 +26,9 @@ pub(super) fn target(text: &str) -> Result<Box<str>, &'static str> {
     let is_absolute = ["https://", "http://"].iter().any(|scheme| before.strip_prefix(scheme).is_some_and(starts_host));
     let is_local = before.starts_with('/') && !before.starts_with("//") && (before.len() > 1 || text == "/");
     if text.len() > MAX_LENGTH || !text.bytes().all(|byte| byte.is_ascii_graphic() && byte != b'\\') {
-        Err("write a URL of up to 512 characters, with `%20` for a space and the like")
+        Err("write a URL of up to 512 characters, percent-encoded, such as `%20` for a space")
     } else if [before, after].iter().any(|part| part.contains(['{', '}'])) {
-        Err("the only placeholder is `{path}`, and it can stand once")
+        Err("the only placeholder is `{path}`, and it can be used only once")
     } else if (is_absolute || is_local) && resolve(before).is_some_and(|url| url.username().is_empty()) {
         Ok(text.into())
     } else {

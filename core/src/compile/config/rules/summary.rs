@@ -74,8 +74,8 @@ impl Summary<'_> {
         match &spared.map(|&(_, name, _)| name).collect::<Vec<_>>()[..] {
             [] => String::new(),
             names => format!(
-                " It leaves out {}: anyone can have a shared name fetch a page, so a grant reaches one only if \
-                 `services` names it.",
+                " It leaves out {}: anyone can make a shared crawler fetch a page, so a grant applies to one \
+                 only if `services` names it.",
                 Listed::new(names)
             ),
         }

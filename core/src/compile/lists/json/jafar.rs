@@ -74,7 +74,7 @@ impl Reader {
             (ENTRY, Value::Object) => {}
             (ENTRY, Value::End) => self.close_entry(entries),
             (ENTRY, Value::String(text)) => entries.add(text, &event.span),
-            (ENTRY, _) => entries.refuse(&event.span, format_args!("the entry that follows this is not an object")),
+            (ENTRY, _) => entries.refuse(&event.span, format_args!("the entry after this point is not a JSON object")),
             (FIELD, _) => self.field(event),
             (LABEL, Value::String(label)) if self.in_labels => self.label(label, event),
             _ => {}

@@ -84,7 +84,7 @@ impl Reader {
         if is_tuple && may_be_range(closed.first_items.iter().map(String::as_str)) {
             entries.refuse_pair(span);
         } else if let Some(other) = closed.other_item.as_ref().filter(|_| !closed.first_items.is_empty()) {
-            entries.refuse(other, "an item here is not a prefix, though it stands among prefixes");
+            entries.refuse(other, "this array mixes prefixes with an item that is not a prefix");
         }
         closed.record.close(entries);
         if start == entries.mark() {
@@ -108,7 +108,7 @@ impl Reader {
 
     fn refuse_message(&self, start: Mark, root: &Range<usize>, entries: &mut Entries<'_, '_>) {
         if let Some(span) = &self.failure {
-            entries.report.add(codes::UNREADABLE, span, "this is a message, not a list: it reports a failure here");
+            entries.report.add(codes::UNREADABLE, span, "this is an error response, not a list: it reports a failure here");
         } else if entries.is_one_address(start) && (self.has_message || !self.has_array) {
             entries.report.add(codes::UNREADABLE, root, "this is a message that holds one address, not a list");
         }

@@ -117,7 +117,7 @@ impl<'t> Table<'t, '_, '_, '_> {
             if entries_in(addresses).all(resembles_address) {
                 entries_in(addresses).for_each(|entry| self.add(entry));
             } else {
-                self.refuse(addresses, "is not a prefix or a range; put `#` before a remark");
+                self.refuse(addresses, "is not a prefix or a range; put `#` before a comment");
             }
         }
         if !is_geofeed(cells) {
