@@ -7,7 +7,7 @@ use sailcheck_core::{Diagnostic, Printable, Severity};
 
 use crate::options::Format;
 
-/// Past this, a line is minified data that no marker helps to read, and drawing it is slow.
+/// A longer line is not shown. It is minified data, in which a marker does not help, and drawing it is slow.
 const LONGEST_LINE_SHOWN: usize = 2000;
 
 /// The forms of a report on a document.
@@ -73,9 +73,9 @@ pub fn write<'a>(
     Ok(())
 }
 
-/// Writes a workflow command. GitHub counts both ends in, and takes columns only within one line.
+/// Writes a GitHub workflow command. GitHub's ranges include both ends, and may have columns only within one line.
 fn annotate(out: &mut impl Write, name: &str, diagnostic: &Diagnostic) -> io::Result<()> {
-    // The runner decodes only these and the line breaks, which `Printable` has already replaced.
+    // The runner decodes only `%25` and escaped line breaks. `Printable` has already replaced the line breaks.
     let escaped = |text: &str| Printable(text).to_string().replace('%', "%25");
     let &Diagnostic { code, line, column, end_line, end_column, .. } = diagnostic;
     let level = if diagnostic.severity == Severity::Error { "error" } else { "warning" };
@@ -102,7 +102,8 @@ fn source_line(input: &[u8], diagnostic: &Diagnostic) -> Option<(String, std::op
     let (marked, after) = rest.split_at(diagnostic.span.len().min(rest.len()));
     let [before, marked, after] = [before, marked, after].map(|bytes| {
         let text = String::from_utf8_lossy(bytes);
-        // The renderer makes pictures of the ASCII controls, but passes the others on.
+        // The renderer replaces ASCII control characters with symbols, but would print the other control characters
+        // raw.
         text.replace('\u{feff}', "").replace(|c: char| c.is_control() && !c.is_ascii(), "\u{fffd}")
     });
     let span = before.len()..before.len() + marked.len();

@@ -1,4 +1,4 @@
-//! Reading users' files within a limit, and replacing a file only by a complete one.
+//! Reads users' files within a size limit, and replaces files atomically.
 
 use std::fs::{self, File};
 use std::io::{self, Read, Write};
@@ -7,21 +7,27 @@ use std::path::Path;
 use anyhow::Context;
 use sailcheck_core::{Bundle, MAX_BUNDLE_SIZE};
 
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 
 /// Whether the path is `-`, which stands for standard input or output.
-pub fn is_standard(path: &Path) -> bool {
+pub fn is_stdio(path: &Path) -> bool {
     path == Path::new("-")
 }
 
-/// What a message calls an input.
+/// Whether two paths lead to the same file, which need not exist yet.
+pub fn is_same(first: &Path, second: &Path) -> bool {
+    let resolve = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
+    resolve(first) == resolve(second)
+}
+
+/// The name of an input in messages.
 pub fn name(path: &Path) -> String {
-    if is_standard(path) { "standard input".into() } else { path.display().to_string() }
+    if is_stdio(path) { "standard input".into() } else { path.display().to_string() }
 }
 
 /// Opens a file, or standard input for `-`.
 pub fn open(path: &Path) -> anyhow::Result<Box<dyn Read + Send>> {
-    if is_standard(path) {
+    if is_stdio(path) {
         return Ok(Box::new(io::stdin()));
     }
     Ok(Box::new(File::open(path).with_context(|| cannot_read(path))?))
@@ -31,16 +37,16 @@ pub fn cannot_read(path: &Path) -> String {
     format!("cannot read {}", name(path))
 }
 
-/// Reads at most one byte more than the limit, so that the reader in `core` refuses an endless input at once.
+/// Reads at most one byte more than the limit. That is enough for `core` to refuse the input, even if it never ends.
 pub fn read(path: &Path, limit: usize) -> anyhow::Result<Vec<u8>> {
     let mut bytes = Vec::new();
     open(path)?.take(limit as u64 + 1).read_to_end(&mut bytes).with_context(|| cannot_read(path))?;
     Ok(bytes)
 }
 
-/// Fails for a file that does not exist, with the command that makes it.
+/// Fails if the file does not exist. The error names the command that creates the file.
 pub fn require(path: &Path, maker: &str) -> anyhow::Result<()> {
-    let is_missing = !is_standard(path) && matches!(path.try_exists(), Ok(false));
+    let is_missing = !is_stdio(path) && matches!(path.try_exists(), Ok(false));
     anyhow::ensure!(!is_missing, "{}: there is no such file. Run `{maker}` to create it", cannot_read(path));
     Ok(())
 }
@@ -48,12 +54,12 @@ pub fn require(path: &Path, maker: &str) -> anyhow::Result<()> {
 pub fn read_bundle(path: &Path) -> anyhow::Result<Bundle> {
     require(path, "sailcheck sync")?;
     Bundle::load(&read(path, MAX_BUNDLE_SIZE)?)
-        .map_err(|error| Wanting::Because(format!("cannot use {}: {error}", name(path))).into())
+        .map_err(|error| CheckFailed::Because(format!("cannot use {}: {error}", name(path))).into())
 }
 
-/// Writes a file whole or not at all. `-` is standard output.
+/// Writes a file atomically. `-` is standard output.
 pub fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
-    if is_standard(path) {
+    if is_stdio(path) {
         let mut stdout = io::stdout().lock();
         return Ok(stdout.write_all(bytes).and_then(|()| stdout.flush())?);
     }
@@ -61,7 +67,7 @@ pub fn replace(path: &Path, bytes: &[u8]) -> anyhow::Result<()> {
 }
 
 fn replace_file(path: &Path, bytes: &[u8]) -> io::Result<()> {
-    // A link keeps pointing at the file, and a device or a pipe is written to, not replaced.
+    // Follow a symlink instead of replacing it. Write directly to a device or a pipe.
     let target = fs::canonicalize(path).unwrap_or_else(|_| path.into());
     let existing = fs::metadata(&target).ok();
     if existing.as_ref().is_some_and(|existing| !existing.is_file()) {

@@ -8,7 +8,6 @@ mod fetcher;
 mod files;
 mod options;
 mod output;
-#[allow(dead_code, unused_imports)]
 mod resolver;
 mod site;
 mod state;

@@ -1,4 +1,4 @@
-//! Writing to the terminal or a pipe. Colours follow `NO_COLOR`, and a stranger's text stays text.
+//! Writes to the terminal or a pipe. Colours follow `NO_COLOR`, and control characters in untrusted text are escaped.
 
 use std::fmt::Display;
 use std::io::{self, Write};

@@ -11,7 +11,7 @@ use sailcheck_core::{
 };
 use sailcheck_holder::StoredCopy;
 
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 use crate::options::{Format, timestamp};
 use crate::output::{self, BAD, DOUBTFUL};
 use crate::{diagnostics, files};
@@ -39,7 +39,7 @@ impl Site {
             }
             Format::Json => output::print_json(&checked)?,
         }
-        Err(Wanting::Because(format!("{} is not a valid configuration", files::name(path))).into())
+        Err(CheckFailed::Because(format!("{} is not a valid configuration", files::name(path))).into())
     }
 
     /// The sources that are local files, each with its path.
@@ -55,7 +55,7 @@ impl Site {
 
     /// Reads one of them.
     pub fn local_copy(&self, spec: &SourceSpec, path: &Path) -> anyhow::Result<StoredCopy> {
-        // The time is read first, so that a file replaced meanwhile is never stamped too late.
+        // Read the time before the content. If the file is replaced in between, the copy then looks older, never newer.
         let received = match spec.local.as_ref().map(|local| local.received) {
             Some(Receipt::At(time)) => Some(time),
             _ => fs::metadata(path).and_then(|file| file.modified()).ok().map(timestamp),
@@ -64,12 +64,13 @@ impl Site {
         Ok(StoredCopy::new(&spec.url, files::read(path, MAX_LIST_SIZE).with_context(named_by)?, received))
     }
 
-    /// What messages call the configuration.
+    /// The name of the configuration in messages.
     pub fn name(&self) -> String {
         files::name(&self.path)
     }
 
-    /// Whether it pins no name. A file that was emptied by mistake is such a configuration, and valid.
+    /// Whether the configuration names no crawler. A file that was emptied by mistake is valid, so callers check for
+    /// this.
     pub fn is_empty(&self) -> bool {
         self.config.names().next().is_none()
     }
@@ -81,9 +82,10 @@ impl Site {
         compiled
     }
 
-    /// Writes what compiling found. The site's own files are quoted, and a fetched source gets one line.
+    /// Writes the diagnostics of a compilation. The site's own files are shown with source lines. A fetched source gets
+    /// a single line.
     ///
-    /// Sources without a copy are left for the caller to count.
+    /// Sources that are not fetched yet are skipped, because the caller reports their number.
     pub fn write_diagnostics(
         &self,
         out: &mut impl Write,

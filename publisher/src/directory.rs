@@ -19,9 +19,9 @@ pub fn is_directory(bytes: &[u8]) -> bool {
     text.starts_with(b"{") && strings.any(|string| matches!(string, b"keys" | b"kty"))
 }
 
-/// Validates a key directory, and warns of what its signer is unlikely to mean, but for the `allowed` codes.
+/// Validates a key directory, and warns of likely mistakes, except those with the `allowed` codes.
 ///
-/// Sites take a directory without a usable key as withdrawing all. Here that is an error.
+/// Sites treat a directory without a usable key as withdrawing all keys. Here that is an error.
 pub fn lint_directory(bytes: &[u8], space: Space, now: Timestamp, allowed: &[&str]) -> Checked<KeyDirectory> {
     let allowed: Vec<&str> = allowed.iter().copied().chain([KeyDirectory::EMPTY.name()]).collect();
     let mut report = Report::new(bytes).allowing(&allowed);
@@ -32,11 +32,19 @@ pub fn lint_directory(bytes: &[u8], space: Space, now: Timestamp, allowed: &[&st
     for (key, span) in directory.keys().iter().zip(directory.spans()) {
         match (key.not_before, key.expires) {
             (start, end) if start.max(end) >= Some(IMPLAUSIBLE) => {
-                report.add(IN_MILLISECONDS, span, "`nbf` and `exp` are in seconds, but this time looks like milliseconds; divide it by 1000");
+                report.add(
+                    IN_MILLISECONDS,
+                    span,
+                    "`nbf` and `exp` are in seconds, but this time looks like milliseconds; divide it by 1000",
+                );
             }
             _ if key.is_current(now) => {}
             (_, Some(end)) if end < now => {
-                report.add(NOT_CURRENT, span, format_args!("this key expired at {end}; remove it, or set a later `exp`"));
+                report.add(
+                    NOT_CURRENT,
+                    span,
+                    format_args!("this key expired at {end}; remove it, or set a later `exp`"),
+                );
             }
             (Some(start), _) => report.add(NOT_CURRENT, span, format_args!("this key is not valid until {start}")),
             (None, _) => {}

@@ -13,7 +13,7 @@ pub fn renew(document: &[u8], space: Space, seconds: u32, now: Timestamp) -> Res
     let errors: Vec<Diagnostic> = read.errors().cloned().collect();
     let span = match (read.value, errors.as_slice()) {
         (Some(valid), _) => valid.expires.ok_or(RenewError::NoExpires)?.span,
-        // Someone changed a lapsed document, and this is the remedy.
+        // Someone edited an expired document. Renewing it fixes this one error.
         (None, [only]) if only.code == "expires-before-modified" => only.span.clone(),
         (None, _) => return Err(RenewError::Invalid(errors)),
     };

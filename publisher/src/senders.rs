@@ -12,7 +12,7 @@ use sailcheck_core::{Document, Prefix, Resolved};
 /// and each visit may keep four bytes.
 const MAX_VISITS: usize = 4_000_000;
 
-/// Stands for the services of a prefix. Equal values have equal services, though unequal ones may too.
+/// Identifies the services of a prefix. Equal values mean equal services. Unequal values may still have equal services.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Senders(u32);
 

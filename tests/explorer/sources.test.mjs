@@ -34,7 +34,7 @@ test("a list is converted, or its fault is shown", {}, async (explorer) => {
   await page.getByLabel("List", { exact: true }).fill("11.0.0.0/24\n10.0.0.0/8\n2600::/32\n");
   await page.getByLabel("Service names").fill("My/Bot");
   await convert();
-  assert.match(await explorer.text("#converter-faults .failure"), /My\/Bot is no service name/);
+  assert.match(await explorer.text("#converter-faults .failure"), /My\/Bot is not a valid service name/);
 
   await page.getByLabel("Service names").fill("MyBot, Other");
   await page.getByLabel("exhaustive").check();

@@ -151,7 +151,7 @@ test("a document expires in an open tab", { now }, async (explorer) => {
   await explorer.page.locator("#validity", { hasText: "Expired" }).waitFor();
   assert.equal(await explorer.outcome(), "indeterminate expired");
   assert.equal(await explorer.page.locator("#validity .pill").getAttribute("data-outcome"), "refuted");
-  assert.match(await explorer.text("#problems"), /such as to 2026-12-15T00:00:00Z/);
+  assert.match(await explorer.text("#problems"), /such as 2026-12-15T00:00:00Z/);
 });
 
 test("the comparison follows the clock, and says all that diff says", { now }, async (explorer) => {

@@ -73,7 +73,7 @@ for (const [name, [reply, kind]] of Object.entries(badAnswers)) {
 test("a body that never ends runs into the time limit", async () => {
   rig.replies.set(LIST, (response) => response.write(list(9)));
   await rig.run(0, { hurry: true });
-  assert.match((await rig.record(LIST)).failure.message, /time limit of 30 s/);
+  assert.match((await rig.record(LIST)).failure.message, /timed out after 30 s/);
 });
 
 test("a document may have 512 KiB, and no byte more", async () => {

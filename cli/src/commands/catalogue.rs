@@ -7,7 +7,7 @@ use std::io::{self, Write};
 use clap::builder::PossibleValuesParser;
 use sailcheck_core::{CATEGORIES, Catalogue, CatalogueEntry, SourceKind};
 
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 use crate::options::{Format, FormatOption};
 use crate::output::{self, STRONG};
 
@@ -34,7 +34,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let entries: Vec<&CatalogueEntry> = catalogue.entries().iter().filter(|entry| args.selects(entry)).collect();
     if let Some(filter) = args.filter.as_ref().filter(|_| entries.is_empty()) {
         let reason = catalogue.omission(filter).map(|reason| format!(": {reason}")).unwrap_or_default();
-        return Err(Wanting::Because(format!("no entry matches `{filter}`{reason}")).into());
+        return Err(CheckFailed::Because(format!("no entry matches `{filter}`{reason}")).into());
     }
     match args.report.format {
         Format::Json => output::print_json(&serde_json::json!({ "entries": entries })),
@@ -70,12 +70,15 @@ fn write_table(out: &mut impl Write, entries: &[&CatalogueEntry]) -> io::Result<
     }
     let verifiable = entries.iter().filter(|entry| !entry.is_name_only()).count();
     writeln!(out, "\n{}, {verifiable} of them verifiable.", output::counted(entries.len(), "name"))?;
-    writeln!(out, "complete: impostors are refuted.\npartial: the evidence has gaps, so no request is refuted.\nshared: \
-         anyone can make this crawler fetch a URL.")?;
+    writeln!(
+        out,
+        "complete: impostors are refuted.\npartial: the evidence has gaps, so no request is refuted.\nshared: \
+         anyone can make this crawler fetch a URL."
+    )?;
     writeln!(out, "Run `sailcheck catalogue NAME` for the details of one crawler.")
 }
 
-/// Such as `list, DNS (complete)`.
+/// The entry's evidence in a few words, such as `list, DNS (complete)`.
 fn summary(entry: &CatalogueEntry) -> String {
     let joined = |words: &[(bool, &str)]| {
         words.iter().filter(|(applies, _)| *applies).map(|&(_, word)| word).collect::<Vec<_>>().join(", ")
@@ -97,8 +100,8 @@ fn summary(entry: &CatalogueEntry) -> String {
 }
 
 fn write_in_full(out: &mut impl Write, entries: &[&CatalogueEntry]) -> io::Result<()> {
-    for (place, entry) in entries.iter().enumerate() {
-        writeln!(out, "{}{STRONG}{}{STRONG:#}", if place == 0 { "" } else { "\n" }, entry.name)?;
+    for (index, entry) in entries.iter().enumerate() {
+        writeln!(out, "{}{STRONG}{}{STRONG:#}", if index == 0 { "" } else { "\n" }, entry.name)?;
         let mut row = |label: &str, value: &dyn Display| writeln!(out, "  {label:10}  {value}");
         if entry.family {
             row("also", &format_args!("every token that begins with `{}-`", entry.name))?;

@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use sailcheck_core::{Diagnostic, Severity};
 
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 use crate::options::{Clock, Format, FormatOption};
 use crate::output::{self, counted};
 use crate::site::Site;
@@ -44,20 +44,20 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
     let mut compiled = site.compile(&copies, now);
     if format == Format::Text {
-        // A site cannot mend what others publish, and `sync` has spoken of it.
+        // Hide warnings about fetched sources. The site cannot fix them, and `sync` has already shown them.
         let is_fetched = |url: &String| sources::fetched(&site.config).any(|spec| spec.url == *url);
-        let is_news =
+        let is_shown =
             |found: &Diagnostic| found.severity == Severity::Error || !found.source.as_ref().is_some_and(is_fetched);
-        compiled.diagnostics.retain(is_news);
+        compiled.diagnostics.retain(is_shown);
         site.write_diagnostics(&mut anstream::stderr(), &copies, &compiled.diagnostics)?;
     }
-    let is_sound = compiled.errors().next().is_none();
-    let offered = compiled.value.take().filter(|_| is_sound);
+    let is_valid = compiled.errors().next().is_none();
+    let offered = compiled.value.take().filter(|_| is_valid);
     let published = offered.map(|offered| args.bundle.publish(&site, offered, now)).transpose()?;
     if format == Format::Json {
         output::print_json(&compiled)?;
     }
-    let refusal = || Wanting::Because(format!("a source has errors, so {} was not changed", out.display()));
+    let refusal = || CheckFailed::Because(format!("a source has errors, so {} was not changed", out.display()));
     let published = published.ok_or_else(refusal)?;
     if format == Format::Text {
         let all = site.config.sources().len();

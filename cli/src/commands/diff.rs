@@ -9,7 +9,7 @@ use sailcheck_publisher::{Change, Diff, Remark};
 
 use super::lint::{Options, input::Input};
 use crate::diagnostics::ReportFormat;
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 use crate::files;
 use crate::output::{self, STRONG, counted, outcome_style};
 
@@ -33,17 +33,17 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     anyhow::ensure!(
-        !files::is_standard(&args.old) || !files::is_standard(&args.new),
+        !files::is_stdio(&args.old) || !files::is_stdio(&args.new),
         "only one of the versions can come from standard input"
     );
     let Options { warnings, example, config, clock, format } = args.options;
     let fetcher = config.fetcher(format.into())?;
     let (old, new) = (Input::read(&args.old, &fetcher)?, Input::read(&args.new, &fetcher)?);
     let diff = publisher::diff_allowing(&old.body, &new.body, example.space(), clock.now(), &warnings.allowed());
-    let is_sound = diff.valid && warnings.tolerate(diff.diagnostics.len());
+    let is_valid = diff.valid && warnings.tolerate(diff.diagnostics.len());
     if format == ReportFormat::Json {
         output::print_json(&diff)?;
-        return Wanting::unless(is_sound);
+        return CheckFailed::unless(is_valid);
     }
     let mut out = output::stdout();
     write_changes(&mut out, &diff)?;
@@ -54,7 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     for &remark in &diff.remarks {
         writeln!(out, "{}", sentence(remark))?;
     }
-    Wanting::unless(is_sound)
+    CheckFailed::unless(is_valid)
 }
 
 fn write_changes(out: &mut impl Write, diff: &Diff) -> io::Result<()> {

@@ -8,7 +8,7 @@ use sailcheck_publisher::{Expiry, Import, ImportError, Target};
 
 use super::lint::warnings::WarningOptions;
 use super::renew::{lifetime, refusal, renewed};
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 use crate::options::{Clock, ExampleOption};
 use crate::{diagnostics, files, output};
 
@@ -74,7 +74,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         None => (Vec::new(), import.document(&lists, now).map_err(failure)?),
     };
     let out = args.out.as_deref().or(args.update.as_deref()).unwrap_or(Path::new("-"));
-    let name = if files::is_standard(out) { "the document".into() } else { files::name(out) };
+    let name = if files::is_stdio(out) { "the document".into() } else { files::name(out) };
     let linted = publisher::lint_allowing(new.as_bytes(), space, now, &allowed);
     if linted.value.is_none() {
         return Err(refusal(&name, new.as_bytes(), linted.errors(), "it would not be valid"));
@@ -122,7 +122,7 @@ fn update(
 
 fn failure(error: ImportError) -> anyhow::Error {
     match error {
-        ImportError::TooLarge { .. } => Wanting::Because(error.to_string()).into(),
+        ImportError::TooLarge { .. } => CheckFailed::Because(error.to_string()).into(),
         usage => usage.into(),
     }
 }
@@ -131,7 +131,7 @@ fn read(path: &Path, labels: &[String], args: &Args, printer: &mut Printer) -> a
     let (body, name) = (files::read(path, MAX_LIST_SIZE)?, files::name(path));
     let checked = AddressList::parse(&body, args.example.space(), labels);
     printer.print(&name, &body, &checked.diagnostics)?;
-    let list = checked.value.ok_or_else(|| Wanting::Because(format!("{name} is not a valid list")))?;
+    let list = checked.value.ok_or_else(|| CheckFailed::Because(format!("{name} is not a valid list")))?;
     let allowed = args.warnings.allowed();
     printer.print(&name, &body, &publisher::lint_list(&list, &body, labels, &allowed))?;
     // An update never takes `modified` from a list.

@@ -6,7 +6,7 @@ use sailcheck_core::{Diagnostic, MAX_DOCUMENT_SIZE, MAX_LIFETIME, Printable, Spa
 use sailcheck_publisher as publisher;
 use sailcheck_publisher::RenewError;
 
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 use crate::options::{Clock, ExampleOption};
 use crate::{diagnostics, files, output};
 
@@ -37,7 +37,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let Some(expires) = linted.value.as_ref().and_then(|document| document.expires.as_ref()) else {
         return Err(refusal(&name, &renewed, linted.errors(), "the document would not be valid"));
     };
-    // The rest of `lint`'s advice is not about what changed.
+    // Show only the warnings about expiry. The others are not about what changed.
     let warnings = linted.diagnostics.iter().filter(|warning| warning.code.contains("expir"));
     diagnostics::write(&mut anstream::stderr(), &name, &renewed, warnings)?;
     files::replace(&args.document, &renewed)?;
@@ -52,7 +52,7 @@ pub(super) fn renewed(name: &str, body: &[u8], space: Space, seconds: u32, now: 
     })
 }
 
-/// Prints the errors for which a document stays as it is.
+/// Prints the errors that prevent writing the document, and returns the command's error.
 pub(super) fn refusal<'d>(
     name: &str,
     body: &[u8],
@@ -60,7 +60,7 @@ pub(super) fn refusal<'d>(
     reason: impl std::fmt::Display,
 ) -> anyhow::Error {
     match diagnostics::write(&mut anstream::stderr(), name, body, errors) {
-        Ok(()) => Wanting::Because(format!("{name} was not written: {reason}")).into(),
+        Ok(()) => CheckFailed::Because(format!("{name} was not written: {reason}")).into(),
         Err(error) => error.into(),
     }
 }

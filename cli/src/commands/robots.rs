@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use sailcheck_core::{MAX_ROBOTS_SIZE, Printable, RobotsBlock, RobotsHostError, RobotsText};
 use similar::TextDiff;
 
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 use crate::options::Format;
 use crate::site::Site;
 use crate::state::options::SiteOption;
@@ -17,7 +17,9 @@ use crate::{diagnostics, files, output};
 /// Adds Disallow lines for the requests that your rules reject, even in observe mode. Without --update or --check, it
 /// prints only the groups that block a crawler from the whole site. Those are safe to append to any robots.txt.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  sailcheck robots --update public/robots.txt\n  sailcheck robots --check public/robots.txt    # in CI")]
+#[command(
+    after_help = "Examples:\n  sailcheck robots --update public/robots.txt\n  sailcheck robots --check public/robots.txt    # in CI"
+)]
 pub struct Args {
     /// Add or update sailcheck's block in this robots.txt, and keep the other lines. Use - to read standard input and
     /// print the result
@@ -57,7 +59,7 @@ fn print(block: &RobotsBlock) -> anyhow::Result<()> {
 
 fn update(block: &RobotsBlock, path: &Path) -> anyhow::Result<()> {
     let (before, after) = before_and_after(block, path)?;
-    if files::is_standard(path) {
+    if files::is_stdio(path) {
         return files::replace(path, &after);
     }
     let outcome = match (after == before, path.exists()) {
@@ -77,23 +79,23 @@ fn check(block: &RobotsBlock, path: &Path) -> anyhow::Result<()> {
         return Ok(());
     }
     let [before, after] = [&before, &after].map(|bytes| String::from_utf8_lossy(bytes));
-    // Past the timeout the difference is still right, though no longer the shortest.
+    // After the timeout the diff is still correct, but may not be the shortest.
     let difference = TextDiff::configure().timeout(std::time::Duration::from_secs(1)).diff_lines(&*before, &*after);
     let difference = difference.unified_diff().header(&name, "after --update").to_string();
     let mut stdout = output::stdout();
     for line in difference.split(['\r', '\n']).filter(|line| !line.is_empty()) {
         writeln!(stdout, "{}", Printable(line))?;
     }
-    Err(Wanting::Because(format!("{name} does not match the rules; run `sailcheck robots --update` on it")).into())
+    Err(CheckFailed::Because(format!("{name} does not match the rules; run `sailcheck robots --update` on it")).into())
 }
 
-/// A file that does not exist yet is an empty one, as it is to a crawler.
+/// The file before and after the update. A missing file counts as empty, as it does for a crawler.
 fn before_and_after(block: &RobotsBlock, path: &Path) -> anyhow::Result<(Vec<u8>, Vec<u8>)> {
-    let is_absent = !files::is_standard(path) && matches!(path.try_exists(), Ok(false));
+    let is_absent = !files::is_stdio(path) && matches!(path.try_exists(), Ok(false));
     let before = if is_absent { Vec::new() } else { files::read(path, MAX_ROBOTS_SIZE)? };
     let (checked, name) = (block.update(&before), files::name(path));
     diagnostics::write(&mut anstream::stderr(), &name, &before, &checked.diagnostics)?;
-    let text = checked.value.ok_or_else(|| Wanting::Because(format!("{name} cannot be updated")))?;
+    let text = checked.value.ok_or_else(|| CheckFailed::Because(format!("{name} cannot be updated")))?;
     write_notes(&text);
     Ok((before, text.bytes))
 }

@@ -20,7 +20,9 @@ use crate::state::{State, sources};
 /// A source is an address list, a SAIL document, a key directory or a robots.txt. The jobs of `snapshot` and `discover`
 /// are shown too.
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  sailcheck status\n  sailcheck status --state /var/lib/sailcheck/sailcheck.db --format json")]
+#[command(
+    after_help = "Examples:\n  sailcheck status\n  sailcheck status --state /var/lib/sailcheck/sailcheck.db --format json"
+)]
 pub struct Args {
     #[command(flatten)]
     file: StateOption,
@@ -33,9 +35,10 @@ pub struct Args {
 #[derive(Serialize)]
 struct Report<'a> {
     sources: Vec<SourceReport<'a>>,
-    /// Those of `snapshot` and `discover`.
+    /// The jobs of `snapshot` and `discover`.
     jobs: Vec<JobReport<'a>>,
-    /// How many sources and snapshots last failed, by kind. Most hosts that discovery asks have no document.
+    /// How many sources and snapshots failed on their last attempt, by kind of failure. Discovery is left out, because
+    /// most of its hosts have no document.
     failures: Failures,
 }
 
@@ -83,8 +86,8 @@ impl Report<'_> {
         let sources = self.sources.iter().map(|source| (source.url, source.failure));
         for (url, failure) in sources.chain(snapshots.iter().map(|job| (job.url, job.failure))) {
             if let Some(failure) = failure {
-                let place = if failure.message.starts_with(url) { String::new() } else { format!("{url}: ") };
-                writeln!(out, "{BAD}{}{BAD:#}: {}", failure.kind, Printable(place + &failure.message))?;
+                let prefix = if failure.message.starts_with(url) { String::new() } else { format!("{url}: ") };
+                writeln!(out, "{BAD}{}{BAD:#}: {}", failure.kind, Printable(prefix + &failure.message))?;
             }
         }
         let in_force = self.sources.iter().filter(|source| source.in_force).count();

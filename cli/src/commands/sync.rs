@@ -9,7 +9,7 @@ use sailcheck_core::{Bundle, Config, Diagnostic, Printable, Source, SourceSpec, 
 use sailcheck_holder::{FailureKind, Record};
 use serde::Serialize;
 
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 use crate::fetcher::{Fetcher, block_on};
 use crate::options::{Clock, Format, FormatOption};
 use crate::output::{self, counted};
@@ -19,10 +19,10 @@ use crate::state::report::SourceReport;
 use crate::state::sources::SourceStatus;
 use crate::state::{Scheduler, State, signals, sources};
 
-/// How often to look whether another process has ended the fetches that it took.
+/// How often to check whether another process has finished its fetches.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
 
-/// How many failures are spelt out. The whole catalogue may fail alike.
+/// How many failures are shown in full. The whole catalogue can fail for one reason.
 const FAILURES_SHOWN: usize = 5;
 
 /// How many of the crawlers that lack a list are named.
@@ -33,9 +33,7 @@ const CRAWLERS_SHOWN: usize = 10;
 /// Run it every five minutes, for example from cron. It fetches only the sources that are due. If a source fails, it
 /// still writes the bundle from the copies that it has, and then exits with status 1.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  sailcheck sync\n  sailcheck sync --retry    # after fixing the network"
-)]
+#[command(after_help = "Examples:\n  sailcheck sync\n  sailcheck sync --retry    # after fixing the network")]
 pub struct Args {
     #[command(flatten)]
     site: SiteOption,
@@ -84,23 +82,24 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if format == Format::Json {
         let sources = statuses.iter().map(|status| SourceReport::new(status, now)).collect();
         output::print_json(&Report { ok, fetched: &fetched, sources, diagnostics: &compiled.diagnostics })?;
-        return Wanting::unless(ok);
+        return CheckFailed::unless(ok);
     }
 
-    // A fetched copy's warnings are told when it arrives, and its errors are failures.
-    let is_told = |url: &String| {
+    // Show a fetched copy's warnings only in the run that fetched it. Its errors are reported below, as failures.
+    let is_hidden = |url: &String| {
         statuses.iter().any(|status| status.url == *url && !(fetched.contains(url) && status.record.is_healthy(now)))
     };
-    copies.retain(|copy| !is_told(&copy.url));
+    copies.retain(|copy| !is_hidden(&copy.url));
     site.write_diagnostics(&mut anstream::stderr(), &copies, &compiled.diagnostics)?;
     let unreachable = all_unreachable(&statuses, now);
     if unreachable.is_none() {
-        tell_of_sources(&statuses, &fetched, now);
+        report_sources(&statuses, &fetched, now);
     }
-    let published = published.ok_or_else(|| Wanting::Because(format!("no bundle could be built, so {out} was not changed")))?;
+    let published =
+        published.ok_or_else(|| CheckFailed::Because(format!("no bundle could be built, so {out} was not changed")))?;
     if let Some(message) = unreachable {
         output::note(format_args!("Wrote {out}: {} bytes.", published.bytes.len()));
-        return Err(Wanting::Because(message).into());
+        return Err(CheckFailed::Because(message).into());
     }
     let in_force = statuses.iter().filter(|status| status.record.is_in_use(now)).count();
     if !statuses.is_empty() {
@@ -116,10 +115,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             format!("{} failed{}{hint}", counted(failed, "source"), unverifiable(&Bundle::load(&published.bytes)?, now))
         }
     };
-    if ok { Ok(()) } else { Err(Wanting::Because(reason).into()) }
+    if ok { Ok(()) } else { Err(CheckFailed::Because(reason).into()) }
 }
 
-/// Opens the state, and brings it in line with the configuration and the operator's word.
+/// Opens the state file, adds the configuration's sources, and applies `--retry` and `--accept`.
 fn prepare(args: &Args, site: &Site) -> anyhow::Result<State> {
     let (config, now) = (&site.config, args.clock.now());
     for url in &args.accept {
@@ -127,8 +126,10 @@ fn prepare(args: &Args, site: &Site) -> anyhow::Result<State> {
             anyhow::bail!("--accept {url}: {} has no such source; `sailcheck status` shows the URLs", site.name());
         };
         if spec.local.is_some() {
-            output::warn(format_args!("--accept has no effect on the local file {url}; `sync` always uses it as it is, and so does \
-                 `serve` after a restart"));
+            output::warn(format_args!(
+                "--accept has no effect on the local file {url}; `sync` always uses it as it is, and so does \
+                 `serve` after a restart"
+            ));
         }
     }
     let state = State::open_or_create(&args.file.state)?;
@@ -147,7 +148,7 @@ fn prepare(args: &Args, site: &Site) -> anyhow::Result<State> {
     Ok(state)
 }
 
-/// The one line that says it all, where the network has failed for every source.
+/// One message for all sources, if every one of them failed with a network error.
 fn all_unreachable(statuses: &[SourceStatus], now: Timestamp) -> Option<String> {
     let is_unreachable =
         |status: &SourceStatus| status.record.failure().is_some_and(|failure| failure.kind == FailureKind::Network);
@@ -158,7 +159,8 @@ fn all_unreachable(statuses: &[SourceStatus], now: Timestamp) -> Option<String> 
     ))
 }
 
-/// A sentence about the crawlers that lack a list, if any do. Each operator's first crawler is its best known, so those come first.
+/// A sentence that names the crawlers whose lists are missing, if any. Each operator's first crawler is its best known,
+/// so those are named first.
 fn unverifiable(bundle: &Bundle, now: Timestamp) -> String {
     let is_lacking = |source: Source<'_>| source.received().is_none() || source.expires().is_some_and(|end| end <= now);
     let mut operators = BTreeSet::new();
@@ -173,14 +175,14 @@ fn unverifiable(bundle: &Bundle, now: Timestamp) -> String {
     }
 }
 
-fn tell_of_sources(statuses: &[SourceStatus], fetched: &[String], now: Timestamp) {
+fn report_sources(statuses: &[SourceStatus], fetched: &[String], now: Timestamp) {
     let (healthy, mut failed): (Vec<_>, Vec<_>) = statuses.iter().partition(|status| status.record.is_healthy(now));
     for SourceStatus { url, record, .. } in healthy {
         if record.redirected_to().is_some() && fetched.contains(url) {
             output::note(Printable(record.summary(url, now)));
         }
     }
-    // What an answer held says more than that none came.
+    // Show invalid content first, because that is more informative than a network failure.
     failed.sort_by_key(|status| status.record.failure().is_none_or(|failure| failure.kind != FailureKind::Content));
     for SourceStatus { url, record, .. } in failed.iter().take(FAILURES_SHOWN) {
         output::warn(record.summary(url, now));
@@ -190,7 +192,7 @@ fn tell_of_sources(statuses: &[SourceStatus], fetched: &[String], now: Timestamp
     }
 }
 
-/// Fetches each due source once, or waits for the process that does. Gives the URLs that it asked for.
+/// Fetches each due source once, or waits for another process to do so. Returns the URLs that this process fetched.
 async fn fetch_due(scheduler: &mut Scheduler, config: &Config) -> anyhow::Result<Vec<String>> {
     let mut stop = pin!(signals::stop_request()?);
     let statuses = scheduler.state.read(|file| sources::of(file, config))?;

@@ -1,6 +1,6 @@
-//! How much a stream of strangers' headers can make discovery do (Section 9.1).
+//! Limits on the work that untrusted headers can cause (Section 9.1).
 //!
-//! The bounds on fetches and on what is kept hold across runs, for all that share a state.
+//! The limits on fetches and on stored documents apply across runs, to all processes that share a state file.
 
 use std::ops::Range;
 
@@ -13,7 +13,7 @@ pub const REQUESTS_PER_HOUR: u32 = 500;
 /// The most requests to one registrable domain in any hour.
 pub const REQUESTS_PER_DOMAIN: u32 = 10;
 
-/// The most hosts that one run takes from its input: what ten hours allow.
+/// The most hosts that one run takes from its input: as many as can be fetched in ten hours.
 pub const MAX_HOSTS: usize = 10 * REQUESTS_PER_HOUR as usize;
 
 /// The most of those under one registrable domain, so that its subdomains cannot crowd out the rest.
@@ -38,11 +38,11 @@ const HOUR: i64 = 3600;
 const DAY: i64 = 24 * HOUR;
 
 /// The least time between two requests for a document, in seconds (Section 5).
-const LEAST_INTERVAL: i64 = 1800;
+const MIN_INTERVAL: i64 = 1800;
 
 /// The requests of the last hour.
 #[derive(Clone, Copy, Debug)]
-pub struct Spent {
+pub struct RequestCounts {
     /// To any host.
     pub in_all: u32,
     /// To the registrable domain of the host that is next.
@@ -59,7 +59,7 @@ pub enum Limit {
     Domain,
 }
 
-impl Spent {
+impl RequestCounts {
     /// Whether one more request may be made.
     pub fn allows_one_more(self) -> Result<(), Limit> {
         if self.in_all >= REQUESTS_PER_HOUR {
@@ -81,12 +81,13 @@ impl core::fmt::Display for Limit {
     }
 }
 
-/// The times of the requests that count against the limits. Later ones do too, lest a clock set back renew the allowance.
+/// The range of request times that count against the limits. It includes future times, so that setting the clock back
+/// does not reset the limits.
 pub fn counted_requests(now: Timestamp) -> Range<Timestamp> {
     after(now.plus_seconds(-HOUR))..now.plus_seconds(DAY)
 }
 
-/// The due times at which a host is not asked again. One beyond them was set by a wrong clock.
+/// A host whose due time is in this range is not fetched yet. A later due time must come from a wrong clock.
 pub fn not_yet_due(now: Timestamp) -> Range<Timestamp> {
     after(now)..now.plus_seconds(2 * DAY)
 }
@@ -95,14 +96,14 @@ fn after(time: Timestamp) -> Timestamp {
     Timestamp::from_millis(time.millis().saturating_add(1))
 }
 
-/// How asking a host ended.
+/// How a fetch from a host ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Answer {
     /// With a valid document that has this effective expiry.
     Document(Timestamp),
     /// With a failure.
     Failure,
-    /// Not at all: a limit stopped it at a redirect, or the worker died.
+    /// The fetch did not finish: a limit stopped it at a redirect, or the worker died.
     Unfinished,
 }
 
@@ -110,7 +111,7 @@ impl Answer {
     /// When the host may be asked again.
     pub fn due(self, now: Timestamp) -> Timestamp {
         match self {
-            Self::Document(expires) => expires.clamp(now.plus_seconds(LEAST_INTERVAL), now.plus_seconds(DAY)),
+            Self::Document(expires) => expires.clamp(now.plus_seconds(MIN_INTERVAL), now.plus_seconds(DAY)),
             Self::Failure => now.plus_seconds(DAY),
             Self::Unfinished => now.plus_seconds(HOUR),
         }

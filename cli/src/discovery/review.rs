@@ -9,10 +9,10 @@ use serde::Serialize;
 use super::Sighting;
 use sailcheck_publisher::{claimed_names, lint};
 
-/// The most names of a document that a review spells out, of those that are claimed and of the others.
+/// The most claimed names that a review lists, and also the most unclaimed names.
 const NAMES_SHOWN: usize = 50;
 
-/// Holds discovered documents against what the site has pinned and what the catalogue knows.
+/// Compares discovered documents with the site's configuration and with the catalogue.
 #[derive(Debug)]
 pub struct Reviewer<'c> {
     config: Option<&'c Config>,
@@ -27,13 +27,13 @@ pub struct Reviewer<'c> {
 pub struct Review {
     /// The copy's effective expiry, in RFC 3339 form.
     pub expires: String,
-    /// Whether that is still ahead.
+    /// Whether the copy has not expired yet.
     pub in_force: bool,
     /// How many services it lists.
     pub services: usize,
-    /// Those that the headers claim.
+    /// The services that the headers claim.
     pub claimed: Vec<ClaimedName>,
-    /// The first of the others.
+    /// The first few services that no header claims.
     pub others: Vec<String>,
     /// The lines of `sailcheck.toml` that would pin the claimed names which are free or contested.
     pub pin: Option<String>,
@@ -50,31 +50,31 @@ pub struct ClaimedName {
     pub exhaustive: bool,
     /// Whether it could be pinned.
     pub standing: NameStatus,
-    /// The other origin that the standing is about.
+    /// The other origin that `standing` refers to.
     pub other_origin: Option<Origin>,
 }
 
-/// How a claimed name stands to those that the site has reason to trust.
+/// How a claimed name relates to the site's configuration and the catalogue.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "kebab-case")]
 #[non_exhaustive]
 pub enum NameStatus {
-    /// Nothing speaks against pinning it, and nothing for it.
+    /// The name is not configured or catalogued under another origin.
     Free,
     /// The site has pinned it to this origin.
     Pinned,
-    /// The site has pinned it to another origin: the mark of a counterfeit.
+    /// The site has pinned the name to another origin, so this document may be a counterfeit.
     PinnedElsewhere,
     /// The catalogue has it under another origin.
     CataloguedElsewhere,
     /// Another host of the same report vouches for it too.
     Contested,
-    /// Browsers send it, so a pin would let the publisher refute people.
+    /// Browsers send this name. If it were pinned, the publisher could refute ordinary visitors.
     Browser,
 }
 
 impl<'c> Reviewer<'c> {
-    /// Without a configuration, only the catalogue tells of names that belong elsewhere.
+    /// Without a configuration, conflicts are found only with the catalogue.
     pub fn new(config: Option<&'c Config>) -> Self {
         Self { config, catalogue: Catalogue::built_in(), space: config.map_or(Space::Public, |config| config.space()) }
     }

@@ -17,7 +17,7 @@ pub struct Sightings {
     /// How many named a host that [`MAX_HOSTS`] or [`MAX_HOSTS_PER_DOMAIN`] left no room for.
     pub left_out: u64,
     list: Vec<Sighting>,
-    places: BTreeMap<String, usize>,
+    indexes: BTreeMap<String, usize>,
     hosts_per_domain: BTreeMap<String, usize>,
     header_bytes: usize,
     domain_of: fn(&str) -> &str,
@@ -32,20 +32,20 @@ pub struct Sighting {
     pub origin: Origin,
     /// How many headers name it.
     pub count: u64,
-    /// The distinct ones among them, as far as the bounds allow.
+    /// The distinct headers, as far as the memory limits allow.
     pub(super) headers: BTreeSet<Box<[u8]>>,
     header_bytes: usize,
 }
 
 impl Sightings {
-    /// `domain_of` gives a host's registrable domain. The public suffix list is too large to ship in this crate.
+    /// `domain_of` returns a host's registrable domain.
     pub fn new(domain_of: fn(&str) -> &str) -> Self {
         Self {
             headers: 0,
             too_long: 0,
             left_out: 0,
             list: Vec::new(),
-            places: BTreeMap::new(),
+            indexes: BTreeMap::new(),
             hosts_per_domain: BTreeMap::new(),
             header_bytes: 0,
             domain_of,
@@ -63,7 +63,7 @@ impl Sightings {
         }
         let mut is_left_out = false;
         for link in links(header) {
-            let Some(sighting) = self.place(link).and_then(|place| self.list.get_mut(place)) else {
+            let Some(sighting) = self.index(link).and_then(|index| self.list.get_mut(index)) else {
                 is_left_out = true;
                 continue;
             };
@@ -78,9 +78,9 @@ impl Sightings {
         self.left_out += u64::from(is_left_out);
     }
 
-    fn place(&mut self, link: Link<'_>) -> Option<usize> {
-        if let Some(&place) = self.places.get(&link.host) {
-            return Some(place);
+    fn index(&mut self, link: Link<'_>) -> Option<usize> {
+        if let Some(&index) = self.indexes.get(&link.host) {
+            return Some(index);
         }
         if self.list.len() == MAX_HOSTS {
             return None;
@@ -90,7 +90,7 @@ impl Sightings {
             return None;
         }
         *siblings += 1;
-        self.places.insert(link.host.clone(), self.list.len());
+        self.indexes.insert(link.host.clone(), self.list.len());
         let Link { host, origin, .. } = link;
         self.list.push(Sighting { host, origin, count: 0, headers: BTreeSet::new(), header_bytes: 0 });
         Some(self.list.len() - 1)

@@ -1,4 +1,5 @@
-//! Reading a body within its limit, and only whole: a document cut short may still parse (Section 4.2).
+//! Reads a body within its size limit. A truncated body is an error, because a truncated document may still parse
+//! (Section 4.2).
 
 use std::io::{self, Write};
 
@@ -10,7 +11,8 @@ use sailcheck_holder::{Failure, FailureKind, Route};
 
 use super::{cause, header_value};
 
-/// No sound gzip stream is this many times as long as its content. One of empty blocks would never end.
+/// No ordinary gzip stream is this many times larger than its content. Without this limit, a stream of empty blocks
+/// would never end.
 const MAX_GZIP_OVERHEAD: usize = 2;
 
 pub async fn read(route: &Route, headers: &HeaderMap, incoming: Incoming) -> Result<Vec<u8>, Failure> {
@@ -25,7 +27,7 @@ pub async fn read(route: &Route, headers: &HeaderMap, incoming: Incoming) -> Res
     }
 }
 
-/// The client reports a missing end as an error: too few bytes, no last chunk, or no TLS close.
+/// hyper reports a truncated body as an error: too few bytes, no last chunk, or no TLS close.
 async fn read_plain(route: &Route, mut incoming: Incoming) -> Result<Vec<u8>, Failure> {
     route.check_size(incoming.size_hint().lower().try_into().unwrap_or(usize::MAX))?;
     let mut body = Vec::new();
@@ -38,7 +40,8 @@ async fn read_plain(route: &Route, mut incoming: Incoming) -> Result<Vec<u8>, Fa
 }
 
 async fn read_gzip(route: &Route, headers: &HeaderMap, mut incoming: Incoming) -> Result<Vec<u8>, Failure> {
-    // Where only the connection's end marks the body's, the gzip trailer is proof enough without a TLS close.
+    // If only the end of the connection marks the end of the body, the gzip trailer proves that the body is complete.
+    // No TLS close is needed then.
     let is_framed = headers.contains_key(header::CONTENT_LENGTH) || headers.contains_key(header::TRANSFER_ENCODING);
     let limit = route.resource().size_limit();
     let mut decoder = MultiGzDecoder::new(Bounded { bytes: Vec::new(), limit });
@@ -79,7 +82,7 @@ fn is_unexpected_end(error: &hyper::Error) -> bool {
     inner.is_some_and(|error| error.kind() == io::ErrorKind::UnexpectedEof)
 }
 
-/// Stops the decoder at the limit, so that a bomb is never unpacked.
+/// Stops the decoder at the size limit, so that a decompression bomb is never unpacked.
 struct Bounded {
     bytes: Vec<u8>,
     limit: usize,

@@ -1,4 +1,4 @@
-//! From a checked URL to a stream: one name lookup, and then only addresses that passed.
+//! Connects to a checked URL. The name is resolved once, and only addresses that pass the guard are used.
 
 use std::io;
 use std::net::SocketAddr;
@@ -20,7 +20,7 @@ use url::Url;
 use super::cause;
 use super::network::{Network, Stream};
 
-/// How long an address has to itself before the next is tried beside it. A distant server's handshake fits in it.
+/// How long to wait for one address before also trying the next. It is long enough for a distant server's handshake.
 const HEAD_START: Duration = Duration::from_secs(1);
 
 /// The most that a response's status line and headers may hold, in bytes.
@@ -87,8 +87,8 @@ impl Connector {
         Ok(Box::new(secured.map_err(|error| io::Error::other(format!("TLS failed: {error}")))?))
     }
 
-    /// The proxy gets the checked address and never the name, which it would look up again.
-    /// Its own address is not tested: the operator wrote it, and it is rarely a public one.
+    /// Tunnels through the proxy. The proxy gets the checked address, never the name, because it would resolve the name
+    /// again. The proxy's own address is not checked: the operator configured it, and it is rarely public.
     async fn tunnel(&self, proxy: &str, destination: Destination) -> io::Result<Stream> {
         let proxy = Url::parse(proxy).map_err(io::Error::other)?;
         let addresses = match proxy.host() {
@@ -112,8 +112,8 @@ impl Connector {
     }
 }
 
-/// Starts each attempt when the one before has failed or had its head start, in the manner of RFC 8305.
-/// If none succeeds, the error lists each distinct cause with its address.
+/// Tries the addresses in order, as in RFC 8305. Each attempt starts when the previous one has failed or has run for
+/// [`HEAD_START`]. If none succeeds, the error lists each distinct cause with its address.
 async fn first_to_answer(
     mut attempts: impl Iterator<Item = (SocketAddr, impl Future<Output = io::Result<Stream>> + Send + 'static)>,
 ) -> io::Result<Stream> {

@@ -7,9 +7,9 @@ mod connection;
 mod network;
 mod option;
 mod page;
+mod parallel;
 #[cfg(test)]
 pub mod rig;
-mod side_by_side;
 #[cfg(test)]
 mod tests;
 
@@ -28,7 +28,7 @@ use connection::{Connector, Exchange};
 use network::{Network, System};
 pub use option::ConfigOption;
 pub use page::Page;
-pub use side_by_side::{SharedState, side_by_side};
+pub use parallel::{SharedState, in_parallel};
 
 /// Fetches under the rules of `core`. It is cheap to clone, and any number of fetches may run side by side.
 #[derive(Clone)]
@@ -83,7 +83,8 @@ impl Fetcher {
             .unwrap_or_else(|error| Err(route.failure(FailureKind::Network, format_args!("{error:#}"))))
     }
 
-    /// Follows a route, which afterwards shows how far it came. `admit` may turn down a redirect that the rules allow.
+    /// Follows a route and its redirects. Afterwards the route shows the last URL reached. `admit` can refuse a
+    /// redirect that the rules allow.
     pub async fn follow(
         &self,
         route: &mut Route,
@@ -100,7 +101,7 @@ impl Fetcher {
         tokio::time::timeout(self.time_limit, hops).await.unwrap_or_else(|_| Err(route.timed_out()))
     }
 
-    /// Requests the route's URL. `None` means that a redirect has moved the route on.
+    /// Requests the route's URL. Returns `None` after a redirect, which has advanced the route.
     async fn hop(&self, route: &mut Route) -> Result<Option<Fetched>, Failure> {
         let request = request(route).map_err(|error| route.failure(FailureKind::Policy, error))?;
         let stream = self.connector.connect(route).await?;

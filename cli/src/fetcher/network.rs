@@ -1,4 +1,4 @@
-//! The resolver, the dialer and the roots: all that tests replace. The policy is not among them.
+//! The resolver, the dialer and the TLS roots. Tests replace only these, never the address guard.
 
 use std::io;
 use std::net::{IpAddr, SocketAddr, ToSocketAddrs};
@@ -45,7 +45,8 @@ impl Network for System {
     fn resolve(&self, name: &str) -> Pending<Vec<IpAddr>> {
         let name = name.to_owned();
         Box::pin(async move {
-            // A lookup cannot be cancelled. On the runtime's own pool, one that hangs would hold up the exit.
+            // A lookup cannot be cancelled, so it gets its own thread. On the runtime's pool, a hanging lookup would
+            // block the exit.
             let (sender, answer) = tokio::sync::oneshot::channel();
             std::thread::Builder::new().spawn(move || sender.send((name, 0).to_socket_addrs()))?;
             Ok(answer.await.map_err(io::Error::other)??.map(|address| address.ip()).collect())

@@ -1,4 +1,4 @@
-//! The snapshot of a page: what its HTML says of itself. No script runs, and nothing that it links to is fetched.
+//! The snapshot of a page: its title, description and links. No script runs, and no linked resource is fetched.
 
 use std::borrow::Cow;
 
@@ -59,7 +59,8 @@ fn starts_as_html(body: &[u8]) -> bool {
     ["<!doctype html", "<html", "<head", "<title", "<body"].iter().any(|tag| start.starts_with(tag))
 }
 
-/// In the order of the HTML standard: the header, a `meta` element, a default. `decode` puts a byte order mark first.
+/// Finds the encoding as the HTML standard does: from the header, then a `meta` element, then a default. A byte order
+/// mark overrides all of these in `decode`.
 fn encoding(fetched: &Fetched) -> &'static Encoding {
     let of_meta = |event: Event<'_>| match event {
         Event::Start { name, attrs } if name == "meta" => match attribute(&attrs, "charset") {
@@ -108,9 +109,9 @@ fn read(url: &str, html: &str) -> Page {
     }
 }
 
-/// The page as a browser without scripts has it. No tree is built, so no nesting is too deep.
+/// The page's events, as a browser without scripts would see them. No tree is built, so any depth of nesting is safe.
 ///
-/// A template's content is not part of the page, and a `title` in an image or a formula is not the page's.
+/// The content of a `template` is skipped, and so is a `title` inside SVG or MathML.
 fn events(html: &str) -> impl Iterator<Item = Event<'_>> {
     let (mut foreign, mut templates) = (0_usize, 0_usize);
     domq::events(html).map(|(event, _)| event).filter(move |event| {

@@ -1,4 +1,5 @@
-//! Carries the questions of reverse DNS to a resolver. What to ask, keep and spend is decided in `core`.
+//! Sends reverse DNS queries to a resolver. `core` decides what to ask, what to cache, and how many lookups are
+//! allowed.
 
 mod many;
 mod options;
@@ -32,13 +33,15 @@ impl Resolver {
         Self(Arc::new(Shared { servers, cache: Mutex::default(), ended: Notify::new() }))
     }
 
-    /// What DNS says of an address, from the cache or within `wait_ms`. `patterns` are all of the bundle's.
+    /// The DNS result for an address, from the cache or within `wait_ms`. `patterns` are all of the bundle's host
+    /// patterns.
     ///
-    /// A lookup outlasts the wait, as a task of the caller's runtime, so that the next request finds its result.
+    /// After the timeout, the lookup continues as a task on the caller's runtime, so that the next request finds its
+    /// result.
     pub async fn hosts(&self, address: IpAddr, patterns: &[HostPattern], wait_ms: u32) -> Hosts {
         let answered = async {
             loop {
-                // Made before the poll, so that it misses no lookup that ends after it.
+                // Subscribe before polling, so that a lookup that ends in between is not missed.
                 let ended = pin!(self.0.ended.notified());
                 if let Some(hosts) = self.poll(address, patterns) {
                     return hosts;

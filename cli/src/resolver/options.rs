@@ -21,7 +21,7 @@ impl DnsOptions {
         (!self.no_dns).then(|| Resolver::new(Servers::new(self.resolver.map(|server| vec![server]))))
     }
 
-    /// The options as a command line has them, each after a space.
+    /// The options as typed on a command line, each with a leading space.
     pub fn as_typed(self) -> String {
         match self.resolver {
             _ if self.no_dns => " --no-dns".into(),

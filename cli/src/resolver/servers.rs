@@ -48,7 +48,7 @@ impl Servers {
         // The hasher's key comes from the system's random source.
         let id = RandomState::new().hash_one(address) as u16;
         let mut lookup = Lookup::new(address, id, &self.state());
-        // What was found until the time ran out still counts.
+        // After a timeout, the answers received so far still count.
         let _ = timeout(Duration::from_millis(LOOKUP_TIME_LIMIT_MS.into()), self.ask_all(&mut lookup, patterns)).await;
         lookup.finish()
     }
@@ -79,7 +79,8 @@ impl Servers {
 
     fn found(&self) -> &(Vec<SocketAddr>, Mutex<DnsServers>) {
         self.found.get_or_init(|| {
-            // Otherwise stalled lookups could take the descriptors that `serve` keeps for its connections and files.
+            // Raise the limit on open files. Otherwise stalled lookups could use up the descriptors that `serve` needs
+            // for connections and files.
             let _ = increase_nofile_limit(0).and_then(|limit| increase_nofile_limit(limit.saturating_add(MAX_SOCKETS)));
             let addresses = self.chosen.clone().unwrap_or_else(system_servers);
             let state = Mutex::new(DnsServers::over_udp(addresses.len()));
@@ -104,7 +105,7 @@ fn system_servers() -> Vec<SocketAddr> {
 
 fn warn_of_denials(server: SocketAddr) {
     output::warn(format_args!(
-        "the DNS resolver {server} says that 8.8.8.8 and 1.1.1.1 have no names, so it is not trusted to \
+        "the DNS resolver {server} denies that 8.8.8.8 and 1.1.1.1 have names, so it is not trusted to \
          refute a claim; set --resolver to a server that answers reverse lookups of public addresses"
     ));
 }

@@ -1,7 +1,7 @@
 //! The state file: one SQLite database that any number of processes share.
 //!
-//! It keeps a rollback journal, not a write-ahead log. So at rest it is one file, which can be
-//! copied, and read from a folder that cannot be written.
+//! It uses a rollback journal, not a write-ahead log. So when idle it is a single file, which can be copied, or read
+//! from a read-only folder.
 
 use std::path::{Path, PathBuf};
 use std::time::Duration;
@@ -11,10 +11,10 @@ use rusqlite::{Connection, ErrorCode, OpenFlags, Transaction, TransactionBehavio
 
 use crate::files;
 
-/// Tells our files from other databases: `SAIL` in ASCII.
+/// Identifies a state file among other SQLite databases: `SAIL` in ASCII.
 const APPLICATION_ID: i32 = 0x5341_494c;
 
-/// The statements that lead to each version of the schema from the one before. Once released, none changes.
+/// The SQL that upgrades the schema to each version from the previous one. Never change a released migration.
 const MIGRATIONS: &[&str] = &[concat!(
     include_str!("schema/jobs.sql"),
     include_str!("schema/sources.sql"),
@@ -22,7 +22,7 @@ const MIGRATIONS: &[&str] = &[concat!(
     include_str!("schema/discovery.sql"),
 )];
 
-/// How long to wait for another process's transaction. None spans a fetch.
+/// How long to wait for another process's transaction. No transaction stays open during a fetch.
 const BUSY_TIMEOUT: Duration = Duration::from_secs(30);
 
 /// An open state file of the present version.
@@ -40,12 +40,13 @@ impl State {
 
     /// Opens a file that must exist. It may be read-only.
     pub fn open(path: &Path) -> anyhow::Result<Self> {
-        path.metadata()
-            .with_context(|| format!("cannot read the state file {} (run `sailcheck sync` to create it)", path.display()))?;
+        path.metadata().with_context(|| {
+            format!("cannot read the state file {} (run `sailcheck sync` to create it)", path.display())
+        })?;
         Self::connect(path, OpenFlags::empty())
     }
 
-    /// Opens the path anew if the file has been deleted or replaced, after which SQLite writes no more to it.
+    /// Reopens the path if the file has been deleted or replaced, because SQLite then refuses to write to the old file.
     pub fn reopened(&self) -> anyhow::Result<Option<Self>> {
         (identity(&self.path) != self.identity).then(|| Self::open_or_create(&self.path)).transpose()
     }
@@ -55,7 +56,7 @@ impl State {
         self.transact(TransactionBehavior::Deferred, work).map_err(|error| explain(error, "read", &self.path))
     }
 
-    /// Makes changes, all or none, while no other process can.
+    /// Runs a write transaction, which excludes other writers.
     pub fn write<T>(&self, work: impl FnOnce(&Transaction<'_>) -> rusqlite::Result<T>) -> anyhow::Result<T> {
         self.transact(TransactionBehavior::Immediate, work).map_err(|error| explain(error, "write", &self.path))
     }
@@ -78,9 +79,9 @@ impl State {
     }
 
     fn connect(path: &Path, flags: OpenFlags) -> anyhow::Result<Self> {
-        ensure!(!files::is_standard(path), "--state needs a file");
+        ensure!(!files::is_stdio(path), "--state needs a file");
         ensure!(!path.is_dir(), "the state file {} is a folder; name a file in it", path.display());
-        // SQLite gives names such as `:memory:` and `file:x` meanings of their own, but no absolute path.
+        // SQLite treats names such as `:memory:` and `file:x` specially. An absolute path is always just a file.
         let absolute = std::path::absolute(path).context("--state needs a file")?;
         let flags = flags | OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX;
         let connection = Connection::open_with_flags(absolute, flags).and_then(|connection| {
@@ -94,7 +95,7 @@ impl State {
         Ok(state)
     }
 
-    /// Refuses a file that is not ours, newer or damaged before anything is written to it, and upgrades an older one.
+    /// Refuses a foreign, newer or damaged file before writing anything to it. Upgrades an older file.
     fn prepare(&self) -> anyhow::Result<()> {
         let name = self.path.display();
         let (application, version, is_blank) = self.read(|file| {
@@ -118,7 +119,7 @@ impl State {
     }
 }
 
-/// The device and the inode. Other systems let nobody delete a file that is open.
+/// The file's device and inode, to detect a replacement. Only Unix lets an open file be deleted.
 fn identity(path: &Path) -> Option<(u64, u64)> {
     #[cfg(unix)]
     use std::os::unix::fs::MetadataExt;

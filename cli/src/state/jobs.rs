@@ -40,7 +40,7 @@ macro_rules! named {
 }
 
 named! {
-    /// What a job fetches. A worker takes only jobs of its own kind, so none delays another.
+    /// What a job fetches. A worker takes only jobs of its own kind, so one kind never delays another.
     JobKind { Source = "source", Snapshot = "snapshot", Discovery = "discovery", }
 }
 
@@ -49,18 +49,18 @@ named! {
     JobState { Todo = "TODO", Pending = "PENDING", Normal = "NORMAL", Failed = "FAILED", }
 }
 
-/// A job as it stands. There is one for each kind and URL.
+/// A job and its current state. There is one job for each kind and URL.
 #[derive(Clone, Debug)]
 pub struct Job {
     pub id: i64,
     pub kind: JobKind,
     pub url: String,
     pub state: JobState,
-    /// When it last ended, well or badly.
+    /// When the job last ended, in success or failure.
     pub finished: Option<Timestamp>,
-    /// When it last ended well.
+    /// When the job last succeeded.
     pub succeeded: Option<Timestamp>,
-    /// Why it failed, if that is how it last ended.
+    /// Why the last run failed, if it did.
     pub failure: Option<Failure>,
 }
 
@@ -71,7 +71,7 @@ pub struct Lease {
     token: i64,
 }
 
-/// Makes the job `TODO`, unless a worker has it now. Gives its id.
+/// Sets the job to `TODO`, unless a worker is running it. Returns its id.
 pub fn enqueue(file: &Transaction<'_>, kind: JobKind, url: &str) -> rusqlite::Result<i64> {
     let mut statement = file.prepare_cached(
         "INSERT INTO jobs (kind, url, state) VALUES (?1, ?2, 'TODO')
@@ -80,7 +80,7 @@ pub fn enqueue(file: &Transaction<'_>, kind: JobKind, url: &str) -> rusqlite::Re
     statement.query_row([kind.as_str(), url], |row| row.get(0))
 }
 
-/// Takes the job if it is `TODO`, which it is again once a lease has run out.
+/// Takes the job if it is `TODO`. A job whose lease has expired counts as `TODO`.
 pub fn lease(file: &Transaction<'_>, id: i64) -> rusqlite::Result<Option<Lease>> {
     let mut statement = file.prepare_cached(&format!(
         "UPDATE jobs SET state = 'PENDING', claims = claims + 1, leased = ?1
@@ -145,7 +145,8 @@ fn job(row: &Row<'_>) -> rusqlite::Result<Job> {
     })
 }
 
-/// SQL for a job's state at the time `?1`. A lease from the far future, after the clock was set back, has run out too.
+/// SQL for a job's state at the time `?1`. A lease that starts far in the future, because the clock was set back, also
+/// counts as expired.
 fn present_state() -> String {
     format!("iif(state = 'PENDING' AND abs(?1 - leased) >= {LEASE}, 'TODO', state)")
 }

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use sailcheck_core::{Bundle, Succession, Timestamp};
 use sailcheck_holder::carried_note;
 
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 use crate::options::Format;
 use crate::site::Site;
 use crate::{files, output};
@@ -35,28 +35,29 @@ pub struct OutOption {
 }
 
 impl OutOption {
-    /// Refuses to write the bundle over an input, or to mix it with a report.
+    /// Refuses to overwrite an input with the bundle, or to send both the bundle and a JSON report to standard output.
     pub fn check(&self, site: &Site, state: &Path, format: Format) -> anyhow::Result<()> {
         anyhow::ensure!(
-            format == Format::Text || !files::is_standard(&self.out),
+            format == Format::Text || !files::is_stdio(&self.out),
             "with --format json, --out needs a file"
         );
-        let resolve = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
         let mut inputs = [site.path.clone(), state.into()].into_iter().chain(site.files().map(|(_, path)| path));
-        let is_input = !files::is_standard(&self.out) && inputs.any(|input| resolve(&input) == resolve(&self.out));
+        let is_input = !files::is_stdio(&self.out) && inputs.any(|input| files::is_same(&input, &self.out));
         anyhow::ensure!(!is_input, "--out would replace {}, which is an input; name another file", self.out.display());
         Ok(())
     }
 
-    /// Puts the successor of the bundle that is there in its place.
+    /// Writes the new bundle, after carrying over from the existing bundle any sources that it lacks.
     pub fn publish(&self, site: &Site, offered: Vec<u8>, now: Timestamp) -> anyhow::Result<Succession> {
-        let is_file = !files::is_standard(&self.out) && self.out.is_file();
+        let is_file = !files::is_stdio(&self.out) && self.out.is_file();
         let present = is_file.then(|| files::read_bundle(&self.out).ok()).flatten();
         let out = self.out.display();
         if site.is_empty() && present.as_ref().is_some_and(|present| present.services().next().is_some()) {
-            let reason =
-                format!("{} names no crawler, so {out} was not changed; if that is intended, delete {out} first", site.name());
-            return Err(Wanting::Because(reason).into());
+            let reason = format!(
+                "{} names no crawler, so {out} was not changed; if that is intended, delete {out} first",
+                site.name()
+            );
+            return Err(CheckFailed::Because(reason).into());
         }
         let next = Bundle::succession(present.as_ref(), offered, now)?;
         files::replace(&self.out, &next.bytes)?;

@@ -1,4 +1,4 @@
-//! Fetches sources side by side into the state file.
+//! Fetches sources in parallel into the state file.
 
 use std::collections::{BTreeMap, VecDeque};
 
@@ -13,16 +13,16 @@ use super::sources::{self, SourceStatus, Turn};
 use crate::fetcher::{Fetched, Fetcher};
 use crate::options::Clock;
 
-/// So many that in practice no source waits for a slow one.
-const FETCHES_AT_ONCE: usize = 64;
+/// High enough that in practice no source waits for a slow one.
+const MAX_CONCURRENT_FETCHES: usize = 64;
 
-/// A worker on the jobs of sources. It gives back the jobs that it has when it is dropped.
+/// A worker that fetches sources. When dropped, it releases its unfinished jobs.
 pub struct Scheduler {
     pub state: State,
     pub fetcher: Fetcher,
     clock: Clock,
     queue: VecDeque<SourceSpec>,
-    /// The sources that another worker had when their turn came.
+    /// The sources that another worker was already fetching.
     taken: Vec<SourceSpec>,
     leases: BTreeMap<String, Lease>,
     fetches: JoinSet<(SourceSpec, Result<Fetched, Failure>, Timestamp)>,
@@ -48,8 +48,8 @@ impl Scheduler {
         }
     }
 
-    /// Makes the queue those sources that are due or that another worker has, the most urgent first.
-    /// `statuses` are those of [`sources::of`].
+    /// Fills the queue with the sources that are due or that another worker is fetching, the most urgent first.
+    /// `statuses` comes from [`sources::of`].
     pub fn plan(&mut self, config: &Config, statuses: &[SourceStatus]) {
         let now = self.clock.now();
         let mut wanted: Vec<_> = sources::fetched(config)
@@ -72,14 +72,14 @@ impl Scheduler {
         self.queue.len() + self.taken.len() + self.leases.len()
     }
 
-    /// How many of them other workers have.
+    /// How many of the planned sources other workers are fetching.
     pub fn taken(&self) -> usize {
         self.taken.len()
     }
 
     /// Starts as many fetches from the queue as there is room for.
     pub fn start_fetches(&mut self) -> anyhow::Result<()> {
-        let room = FETCHES_AT_ONCE - self.leases.len();
+        let room = MAX_CONCURRENT_FETCHES - self.leases.len();
         if room == 0 || self.queue.is_empty() {
             return Ok(());
         }
@@ -107,7 +107,7 @@ impl Scheduler {
         Ok(())
     }
 
-    /// Waits for fetches to end, for ever if there is none, and stores them. It is safe to cancel.
+    /// Waits for fetches to end, and stores their results. Never returns if no fetch is running. It is safe to cancel.
     pub async fn ended(&mut self) -> anyhow::Result<Vec<Attempt>> {
         let Some(first) = self.fetches.join_next().await else { return std::future::pending().await };
         let ended = std::iter::once(first).chain(std::iter::from_fn(|| self.fetches.try_join_next()));
@@ -116,7 +116,8 @@ impl Scheduler {
             let (spec, fetched, now) = joined?;
             leased.extend(self.leases.remove(&spec.url).map(|lease| (spec, lease, fetched, now)));
         }
-        // Where this fails the leases are left to run out, which keeps a holder with a full disk from asking without end.
+        // If this write fails, the leases are left to expire. That delay keeps a holder with a full disk from fetching
+        // in a tight loop.
         self.state.write(|file| {
             let mut attempts = Vec::new();
             for (spec, lease, fetched, now) in leased {

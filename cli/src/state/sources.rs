@@ -1,4 +1,4 @@
-//! The held copies and their records. A function that takes a transaction is a step within one of [`State`].
+//! The stored copies and their records. A function that takes a transaction runs inside a [`State`] transaction.
 
 use std::collections::BTreeSet;
 
@@ -16,7 +16,7 @@ const RETENTION: i64 = 30 * 86_400;
 #[derive(Clone, Debug)]
 pub struct SourceStatus {
     pub url: String,
-    /// That of its job.
+    /// The state of the source's job.
     pub state: JobState,
     pub record: Record,
 }
@@ -34,7 +34,7 @@ pub fn fetched(config: &Config) -> impl Iterator<Item = &SourceSpec> {
     config.sources().iter().filter(|spec| spec.local.is_none())
 }
 
-/// Gives each source a record that fits its copy, and forgets those that nobody has needed for long.
+/// Updates each source's record to match its stored copy. Deletes the sources that have been unused for [`RETENTION`].
 pub fn reconcile(file: &Transaction<'_>, config: &Config, now: Timestamp) -> rusqlite::Result<()> {
     for spec in fetched(config) {
         let copy = copy(file, &spec.url)?;
@@ -98,7 +98,8 @@ pub fn conclude(
     Ok(Some((record, accepted.and_then(|(_, warning)| warning))))
 }
 
-/// Notes which copies a compilation left out, and gives how the sources stand then. It writes only news.
+/// Records which copies a compilation left out, and returns the sources' statuses. Writes only the records that
+/// changed.
 pub fn note_compiled(state: &State, config: &Config, found: &[Diagnostic]) -> anyhow::Result<Vec<SourceStatus>> {
     let mut statuses = state.read(|file| of(file, config))?;
     for SourceStatus { url, record, .. } in &mut statuses {
@@ -122,12 +123,12 @@ pub fn copies(file: &Transaction<'_>, config: &Config) -> rusqlite::Result<Vec<S
     fetched(config).filter_map(|spec| copy(file, &spec.url).transpose()).collect()
 }
 
-/// How a configuration's sources stand, in its order.
+/// The status of each fetched source, in the configuration's order.
 pub fn of(file: &Transaction<'_>, config: &Config) -> rusqlite::Result<Vec<SourceStatus>> {
     fetched(config).map(|spec| status(file, &spec.url)).collect()
 }
 
-/// How every source in the file stands, by URL.
+/// The status of every source in the file, sorted by URL.
 pub fn all(file: &Transaction<'_>) -> rusqlite::Result<Vec<SourceStatus>> {
     let mut statement = file.prepare("SELECT url FROM sources ORDER BY url")?;
     statement.query_map([], |row| status(file, &row.get::<_, String>(0)?))?.collect()
@@ -148,7 +149,7 @@ fn copy(file: &Transaction<'_>, url: &str) -> rusqlite::Result<Option<StoredCopy
     copy.optional()
 }
 
-/// A record is only a schedule, so one that cannot be read starts afresh from the copy.
+/// An unreadable record is replaced by a new one. That is safe, because a record is only a schedule.
 fn record(file: &Transaction<'_>, url: &str) -> rusqlite::Result<Record> {
     let mut statement = file.prepare_cached("SELECT record FROM sources WHERE url = ?1")?;
     let json = statement.query_row([url], |row| row.get::<_, String>(0)).optional()?;

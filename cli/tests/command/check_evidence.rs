@@ -62,7 +62,7 @@ fn a_new_site_tells_googlebot_from_impostors_and_says_which_names_count() {
             [counts, "router.example.net does not count: it matches none of", "evidence=\"dns\""],
         ),
         ("11.0.0.2", "Googlebot", ["refuted: Googlebot", "but resolves to other addresses", "status 403"]),
-        ("11.0.0.3", "Googlebot", ["refuted: Googlebot", "but resolves to no such address", "failed-verification"]),
+        ("11.0.0.3", "Googlebot", ["refuted: Googlebot", "but does not resolve to an address", "failed-verification"]),
         ("11.0.0.9", "Googlebot", ["refuted: Googlebot", "has no name for the address", "status 403"]),
         ("11.0.0.4", "YandexBot", ["confirmed: YandexBot", "yandex.com counts", "evidence=\"dns\""]),
         ("11.0.0.5", "Googlebot", ["unconfirmed: Googlebot", "does not count", "another of the operator's crawlers"]),
@@ -84,7 +84,7 @@ fn the_rule_that_matches_is_named_with_its_grounds() {
     let grounds = ["The rule full-text (grant)", "Googlebot is in the category search", "falls under /articles/*"];
     assert_says(&check("--user-agent Googlebot --path /articles/1"), &grounds);
     assert_says(&check("-H User-Agent:Googlebot --url https://example.com/articles/1?page=2"), &grounds);
-    assert_says(&check("--user-agent Googlebot"), &["Rules with paths were passed over"]);
+    assert_says(&check("--user-agent Googlebot"), &["Rules with `paths` were skipped"]);
     assert!(!check("--user-agent Googlebot --url https://example.com").stdout.contains("ule"));
     assert_says(
         &check("--url https://example.com -H Signature-Input:a=()"),
@@ -97,7 +97,7 @@ fn an_address_alone_gives_the_lists_that_hold_it_and_no_verdict() {
     let folder = new_site();
     let listed = folder.run("check --ip ::ffff:66.249.66.1");
     assert_says(&listed, &["66.249.66.1 lies in 66.249.66.0/27, which https://www.google.com lists for Googlebot, "]);
-    assert!(!listed.stdout.contains("confirmed") && listed.stdout.contains("could not be searched"), "{listed:?}");
+    assert!(!listed.stdout.contains("confirmed") && listed.stdout.contains("Could not search"), "{listed:?}");
     assert_says(&folder.run("check --ip 66.249.66.32"), &["on none of"]);
     assert_says(&folder.run("check --ip 66.249.66.1 --now 2100-01-01T00:00:00Z"), &["on none of"]);
 

@@ -19,7 +19,7 @@ fn check_fails_until_update_has_run() {
     assert_eq!(folder.read("robots.txt"), FILE.as_bytes());
 
     let piped = folder.run_with(&["robots", "--update", "-"], FILE.as_bytes()).stdout;
-    for said in ["is now in step", "already"] {
+    for said in ["now matches", "already"] {
         let run = folder.run("robots --update robots.txt");
         assert!(run.status == 0 && run.stderr.contains(said), "{run:?}");
         assert_eq!(folder.read("robots.txt"), piped.as_bytes());
@@ -82,7 +82,7 @@ fn check_shows_the_group_and_the_line_that_decided() {
             "allows it, by line 3 in the group for *: Allow: /wp-admin/ajax\n",
         ),
         ("Googlebot --url https://a.example/", "no line in the group for * forbids it"),
-        ("Slackbot --url https://a.example/wp-admin/", "no group binds this crawler"),
+        ("Slackbot --url https://a.example/wp-admin/", "no group applies to this crawler"),
         ("Googlebot --url https://b.example/wp-admin/", "No robots.txt is in force for this host"),
     ] {
         let run = check(request);

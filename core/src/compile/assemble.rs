@@ -5,7 +5,7 @@ use alloc::vec::Vec;
 
 use super::config::{EvidenceSpec, Pin, Selection};
 use super::resolved::{ResolvedSource, SetLists, WHOLE_LIST, plain_ranges};
-use super::robots::Habits;
+use super::robots::Quirks;
 use crate::pack::robots::Fallbacks;
 use crate::pack::site::{SharedEvidence, Site, SitePolicy, SiteService, SiteSource};
 use crate::verify::bundle::records::Completeness;
@@ -20,7 +20,7 @@ pub(super) fn assemble(config: &Config, resolved: &[ResolvedSource]) -> Site {
     let cdns = settings.cdns.iter().flat_map(|cdn| &cdn.prefixes);
     let mut robots_hosts =
         Vec::from_iter(config.robots.iter().map(|(host, &source)| (host.clone(), assembler.index(source))));
-    // The narrowest pattern that matches gives a host its file.
+    // Sort the most specific patterns first, because the first match chooses a host's robots.txt.
     robots_hosts.sort_by_key(|(host, _)| (host.starts_with('*'), usize::MAX - host.len()));
     let policy = SitePolicy {
         space: config.space,
@@ -45,10 +45,10 @@ pub(super) fn assemble(config: &Config, resolved: &[ResolvedSource]) -> Site {
     }
 }
 
-/// A site without `[[robots]]` needs none.
+/// The robots.txt groups that a crawler falls back to. A site without `[[robots]]` needs none.
 fn fallbacks(config: &Config, pin: &Pin) -> Fallbacks {
     let profile = config.pins.profile_of(pin).filter(|_| !config.robots.is_empty());
-    profile.map(|profile| Habits::built_in().fallbacks(&pin.name.value, &profile.category)).unwrap_or_default()
+    profile.map(|profile| Quirks::built_in().fallbacks(&pin.name.value, &profile.category)).unwrap_or_default()
 }
 
 #[derive(Default)]
@@ -59,7 +59,7 @@ struct Assembler<'c> {
     /// services that it lists with their indexes by name.
     specs: Vec<(usize, &'c [ListedService], NameIndex<'c>)>,
     evidence: Vec<SharedEvidence>,
-    /// Indexes of `evidence`, by the evidence of a name without its document or lists.
+    /// Indexes into `evidence`. The key is a name's evidence without its document and lists.
     evidence_indexes: BTreeMap<EvidenceSpec, u32>,
 }
 

@@ -1,4 +1,4 @@
-//! The well-known CDNs. Behind one, a site sees its proxies in place of the clients.
+//! The well-known CDNs. A site behind a CDN sees the CDN's proxies instead of the clients.
 
 use alloc::vec::Vec;
 
@@ -8,13 +8,13 @@ use crate::{Prefix, parse_prefix};
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct Cdn {
-    /// As `cdns` in the configuration has it.
+    /// The name used in `cdns` in the configuration.
     pub name: &'static str,
-    /// The networks from which it asks a site's own server.
+    /// The networks from which the CDN connects to a site's server.
     pub prefixes: Vec<Prefix>,
 }
 
-/// Those that this release knows.
+/// The CDNs that this release knows.
 pub fn cdns() -> Vec<Cdn> {
     let mut cdns: Vec<Cdn> = Vec::new();
     for word in include_str!("cdns.txt").lines().filter(|line| !line.starts_with('#')).flat_map(str::split_whitespace) {

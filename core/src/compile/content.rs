@@ -1,4 +1,4 @@
-//! The one test of whether a body may be held as a source.
+//! Decides whether a body is a valid source. Every holder uses this one check.
 
 use crate::compile::diagnostic::{Checked, Code, Report};
 use crate::{
@@ -74,7 +74,7 @@ impl Content {
         }
     }
 
-    /// The expiry of a copy that needs no time of receipt: a local robots.txt stays in force for good.
+    /// The expiry of a copy that needs no time of receipt. A local robots.txt never expires.
     pub(super) fn fixed_expiry(&self) -> Option<Timestamp> {
         matches!(self, Self::Robots(RobotsContent { is_local: true, .. })).then_some(Timestamp::LATEST)
     }

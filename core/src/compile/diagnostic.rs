@@ -1,4 +1,4 @@
-//! Faults in documents, lists and the configuration, with their place and the way to mend them.
+//! Faults in documents, lists and the configuration, with their position and how to fix them.
 
 use alloc::{format, string::String, string::ToString, vec::Vec};
 use core::fmt::{self, Write};
@@ -15,7 +15,7 @@ const MAX_QUOTED_CHARACTERS: usize = 60;
 
 const TOO_MANY: Code = Code::warning("too-many-diagnostics");
 
-/// The result of reading something, with all that was found to say about it.
+/// The result of reading an input, with its diagnostics.
 #[derive(Clone, Debug)]
 #[must_use]
 pub struct Checked<T> {
@@ -57,7 +57,7 @@ pub struct Diagnostic {
     pub code: &'static str,
     /// Whether it makes the input unusable.
     pub severity: Severity,
-    /// What is wrong and how to mend it. Control characters of the input are escaped.
+    /// What is wrong and how to fix it. Control characters from the input are escaped.
     pub message: String,
     /// The section of the draft, if the rule is the draft's.
     pub section: Option<&'static str>,
@@ -69,7 +69,7 @@ pub struct Diagnostic {
     pub end_line: usize,
     /// The column just past its end.
     pub end_column: usize,
-    /// The same place in bytes.
+    /// The same position, as a range of bytes.
     #[serde(skip)]
     pub span: Range<usize>,
     /// When compiling, the source that it is in. `None` for the configuration, or the one file that was read.
@@ -102,12 +102,12 @@ pub struct Code {
 }
 
 impl Code {
-    /// One that makes the input unusable.
+    /// A code that makes the input unusable.
     pub const fn error(name: &'static str) -> Self {
         Self { name, severity: Severity::Error, section: None }
     }
 
-    /// One that does not.
+    /// A code that leaves the input usable.
     pub const fn warning(name: &'static str) -> Self {
         Self { name, severity: Severity::Warning, section: None }
     }
@@ -117,7 +117,7 @@ impl Code {
         self.name
     }
 
-    /// The same, as a rule of that section of the draft.
+    /// Adds the section of the draft that states the rule.
     pub const fn section(self, section: &'static str) -> Self {
         Self { section: Some(section), ..self }
     }
@@ -128,12 +128,12 @@ impl Code {
 pub struct Located<T> {
     /// What was read.
     pub value: T,
-    /// Where it stands.
+    /// Its position in the input.
     pub span: Range<usize>,
 }
 
 impl<T> Located<T> {
-    /// Converts the value and keeps the place.
+    /// Converts the value and keeps the span.
     pub fn map<U>(self, convert: impl FnOnce(T) -> U) -> Located<U> {
         Located { value: convert(self.value), span: self.span }
     }
@@ -185,7 +185,7 @@ impl<'t> Report<'t> {
         }
     }
 
-    /// Whether a warning about just these bytes is kept.
+    /// Whether there is already a warning with exactly this span.
     pub fn is_about(&self, span: &Range<usize>) -> bool {
         self.warnings.iter().any(|warning| warning.span == *span)
     }
@@ -195,7 +195,7 @@ impl<'t> Report<'t> {
         !self.errors.is_empty()
     }
 
-    /// Gives each diagnostic its place. The value is dropped if there is an error.
+    /// Computes each diagnostic's line and column. The value is dropped if there is an error.
     pub fn finish<T>(self, value: Option<T>) -> Checked<T> {
         let value = value.filter(|_| !self.has_errors());
         let mut diagnostics = self.errors;
@@ -258,7 +258,7 @@ impl Position {
     }
 }
 
-/// A stranger's text for a message: in backticks, cut short, and with invisible characters escaped.
+/// Untrusted text for a message: in backticks, truncated, and with invisible characters escaped.
 pub struct Quoted<'a>(pub &'a str);
 
 impl fmt::Display for Quoted<'_> {
@@ -275,7 +275,7 @@ impl fmt::Display for Quoted<'_> {
     }
 }
 
-/// Text on one line, with the characters that steer a terminal escaped.
+/// Text on one line, with terminal control characters escaped.
 pub struct Printable<T>(pub T);
 
 impl<T: fmt::Display> fmt::Display for Printable<T> {

@@ -1,4 +1,4 @@
-//! Which host patterns a site may trust: none under which a stranger can get a name.
+//! Which host patterns a site may trust. A pattern is unsafe if anyone can get a host name that matches it.
 
 use alloc::string::String;
 use core::fmt;
@@ -11,12 +11,12 @@ const CUSTOMER_DOMAINS: &str = include_str!("customer-domains.txt");
 const REGISTRY_LABELS: &str =
     "ac ad biz co com ed edu firm gen go gob gouv gov gr id in ind info ltd me mil name ne net nom or org plc sch";
 
-/// A pattern that would confirm strangers. It is displayed as the cause, and how to mend it.
+/// A pattern that anyone could match. `Display` gives the cause and how to fix it.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum OpenPattern {
     /// Anyone can register a domain that it matches.
     PublicSuffix,
-    /// It reaches into this domain, whose names go to customers.
+    /// It matches names under this domain, which gives names to its customers.
     CustomerDomain(String),
 }
 
@@ -28,7 +28,7 @@ pub fn check_site_pattern(pattern: &HostPattern) -> Result<(), OpenPattern> {
         Some((_, after)) => after.split_once('.').map_or("", |(_, fixed)| fixed),
         None => text.trim_start_matches('.'),
     };
-    // A single name, such as `gov.uk`, is no way in for a stranger.
+    // An exact name, such as `gov.uk`, is safe even if it is a public suffix.
     if is_public_suffix(fixed) && (fixed != text || !text.contains('.')) {
         return Err(OpenPattern::PublicSuffix);
     }

@@ -61,7 +61,7 @@ impl KeyDirectory {
         &self.keys
     }
 
-    /// Where each of those keys stands in the input.
+    /// The span of each usable key in the input.
     pub fn spans(&self) -> &[Range<usize>] {
         &self.spans
     }
@@ -151,7 +151,10 @@ fn read_key(entry: &RawValue, space: Space) -> Result<Key, (Code, &'static str)>
     let canonical = format!(r#"{{"crv":"Ed25519","kty":"OKP","x":"{}"}}"#, BASE64_URL_SAFE_NO_PAD.encode(public));
     let thumbprint = BASE64_URL_SAFE_NO_PAD.encode(Sha256::digest(canonical));
     if space != Space::Example && TEST_KEYS.contains(&thumbprint.as_str()) {
-        return Err((COMPROMISED, "it is a test key from an RFC, so anyone can sign with it; it is accepted only in example mode"));
+        return Err((
+            COMPROMISED,
+            "it is a test key from an RFC, so anyone can sign with it; it is accepted only in example mode",
+        ));
     }
     let kid = string("kid").filter(|kid| (1..=MAX_KID_LENGTH).contains(&kid.len())).map(Into::into);
     Ok(Key { public, thumbprint: thumbprint.into(), kid, not_before: time("nbf")?, expires: time("exp")? })

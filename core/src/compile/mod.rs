@@ -34,7 +34,8 @@ const NAME_NOT_LISTED: Code = Code::warning("name-not-listed").section("6");
 const NAME_NOT_PINNED: Code = Code::warning("name-not-pinned").section("6");
 const BUNDLE_TOO_LARGE: Code = Code::error("bundle-too-large");
 
-/// How far a receipt may lie in the future, in seconds. Clocks differ, but no copy is renewed that way.
+/// How far in the future a copy's time of receipt may be, in seconds. This allows for clock skew, but is too short to
+/// extend a copy's life.
 pub const CLOCK_TOLERANCE: i64 = 300;
 
 /// How many unpinned names a diagnostic spells out.
@@ -47,7 +48,8 @@ pub struct HeldCopy<'a> {
     pub url: &'a str,
     /// Its bytes, without any content coding.
     pub body: &'a [u8],
-    /// When it was received. A time in the configuration takes its place. Without either, the copy counts as expired.
+    /// When the copy was received. A time in the configuration overrides this. Without either, the copy counts as
+    /// expired.
     pub received: Option<Timestamp>,
     /// Whether a later version of this list is held back. The copy then refutes nothing.
     pub doubted: bool,
@@ -65,14 +67,13 @@ impl<'a> HeldCopy<'a> {
 /// A source that is missing, invalid or too large is reported and left out whole (Section 4.2), so
 /// there can be both errors and a bundle. There is none only if the configuration alone is too large.
 pub fn compile(config: &Config, held: &[HeldCopy<'_>], now: Timestamp) -> Checked<Vec<u8>> {
-    let mut places = BTreeMap::new();
-    places.extend(held.iter().map(|copy| copy.url).zip(0_usize..));
+    let mut copies = BTreeMap::new();
+    copies.extend(held.iter().map(|copy| (copy.url, copy)));
     let mut compiler = Compiler::new(config, Report::new(&config.text));
     for spec in config.sources() {
-        let copy = places.get(spec.url.as_str()).and_then(|&place| held.get(place));
+        let copy = copies.get(spec.url.as_str()).copied();
         if copy.is_none() {
-            let message =
-                format_args!("{} has not been fetched yet, so {} for now", spec.url, without_copy(spec));
+            let message = format_args!("{} has not been fetched yet, so {} for now", spec.url, without_copy(spec));
             compiler.report.add(NOT_FETCHED, &spec.span, message);
         }
         let content = copy.and_then(|copy| compiler.take_diagnostics(spec, spec.read(copy.body)));
@@ -104,14 +105,14 @@ pub fn compile_document(
     compiler.finish()
 }
 
-/// Takes the sources one at a time, and never holds more of them than a bundle can.
+/// Adds the sources one at a time, and never keeps more data than fits in a bundle.
 struct Compiler<'c> {
     config: &'c Config,
-    /// On the configuration.
+    /// The diagnostics about the configuration.
     report: Report<'c>,
     in_sources: Vec<Diagnostic>,
     resolved: Vec<ResolvedSource>,
-    /// The bytes that these take.
+    /// The bytes that the resolved sources take in a bundle.
     size: usize,
 }
 
@@ -186,7 +187,7 @@ fn without_copy(spec: &SourceSpec) -> &'static str {
     if spec.kind == SourceKind::Robots { "nothing is disallowed" } else { "its names are indeterminate" }
 }
 
-/// When a copy was received, unless that is unknown or lies ahead. Reports a copy that is not in force.
+/// When a copy was received. `None` if that is unknown or in the future. Reports a copy that is not in force.
 fn credible_receipt(
     spec: &SourceSpec,
     content: &Content,
@@ -206,9 +207,10 @@ fn credible_receipt(
     let (url, span) = (&spec.url, &spec.span);
     match (stated, received.map(|received| content.effective_expiry(received))) {
         (None, _) => {
-            let message =
-                format_args!("it is not known when the copy of {url} was fetched, so it counts as expired; set its \
-                     `received` time");
+            let message = format_args!(
+                "it is not known when the copy of {url} was fetched, so it counts as expired; set its \
+                     `received` time"
+            );
             report.add(RECEIPT_UNKNOWN, span, message);
         }
         (Some(time), None) => {
@@ -229,15 +231,15 @@ fn credible_receipt(
 
 /// Reports the names that a document lists and the site does not pin, and the reverse.
 fn report_unmatched_names(config: &Config, resolved: &[ResolvedSource], report: &mut Report<'_>) {
-    let listed_at = |place: usize| resolved.get(place)?.listed.as_deref();
+    let listed_at = |index: usize| resolved.get(index)?.listed.as_deref();
     let mut listed: BTreeSet<&String> = BTreeSet::new();
-    for (place, spec) in config.sources().iter().enumerate() {
+    for (index, spec) in config.sources().iter().enumerate() {
         let mut unpinned = Vec::new();
-        for name in listed_at(place).unwrap_or_default().iter().map(|service| service.name.value.as_str()) {
+        for name in listed_at(index).unwrap_or_default().iter().map(|service| service.name.value.as_str()) {
             match config
                 .pins
                 .get(name)
-                .filter(|pin| pin.evidence.document.is_some_and(|document| document.source == place))
+                .filter(|pin| pin.evidence.document.is_some_and(|document| document.source == index))
             {
                 Some(pin) => listed.extend([&pin.name.value]),
                 None => unpinned.push(name),

@@ -24,7 +24,7 @@ pub fn parse_prefix(text: &str) -> Result<Prefix, NotationError> {
     Ok(Prefix::around(address, length.ok_or(NotationError::Length { longest })?))
 }
 
-/// Why text is no prefix. It is displayed as the way to mend it.
+/// Why text is not a prefix. `Display` says how to fix it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 #[allow(missing_docs, reason = "`Display` explains each")]

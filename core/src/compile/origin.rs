@@ -55,11 +55,11 @@ impl fmt::Display for Origin {
     }
 }
 
-/// Why text is no origin. It is displayed as the way to mend it.
+/// Why text is not an origin. `Display` says how to fix it.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 #[non_exhaustive]
 pub enum OriginError {
-    /// It has no sound host or port.
+    /// It has no valid host or port.
     Malformed,
     /// Its scheme is not `https` (Section 3).
     NotHttps,

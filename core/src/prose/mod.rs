@@ -1,4 +1,4 @@
-//! Words for people. No request needs them.
+//! Explanations for people. Nothing on the request path needs them.
 
 mod listed;
 #[cfg(feature = "compile")]

@@ -1,4 +1,4 @@
-//! A verdict in words that a site's owner understands.
+//! A verdict in words that a site's operator understands.
 
 use alloc::{format, string::String, string::ToString, vec::Vec};
 
@@ -60,8 +60,10 @@ impl Verdict<'_> {
             (_, Outcome::Refuted) if service.is_some_and(|service| service.is_enforced()) => {
                 "The request is passed on without privileges: the policy exempts it from rejection."
             }
-            (_, Outcome::Refuted) => "The request is passed on without privileges. In enforce mode it would be rejected, unless it is \
-                 exempt.",
+            (_, Outcome::Refuted) => {
+                "The request is passed on without privileges. In enforce mode it would be rejected, unless it is \
+                 exempt."
+            }
             _ => "The request is passed on without privileges, because the claim is not confirmed.",
         }
     }
@@ -71,7 +73,9 @@ impl Verdict<'_> {
             let (name, relation, outcome) = (service.name(), rule.relation_to(service), self.outcome().as_str());
             match service.category().filter(|_| relation.is_in_category) {
                 Some(category) => format!("{name} is in the category {category}; the claim is {outcome}"),
-                None if relation.names_nobody => format!("it applies to every configured crawler; the claim is {outcome}"),
+                None if relation.names_nobody => {
+                    format!("it applies to every configured crawler; the claim is {outcome}")
+                }
                 None => format!("it names {name}; the claim is {outcome}"),
             }
         });
@@ -148,27 +152,36 @@ impl ExplainedClaim<'_> {
             Finding::Exclusive => {
                 format!("the address lies in {prefix}, and {origin} states that {name} does not send from there")
             }
-            Finding::ExhaustiveAndExclusive => format!("{}; it also states that {name} does not send from {prefix}", only_listed()),
+            Finding::ExhaustiveAndExclusive => {
+                format!("{}; it also states that {name} does not send from {prefix}", only_listed())
+            }
             Finding::AssumedExhaustive => {
                 format!("{origin} does not list the address, and this site treats its lists as complete")
             }
-            Finding::FailedVerification if self.service.has_addresses() => format!("the address is on no list, and {}", unnamed()),
+            Finding::FailedVerification if self.service.has_addresses() => {
+                format!("the address is on no list, and {}", unnamed())
+            }
             Finding::FailedVerification => unnamed(),
             Finding::Unlisted if self.service.has_complete_evidence() => {
-                format!("{origin} does not list the address for it, and reverse DNS, which would decide, gave no answer")
+                format!(
+                    "{origin} does not list the address for it, and reverse DNS, which would decide, gave no answer"
+                )
             }
             Finding::Unlisted | Finding::Doubted => format!("{origin} does not list the address for it, and {doubt}"),
             Finding::Unresolved => format!("{}, but {doubt}", unnamed()),
             Finding::Strayed | Finding::Unsigned | Finding::NameOnly => doubt.into(),
             Finding::Expired => match self.expires {
                 Some(expires) => format!("our copy of what {origin} publishes expired at {expires}"),
-                None => format!("it is not known when our copy of what {origin} publishes was fetched, so the copy counts as \
-                     expired"),
+                None => format!(
+                    "it is not known when our copy of what {origin} publishes was fetched, so the copy counts as \
+                     expired"
+                ),
             },
             Finding::UnknownService => format!("the document of {origin} does not list that name"),
             Finding::NoAddress => {
                 "the client's address is unknown, because the given address is missing, malformed or not \
-                 public, or may belong to a CDN or to this site's proxy".into()
+                 public, or may belong to a CDN or to this site's proxy"
+                    .into()
             }
             Finding::NoDns => "only reverse DNS could tell, and it was not asked or gave no answer".into(),
             Finding::NoDocument | Finding::NoBundle | Finding::NoClaim => {

@@ -156,8 +156,13 @@ fn each_fault_has_its_code_its_place_and_a_remedy() {
         (urls("https://a.example/.well-known/sail"), BAD, "'https://a.example/.well-known/sail'", "`[[publishers]]`"),
         (list("files = ['https://a.example']\nreceived = 'mtime'"), BAD, "'https://a.example'", "under `urls`"),
         (publisher("") + &publisher("").replace("com", "net").replace("Bot", "BOT"), TWICE, "'BOT'", "example.com"),
-        (publisher("mode = 'observe'") + &publisher("mode = 'enforce'"), TWICE, "'Bot'", "other terms"),
-        (publisher("") + &urls("https://example.com/a"), TWICE, "'Bot'", "takes no lists"),
+        (
+            publisher("mode = 'observe'") + &publisher("mode = 'enforce'"),
+            TWICE,
+            "'Bot'",
+            "a different origin, category or mode",
+        ),
+        (publisher("") + &urls("https://example.com/a"), TWICE, "'Bot'", "cannot also have lists"),
         (file("'mtime'") + &publisher("").replace("Bot", "Two"), "config-source-conflict", "'example.com'", "agree"),
     ];
     for (text, code, marked, remedy) in cases {

@@ -47,7 +47,7 @@ fn a_slip_in_a_rule_is_an_error() {
         ("action = 'reject'\ncategories = ['ai-training']", "'ai-training'", "`[catalogue]`"),
         ("action = 'reject'\nservices = []", "[]", "all or none"),
         ("action = 'reject'\npaths = ['api']", "'api'", "starts with `/`"),
-        ("action = 'grant'\noutcomes = ['unconfirmed']", "'unconfirmed'", "only a `confirmed`"),
+        ("action = 'grant'\noutcomes = ['unconfirmed']", "'unconfirmed'", "only `confirmed`"),
     ] {
         assert_one(&rules(&[keys]), "config-bad-value", marked, words);
     }

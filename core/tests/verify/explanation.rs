@@ -116,12 +116,12 @@ fn the_words_give_the_grounds_and_the_consequence() {
         ),
         ("8.8.8.8", "ExampleBot", "sends only from the addresses that it lists", Some("7"), "rejected with status 403"),
         ("192.0.2.1", "SeoTool SideBot", "SideBot does not send from there", Some("7"), "exempts it"),
-        ("8.8.8.8", "like ExampleBot", "This is not ExampleBot", Some("7"), "only likens itself"),
-        ("8.8.8.8", "ListBot", "takes its lists as complete", None, "Only enforce mode rejects"),
-        ("8.8.8.8", "SideBot", "may or may not be SideBot", Some("7"), "has not earned"),
-        ("8.8.8.8", "Unlisted", "does not list that name", None, "has not earned"),
-        ("10.0.0.1", "SideBot", "not the client's", None, "has not earned"),
-        ("8.8.8.8", "LateBot", "has not been fetched", None, "has not earned"),
+        ("8.8.8.8", "like ExampleBot", "This is not ExampleBot", Some("7"), "only says that it is like"),
+        ("8.8.8.8", "ListBot", "treats its lists as complete", None, "In enforce mode"),
+        ("8.8.8.8", "SideBot", "may or may not be SideBot", Some("7"), "is not confirmed"),
+        ("8.8.8.8", "Unlisted", "does not list that name", None, "is not confirmed"),
+        ("10.0.0.1", "SideBot", "client's address is unknown", None, "is not confirmed"),
+        ("8.8.8.8", "LateBot", "has not been fetched", None, "is not confirmed"),
     ] {
         let explanation = bundle.explain(&request(address, user_agent));
         assert!(explanation.claims[0].sentence().contains(grounds), "{}", explanation.claims[0].sentence());

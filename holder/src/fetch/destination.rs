@@ -19,7 +19,8 @@ impl Destination {
     }
 }
 
-/// Tests all of an answer. The families then take turns, so that one without a route does not use up the attempts.
+/// Checks every address of a DNS answer. IPv4 and IPv6 then alternate, so that an unreachable family does not use up
+/// the attempts.
 pub(super) fn destinations(answer: &[IpAddr], port: u16) -> Result<Vec<Destination>, Refusal> {
     answer.iter().copied().try_for_each(test_address)?;
     let mut ordered: Vec<Destination> = Vec::new();

@@ -18,9 +18,9 @@ const MAX_CAUSE_CHARACTERS: usize = 600;
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 #[non_exhaustive]
 pub struct Failure {
-    /// Whose fault it is.
+    /// What kind of failure it is.
     pub kind: FailureKind,
-    /// Names the hop and the rule.
+    /// Names the URL that failed, and the cause.
     pub message: String,
     /// The final status, if it was not 200.
     #[serde(skip)]

@@ -137,7 +137,10 @@ impl Route {
     /// The failure of a body past the limit.
     pub fn too_large(&self) -> Failure {
         let (noun, limit) = (self.resource.noun(), self.resource.size_limit());
-        self.failure(FailureKind::Content, format_args!("the body is larger than the limit of {limit} bytes for a {noun}"))
+        self.failure(
+            FailureKind::Content,
+            format_args!("the body is larger than the limit of {limit} bytes for a {noun}"),
+        )
     }
 
     /// The failure of a fetch that has used up its [`JOB_SECONDS`].

@@ -1,4 +1,4 @@
-//! Counting the addresses of a list, however its prefixes are cut.
+//! Counts the addresses of a list, however they are split into prefixes.
 
 use alloc::vec::Vec;
 use core::net::IpAddr;
@@ -17,7 +17,7 @@ impl Addresses {
         for prefix in prefixes {
             let Self(ranges) = &mut families[usize::from(prefix.first().is_ipv6())];
             let (first, last) = (number(prefix.first()), number(prefix.last()));
-            // A prefix stands before those inside it.
+            // The input is sorted, so a prefix comes before the prefixes inside it.
             if ranges.last().is_none_or(|&(_, end)| end < first) {
                 ranges.push((first, last));
             }
@@ -42,14 +42,14 @@ impl Addresses {
         self.from(number(address)).next().is_some_and(|(start, _)| start <= number(address))
     }
 
-    /// That many of them at even distances, or none if there are none.
+    /// `size` evenly spaced addresses, or none if there are no addresses.
     pub(super) fn sample(&self, size: u128) -> impl Iterator<Item = u128> {
         let count = self.count();
         (0..size).filter_map(move |step| {
-            let mut place = count / size * step + count % size * step / size;
+            let mut offset = count / size * step + count % size * step / size;
             self.0.iter().find_map(|&(first, last)| {
-                let found = (place <= last - first).then(|| first + place);
-                place = place.saturating_sub(last - first + 1);
+                let found = (offset <= last - first).then(|| first + offset);
+                offset = offset.saturating_sub(last - first + 1);
                 found
             })
         })

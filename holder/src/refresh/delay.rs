@@ -12,14 +12,14 @@ pub(super) const HELD_BACK_INTERVAL: i64 = 3600;
 /// The most time between two requests.
 pub(super) const MAX_INTERVAL: i64 = 86_400;
 
-/// The most that passes from a source being due to the edge using its new copy: a cron period of
-/// five minutes, the fetch, KV's cache and the guard's polling, with some to spare.
+/// The longest time from a source being due until the edge uses its new copy. It covers a cron period of five minutes,
+/// the fetch, KV's cache and the guard's polling, with some margin.
 pub(super) const DELIVERY: i64 = 600;
 
 const MIN_BACKOFF: i64 = 60;
 const MAX_BACKOFF: i64 = 6 * 3600;
 
-/// A random number from the caller, which keeps holders from asking a publisher in step.
+/// A random number from the caller. It keeps many holders from fetching from a publisher at the same moment.
 #[derive(Clone, Copy, Debug)]
 pub struct Jitter(pub u16);
 
@@ -36,7 +36,7 @@ pub(super) fn renewal(lifetime: i64, jitter: Jitter) -> i64 {
     jitter.between((latest - latest / 11).max(MIN_INTERVAL), latest)
 }
 
-/// The wait after a key directory arrived. A new key works only once it is fetched, so the wait is the least.
+/// The wait after a key directory arrived. It is the minimum, because a new key works only once it is fetched.
 pub(super) fn key_renewal(jitter: Jitter) -> i64 {
     jitter.between(MIN_INTERVAL, MIN_INTERVAL + MIN_INTERVAL / 10)
 }

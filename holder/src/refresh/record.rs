@@ -25,7 +25,7 @@ pub struct Record {
     seen: Option<String>,
     /// When the last attempt ended, or began if it never did.
     attempted: Option<Timestamp>,
-    /// The seconds to wait after it, before the draft's floor is applied.
+    /// The seconds to wait after that attempt, before the draft's minimum interval is applied.
     wait: i64,
     /// How many attempts in a row brought no copy in force.
     setbacks: u32,
@@ -36,7 +36,7 @@ pub struct Record {
     redirected_to: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     held_back: Option<Doubt>,
-    /// How version 1 noted a list that it held back. That list's day starts at the next fetch.
+    /// How version 1 marked a held-back list. Such a list's day of waiting starts at the next fetch.
     #[serde(rename = "doubt", skip_serializing_if = "Option::is_none")]
     shrunken: Option<Vec<usize>>,
 }
@@ -133,7 +133,7 @@ impl Record {
         self.left_out.is_none() && self.in_force(now).is_some()
     }
 
-    /// One line for a log on how the source at that URL stands. It may hold a stranger's text.
+    /// The source's status as one line for a log. It may contain untrusted text.
     pub fn summary<'a>(&'a self, url: &'a str, now: Timestamp) -> impl fmt::Display + 'a {
         fmt::from_fn(move |f| {
             match (self.failure(), &self.redirected_to) {
@@ -145,16 +145,18 @@ impl Record {
             match self.held {
                 Some(_) if self.left_out.is_some() => f.write_str("the copy is left out")?,
                 Some(held) if is_future(held.received, now) => f.write_str("the copy is stamped in the future")?,
-                Some(held) if now < held.expires => write!(f, "the copy is in force until {}", whole(held.expires))?,
-                Some(held) => write!(f, "the copy expired at {}", whole(held.expires))?,
+                Some(held) if now < held.expires => {
+                    write!(f, "the copy is in force until {}", whole_seconds(held.expires))?
+                }
+                Some(held) => write!(f, "the copy expired at {}", whole_seconds(held.expires))?,
                 None => f.write_str("no copy is held")?,
             }
-            write!(f, "; next attempt at {}", whole(self.due(now).max(now)))
+            write!(f, "; next attempt at {}", whole_seconds(self.due(now).max(now)))
         })
     }
 
-    /// Orders the sources that are due, the most urgent first: a copy about to expire, then a missing
-    /// one, and a source that keeps failing behind its like.
+    /// A sort key for due sources, the most urgent first. A copy about to expire comes before a missing copy. A source
+    /// that keeps failing comes after others of the same urgency.
     pub fn urgency(&self, now: Timestamp) -> impl Ord + use<> {
         let needed = self.in_force(now).map_or(now, |held| held.expires.plus_seconds(-2 * DELIVERY));
         (needed.plus_seconds(self.setbacks.into()), self.attempted)
@@ -172,7 +174,7 @@ impl Record {
                 Some(held) if self.attempted.is_none_or(|attempted| attempted <= held.received) => {
                     self.renew(spec.kind, held, jitter);
                 }
-                // The copy that was lost may live on in a bundle, so the draft's floor still holds.
+                // A lost copy may still be in a bundle, so the draft's minimum interval still applies.
                 _ => self.wait = if self.in_force(now).is_some() { MIN_INTERVAL } else { self.wait },
             }
             if self.held.map(|held| held.received) != held.map(|held| held.received) {
@@ -183,14 +185,14 @@ impl Record {
         self.settle_clock(now);
     }
 
-    /// After the clock was set back, nobody knows how long ago the last attempt was. It counts as just now.
+    /// Handles a clock that was set back. The age of the last attempt is then unknown, so it counts as just now.
     pub fn settle_clock(&mut self, now: Timestamp) {
         if self.in_force(now).is_some() && self.attempted.is_some_and(|attempted| is_future(attempted, now)) {
             (self.attempted, self.wait) = (Some(now), MIN_INTERVAL);
         }
     }
 
-    /// Takes what a compilation found, which may have left the copy out. Says whether that changed the record.
+    /// Records whether a compilation left the copy out. Returns whether the record changed.
     pub fn note_compiled(&mut self, url: &str, found: &[Diagnostic]) -> bool {
         let error =
             found.iter().find(|found| found.severity == Severity::Error && found.source.as_deref() == Some(url));
@@ -198,14 +200,16 @@ impl Record {
         core::mem::replace(&mut self.left_out, left_out) != self.left_out
     }
 
-    /// Drops the back-off, on an operator's word. The floors of the draft and for short-lived documents stay.
+    /// Cancels the back-off, for `sync --retry`. The minimum intervals of the draft and for short-lived documents still
+    /// apply.
     pub fn forgive(&mut self) {
         if self.setbacks > 0 {
             self.wait = 0;
         }
     }
 
-    /// Takes the list that is held back, on an operator's word: it is due now, and is kept if it is still that list.
+    /// Accepts the held-back list, for `sync --accept`. The source is due at once, and the list is used if it has not
+    /// changed again.
     pub fn accept(&mut self, now: Timestamp) {
         if self.is_doubted() {
             (self.held_back, self.attempted) = (Some(Doubt::accepted(self.held_back.take(), now)), None);
@@ -218,7 +222,7 @@ impl Record {
         self.setbacks = self.setbacks.saturating_add(1);
     }
 
-    /// Notes an attempt that may be made within that many seconds, as if it had failed.
+    /// Records a failure in advance, for an attempt that starts within `within` seconds.
     pub(super) fn presume_failed(&mut self, failure: Failure, within: i64, now: Timestamp, jitter: Jitter) {
         self.begin(now);
         self.handle_failure(failure, now, jitter);
@@ -235,9 +239,9 @@ impl Record {
         self.failure = Some(failure);
     }
 
-    /// Judges the body of a 200. Unless that fails, store it in place of `held_body`, as received `now`.
+    /// Checks the body of a 200. On success, the caller must store it instead of `held_body`, as received `now`.
     ///
-    /// A body that is taken may come with a warning for the log.
+    /// An accepted body may come with a warning for the log.
     pub fn handle_body(
         &mut self,
         spec: &SourceSpec,
@@ -254,16 +258,17 @@ impl Record {
         };
         let held = Validity::new(content, now);
         if held.expires <= now {
-            let message = format_args!("{}: the fetched copy had already expired at {}", spec.url, whole(held.expires));
+            let message =
+                format_args!("{}: the fetched copy had already expired at {}", spec.url, whole_seconds(held.expires));
             return Err(self.refuse(Failure::new(FailureKind::Content, message), SHORT_LIVED_INTERVAL, now, jitter));
         }
-        // A copy that expired in the ordinary way says nothing of today's list.
-        let is_measure = self.in_force(now).is_some() || self.is_doubted();
-        let measure = held_body.filter(|&held| is_measure && held != body);
+        // Compare only with a copy that is in force or doubted. A copy that simply expired is too old to compare with.
+        let is_comparable = self.in_force(now).is_some() || self.is_doubted();
+        let baseline = held_body.filter(|&held| is_comparable && held != body);
         if let Some((doubt, cause)) =
-            measure.and_then(|held| Doubt::weigh(spec, held, content, self.held_back.as_ref(), now))
+            baseline.and_then(|held| Doubt::weigh(spec, held, content, self.held_back.as_ref(), now))
         {
-            let (url, until) = (&spec.url, whole(doubt.until()));
+            let (url, until) = (&spec.url, whole_seconds(doubt.until()));
             let message = format_args!(
                 "{url}: the new list is held back until {until} or `sync --accept`, because {cause}; until \
                  then the previous list still confirms requests, but refutes none"
@@ -275,8 +280,11 @@ impl Record {
         }
         let modified = self.held.and_then(|before| before.modified).zip(held.modified);
         let rollback = modified.filter(|(before, after)| after < before).map(|(before, after)| {
-            format!("{} went back from the version of {before} to the older version of {after}; the older version is \
-                 now in use", spec.url)
+            format!(
+                "{} went back from the version of {before} to the older version of {after}; the older version is \
+                 now in use",
+                spec.url
+            )
         });
         self.renew(spec.kind, held, jitter);
         (self.held, self.seen) = (Some(held), Some(digest(spec, body, Some(now))));
@@ -284,17 +292,17 @@ impl Record {
         Ok(rollback.or_else(|| keys::media_type_warning(spec, media_type)))
     }
 
-    /// Takes the schedule of a record that accepted a body, where the held copy serves as well as that body.
+    /// Takes the schedule from `judged`, which accepted a new body, but keeps the stored copy, which is equivalent.
     pub(super) fn keep_copy(&mut self, judged: Self) {
         *self = Self { held: self.held, seen: self.seen.take(), left_out: self.left_out.take(), ..judged };
     }
 
     /// Whether it is healthy, and was last asked that many seconds ago or more.
-    pub(super) fn has_rested(&self, pause: i64, now: Timestamp) -> bool {
+    pub(super) fn is_healthy_and_idle_for(&self, pause: i64, now: Timestamp) -> bool {
         self.is_healthy(now) && self.attempted.is_some_and(|attempted| now.seconds_since(attempted) >= pause)
     }
 
-    /// Whether it has a time that lies in the future, and so will be read another way once that has come.
+    /// Whether the record has a time in the future. Its meaning then changes when that time comes.
     pub(super) fn is_ahead_of(&self, now: Timestamp) -> bool {
         self.held.map(|held| held.received).into_iter().chain(self.attempted).any(|time| is_future(time, now))
     }
@@ -312,7 +320,7 @@ impl Record {
         failure
     }
 
-    /// Schedules the fetch after a copy arrived. One that someone stored already expired is backed off from.
+    /// Schedules the next fetch after a copy arrived. A copy that was already expired when stored leads to a back-off.
     fn renew(&mut self, kind: SourceKind, held: Validity, jitter: Jitter) {
         (self.attempted, self.failure) = (Some(held.received), None);
         if held.expires > held.received {
@@ -328,7 +336,7 @@ impl Record {
 }
 
 /// Without its milliseconds, for people.
-fn whole(time: Timestamp) -> Timestamp {
+fn whole_seconds(time: Timestamp) -> Timestamp {
     Timestamp::from_millis(0).plus_seconds(time.millis().div_euclid(1000))
 }
 
@@ -336,7 +344,7 @@ fn is_future(time: Timestamp, now: Timestamp) -> bool {
     time > now.plus_seconds(CLOCK_TOLERANCE)
 }
 
-/// Covers all that decides how a copy is read, the release included.
+/// A digest of everything that decides how a copy is read, including sailcheck's version.
 fn digest(spec: &SourceSpec, body: &[u8], received: Option<Timestamp>) -> String {
     let reading = (env!("CARGO_PKG_VERSION"), spec.kind, spec.space, &spec.selections, received);
     let mut hasher = Xxh64::new(0);

@@ -1,4 +1,4 @@
-//! Key directories and robots.txt are fetched often and seldom change, so a store is spared most writes of them.
+//! Saves writes for key directories and robots.txt, which are fetched often but seldom change.
 
 use alloc::vec::Vec;
 
@@ -6,8 +6,9 @@ use sailcheck_core::{Content, SourceKind, SourceSpec, Timestamp};
 
 use super::Validity;
 
-/// How long a stored copy stands in for later ones that say the same, in seconds. So 18 hours of its day are always left.
-const STAND_IN: i64 = 6 * 3600;
+/// How long a stored copy is kept instead of equivalent later ones, in seconds. The copy lasts 24 hours, so at least 18
+/// are always left.
+const MAX_STAND_IN_AGE: i64 = 6 * 3600;
 
 /// Whether the stored copy is recent, and gives the same verdicts as the new body from now until it expires.
 ///
@@ -23,7 +24,7 @@ pub(super) fn stands_in(spec: &SourceSpec, held: Validity, stored: &[u8], body: 
         keys.sort_unstable();
         Some(keys)
     };
-    now.seconds_since(held.received) < STAND_IN
+    now.seconds_since(held.received) < MAX_STAND_IN_AGE
         && match spec.kind {
             SourceKind::Keys => effect(stored).is_some_and(|stored| Some(stored) == effect(body)),
             SourceKind::Robots => stored == body,

@@ -95,7 +95,7 @@ fn a_document_that_arrives_expired_fails_and_displaces_nothing() {
     let lapsed =
         String::from_utf8(document(0, 0)).unwrap().replace("expires_after = 0", "expires = 2026-12-01T12:00:00Z");
     for body in [document(0, 0), lapsed.into()] {
-        assert!(source.receive(12 * HOUR, body).unwrap_err().message.contains("had expired on arrival"));
+        assert!(source.receive(12 * HOUR, body).unwrap_err().message.contains("had already expired"));
         assert_eq!(source.record.in_force(time(12 * HOUR)).unwrap().expires, time(DAY));
     }
 

@@ -21,9 +21,9 @@ pub(super) struct Transition {
 /// Services whose verdict changes in the same way from the same addresses.
 pub(super) struct Group {
     pub(super) transition: Transition,
-    /// Ascending places in `Comparison::services`.
+    /// Indexes into `Comparison::services`, in ascending order.
     pub(super) services: Vec<u32>,
-    /// Places in `Comparison::cells`. There are none for the addresses that no other group names.
+    /// Indexes into `Comparison::cells`. Empty for the group that covers all other addresses.
     cells: Vec<usize>,
 }
 
@@ -51,17 +51,17 @@ pub(super) struct Comparison<'d> {
     /// The most harmful first.
     pub(super) groups: Vec<Group>,
     pub(super) complete: bool,
-    /// Those of the new version in its order, then those that it dropped.
+    /// The new version's services in their order, then the services that it dropped.
     services: Vec<Versions<'d>>,
     cells: Vec<([Statement; 2], Vec<AddressRange>)>,
 }
 
 impl<'d> Comparison<'d> {
     pub(super) fn new(old: &'d Document, new: &'d Document) -> Self {
-        let (services, old_places) = match_services(old, new);
+        let (services, old_indexes) = match_services(old, new);
         let mut table = SenderTable::new();
         let mut cells: BTreeMap<_, Vec<_>> = BTreeMap::new();
-        for (range, statements) in ranges::overlay([table.resolve(old, old_places), table.resolve(new, 0..)]) {
+        for (range, statements) in ranges::overlay([table.resolve(old, old_indexes), table.resolve(new, 0..)]) {
             cells.entry(statements).or_default().push(range);
         }
         let mut cells: Vec<_> = cells.into_iter().collect();
@@ -84,7 +84,7 @@ impl<'d> Comparison<'d> {
 
     /// The group's services, as the latest version that lists each has it.
     pub(super) fn services(&self, group: &Group) -> impl Iterator<Item = &'d ListedService> {
-        group.services.iter().filter_map(|&place| self.services.get(place as usize).and_then(|[old, new]| new.or(*old)))
+        group.services.iter().filter_map(|&index| self.services.get(index as usize).and_then(|[old, new]| new.or(*old)))
     }
 
     pub(super) fn names(&self, group: &Group) -> impl Iterator<Item = &'d str> {
@@ -96,20 +96,20 @@ impl<'d> Comparison<'d> {
     }
 }
 
-/// Pairs services by name (Section 4.3.1). Also returns the place of each service of the old version.
+/// Pairs services by name (Section 4.3.1). Also returns the index of each service of the old version.
 fn match_services<'d>(old: &'d Document, new: &'d Document) -> (Vec<Versions<'d>>, Vec<u32>) {
-    let places: NameIndex<'_> = new.service_names().collect();
+    let indexes: NameIndex<'_> = new.service_names().collect();
     let mut services: Vec<Versions<'d>> = new.services.iter().map(|service| [None, Some(service)]).collect();
-    let old_places = old.services.iter().map(|service| {
-        let place = places.get(&service.name.value).unwrap_or_else(|| {
+    let old_indexes = old.services.iter().map(|service| {
+        let index = indexes.get(&service.name.value).unwrap_or_else(|| {
             services.push([None, None]);
             services.len() as u32 - 1
         });
-        services[place as usize][0] = Some(service);
-        place
+        services[index as usize][0] = Some(service);
+        index
     });
-    let old_places = old_places.collect();
-    (services, old_places)
+    let old_indexes = old_indexes.collect();
+    (services, old_indexes)
 }
 
 impl Transition {
@@ -150,7 +150,7 @@ type Changes = BTreeMap<Transition, Vec<u32>>;
 
 struct Finder<'s, 'd> {
     services: &'s [Versions<'d>],
-    /// At most eight, each with one of its services and the places of them all.
+    /// At most eight kinds. Each has one sample service, and the indexes of all its services.
     kinds: Vec<(Versions<'d>, Vec<u32>)>,
     table: SenderTable,
 }
@@ -158,31 +158,31 @@ struct Finder<'s, 'd> {
 impl<'s, 'd> Finder<'s, 'd> {
     fn new(services: &'s [Versions<'d>], table: SenderTable) -> Self {
         let mut kinds = BTreeMap::new();
-        for (&service, place) in services.iter().zip(0..) {
+        for (&service, index) in services.iter().zip(0..) {
             let kind = service.map(|listed| listed.map(|listed| listed.exhaustive));
-            kinds.entry(kind).or_insert((service, Vec::new())).1.push(place);
+            kinds.entry(kind).or_insert((service, Vec::new())).1.push(index);
         }
         Self { services, kinds: kinds.into_values().collect(), table }
     }
 
     fn changes_elsewhere(&self) -> Changes {
         let mut changes = Changes::new();
-        for (&service, place) in self.services.iter().zip(0..) {
+        for (&service, index) in self.services.iter().zip(0..) {
             let transition = Transition::elsewhere(service);
             if transition.is_change() {
-                changes.entry(transition).or_default().push(place);
+                changes.entry(transition).or_default().push(index);
             }
         }
         changes
     }
 
-    /// The changes in one cell, but for those that are the same there as elsewhere.
+    /// The changes in one cell, except those that also apply to all other addresses.
     fn changes_in(&mut self, statements: [Statement; 2]) -> Result<Changes, OverBudget> {
-        let is_news =
+        let differs_here =
             |service, transition: Transition| transition.is_change() && transition != Transition::elsewhere(service);
         let bystanders =
-            self.kinds.iter().filter(|&&(kind, _)| is_news(kind, Transition::of(kind, statements, [false; 2])));
-        let bystanders: Vec<&[u32]> = bystanders.map(|(_, places)| places.as_slice()).collect();
+            self.kinds.iter().filter(|&&(kind, _)| differs_here(kind, Transition::of(kind, statements, [false; 2])));
+        let bystanders: Vec<&[u32]> = bystanders.map(|(_, indexes)| indexes.as_slice()).collect();
         let mut changes = Changes::new();
         let [old, new] = statements.map(|statement| statement.senders);
         if old == new && bystanders.is_empty() {
@@ -194,12 +194,12 @@ impl<'s, 'd> Finder<'s, 'd> {
         affected.sort();
         affected.dedup();
         let mut rests = senders.each_ref().map(|senders| senders.iter().peekable());
-        for place in affected {
-            let service = self.services[place as usize];
-            let sends = rests.each_mut().map(|rest| rest.next_if_eq(&&place).is_some());
+        for index in affected {
+            let service = self.services[index as usize];
+            let sends = rests.each_mut().map(|rest| rest.next_if_eq(&&index).is_some());
             let transition = Transition::of(service, statements, sends);
-            if is_news(service, transition) {
-                changes.entry(transition).or_default().push(place);
+            if differs_here(service, transition) {
+                changes.entry(transition).or_default().push(index);
             }
         }
         Ok(changes)

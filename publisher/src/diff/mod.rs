@@ -16,7 +16,7 @@ use compare::{Comparison, Group};
 pub use ranges::AddressRange;
 pub use remarks::Remark;
 
-// What a reader can take in. The counts say how much more there is.
+// Limits that keep a report readable. The counts say how much more there is.
 const MAX_CHANGES: usize = 50;
 const MAX_SERVICES: usize = 20;
 const MAX_RANGES: usize = 50;
@@ -43,7 +43,7 @@ pub struct Diff {
     pub safe_from: Option<Timestamp>,
     /// The `source` of each is [`Diff::OLD`] or [`Diff::NEW`].
     pub diagnostics: Vec<Diagnostic>,
-    /// What it comes to.
+    /// The conclusions of the comparison.
     #[serde(skip)]
     pub remarks: Vec<Remark>,
 }

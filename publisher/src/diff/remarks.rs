@@ -1,4 +1,4 @@
-//! What a comparison comes to. The command and the explorer each put all of these into words.
+//! The conclusions of a comparison. The command and the explorer each put all of them into words.
 
 use alloc::vec::Vec;
 

@@ -10,13 +10,14 @@ use sailcheck_core::{Document, Listed, Outcome, Prefix, PrefixSet, Report, Times
 use super::compare::{Comparison, Group};
 use crate::codes;
 
-/// Each says the same about other addresses, and `Diff::changes` has the detail.
+/// The most warnings with one code. More would only repeat the point for other addresses, and `Diff::changes` has the
+/// details.
 const MAX_OF_A_KIND: usize = 10;
 
 /// Section 4.3: `modified` moves with the content, and only with it.
 pub(super) fn check_modified(old: &Document, new: &Document, report: &mut Report<'_>) {
     let (before, span) = (old.modified(), &new.modified.span);
-    let is_same = Substance::of(old) == Substance::of(new);
+    let is_same = Meaning::of(old) == Meaning::of(new);
     if is_same && new.modified() != before {
         let message =
             format_args!("`modified` changed, but the services and prefix sets are the same; set it back to {before}");
@@ -35,8 +36,8 @@ pub(super) fn check_newly_refuted(new: &Document, comparison: &Comparison<'_>, r
         let Some(service) = comparison.services(group).next() else { continue };
         let names = Listed::new(comparison.names(group).map(|name| format!("`{name}`")));
         let ranges = comparison.ranges(group);
-        // A prefix that took the addresses is the line to look at. One that was removed has none.
-        let span = ranges.first().and_then(|range| place_of(range.first, new.contributing_sets().map(|(_, set)| set)));
+        // Point at the prefix that now covers the addresses. If a prefix was removed instead, point at the service.
+        let span = ranges.first().and_then(|range| span_of(range.first, new.contributing_sets().map(|(_, set)| set)));
         let message = format_args!(
             "this version refutes {names} from {}, which the old one confirms; stop sending from there before you publish",
             Listed::new(&ranges)
@@ -73,7 +74,7 @@ pub(super) fn check_old_copies(
         let names = Listed::new(comparison.names(group).map(|name| format!("`{name}`")));
         let ranges = comparison.ranges(group);
         let sets = service.sets.iter().filter_map(|&set| new.sets.get(set as usize));
-        let span = ranges.first().and_then(|range| place_of(range.first, sets));
+        let span = ranges.first().and_then(|range| span_of(range.first, sets));
         let from = if group.is_elsewhere() { "unlisted addresses".into() } else { format!("{}", Listed::new(&ranges)) };
         let message = format_args!(
             "copies of the old version refute {names} from {from}; if you publish now, send from there only after {expiry}"
@@ -84,7 +85,7 @@ pub(super) fn check_old_copies(
 }
 
 /// Where the longest prefix around the address is written, of those in these sets.
-fn place_of<'d>(address: IpAddr, sets: impl Iterator<Item = &'d PrefixSet>) -> Option<&'d Range<usize>> {
+fn span_of<'d>(address: IpAddr, sets: impl Iterator<Item = &'d PrefixSet>) -> Option<&'d Range<usize>> {
     let around =
         sets.flat_map(|set| &set.prefixes).filter(|prefix| prefix.value.contains(Prefix::around(address, 128)));
     around.max_by_key(|prefix| prefix.value.length()).map(|prefix| &prefix.span)
@@ -92,14 +93,14 @@ fn place_of<'d>(address: IpAddr, sets: impl Iterator<Item = &'d PrefixSet>) -> O
 
 /// What a document says, apart from its times and from the order and notation that it is written in.
 #[derive(PartialEq)]
-struct Substance<'d> {
+struct Meaning<'d> {
     /// By name: whether it is exclusive, and its prefixes.
     sets: BTreeMap<&'d str, (bool, BTreeSet<Prefix>)>,
     /// By name: whether it is exhaustive, the names of its sets, and its own prefixes.
     services: BTreeMap<&'d str, (bool, BTreeSet<&'d str>, BTreeSet<Prefix>)>,
 }
 
-impl<'d> Substance<'d> {
+impl<'d> Meaning<'d> {
     fn of(document: &'d Document) -> Self {
         let name = |set: &'d PrefixSet| set.name.as_ref().map(|name| name.value.as_str());
         let prefixes = |set: &'d PrefixSet| set.prefixes.iter().map(|prefix| prefix.value);

@@ -1,4 +1,4 @@
-//! Rewrites an array of prefixes, so that a review shows only what came and went.
+//! Rewrites an array of prefixes, so that a diff shows only the added and removed ones.
 
 use alloc::collections::BTreeSet;
 use alloc::{format, string::String, vec::Vec};

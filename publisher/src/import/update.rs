@@ -22,7 +22,7 @@ pub enum Target<'a> {
     Only,
 }
 
-/// A table that can hold prefixes: the key of its array of tables, its place there, and its name.
+/// A table that can hold prefixes: the key of its array of tables, its index in that array, and its name.
 type Table<'d> = (&'static str, usize, &'d str);
 
 /// Text that takes the place of some bytes.
@@ -47,9 +47,9 @@ impl Import {
             Target::Service(service) => (Target::Service(name_and_label(service).0), name_and_label(service).1),
             other => (other, None),
         };
-        let (key, place, _) = table_of(document, target)?;
+        let (key, index, _) = table_of(document, target)?;
         let root = DeTable::parse(text).map_err(|_| invalid())?;
-        let table = root.get_ref().get(key).and_then(|tables| tables.get_ref().get(place)).ok_or_else(invalid)?;
+        let table = root.get_ref().get(key).and_then(|tables| tables.get_ref().get(index)).ok_or_else(invalid)?;
         let modified = floor(now, 1).max(floor(document.modified(), 1).plus_seconds(1));
         fitted(|form| {
             let prefixes = self.prefixes(lists, label, form)?;
@@ -65,9 +65,9 @@ impl Import {
 }
 
 fn table_of<'d>(document: &'d Document, target: Target<'_>) -> Result<Table<'d>, ImportError> {
-    let set = |place: usize| Some(("prefix_sets", place, document.sets.get(place)?.name.as_ref()?.value.as_str()));
-    let lists_own = |service: &ListedService| service.sets.iter().any(|&place| set(place as usize).is_none());
-    let own = |(place, service): (usize, &'d ListedService)| ("services", place, service.name.value.as_str());
+    let set = |index: usize| Some(("prefix_sets", index, document.sets.get(index)?.name.as_ref()?.value.as_str()));
+    let lists_own = |service: &ListedService| service.sets.iter().any(|&index| set(index as usize).is_none());
+    let own = |(index, service): (usize, &'d ListedService)| ("services", index, service.name.value.as_str());
     let sets = (0..document.sets.len()).filter_map(set);
     let mut services = document.services.iter().enumerate();
     let tables: Vec<Table<'d>> = match target {
@@ -78,11 +78,11 @@ fn table_of<'d>(document: &'d Document, target: Target<'_>) -> Result<Table<'d>,
         }
         Target::Service(name) => {
             let found = services.find(|(_, service)| service.name.value.eq_ignore_ascii_case(name));
-            let (place, service) = found.ok_or_else(|| ImportError::Unknown(name.into()))?;
+            let (index, service) = found.ok_or_else(|| ImportError::Unknown(name.into()))?;
             if lists_own(service) || service.sets.is_empty() {
-                return Ok(own((place, service)));
+                return Ok(own((index, service)));
             }
-            service.sets.iter().filter_map(|&place| set(place as usize)).collect()
+            service.sets.iter().filter_map(|&index| set(index as usize)).collect()
         }
     };
     match tables.as_slice() {

@@ -74,13 +74,13 @@ pub(super) fn check_names(document: &Document, report: &mut Report<'_>) {
 }
 
 pub(super) fn check_sets(document: &Document, report: &mut Report<'_>) {
-    let slip_hides_references = document.has_slip(Owner::Root, &["services"])
-        || (0..document.services.len()).any(|place| document.has_slip(Owner::Service(place), &["prefix_sets"]));
-    for (place, (set, referenced)) in document.sets.iter().zip(document.referenced_sets()).enumerate() {
+    let typo_hides_references = document.has_slip(Owner::Root, &["services"])
+        || (0..document.services.len()).any(|index| document.has_slip(Owner::Service(index), &["prefix_sets"]));
+    for (index, (set, referenced)) in document.sets.iter().zip(document.referenced_sets()).enumerate() {
         let Some(name) = &set.name else { continue };
-        let has_slip = |keys| document.has_slip(Owner::Set(place), keys);
+        let has_slip = |keys| document.has_slip(Owner::Set(index), keys);
         if !referenced && !set.exclusive {
-            if !slip_hides_references && !has_slip(&["exclusive"]) && !document.services.is_empty() {
+            if !typo_hides_references && !has_slip(&["exclusive"]) && !document.services.is_empty() {
                 let message = format_args!(
                     "no service uses the set `{}`, so it is ignored; add it to a service's `prefix_sets`, or set `exclusive = true` if nothing of yours sends from it",
                     name.value
@@ -99,8 +99,8 @@ pub(super) fn check_services(document: &Document, report: &mut Report<'_>) {
         let message = "there are no services, so no request is confirmed or refuted; add a `[[services]]` table";
         report.add(codes::NO_SERVICES, &(0..0), message);
     }
-    for (place, service) in document.services.iter().enumerate() {
-        let has_slip = |keys| document.has_slip(Owner::Service(place), keys);
+    for (index, service) in document.services.iter().enumerate() {
+        let has_slip = |keys| document.has_slip(Owner::Service(index), keys);
         if service.exhaustive || has_slip(&["exhaustive", "exclusive"]) {
             continue;
         }

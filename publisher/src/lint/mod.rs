@@ -20,7 +20,7 @@ pub fn lint_allowing(bytes: &[u8], space: Space, now: Timestamp, allowed: &[&str
     let mut report = Report::new(bytes).allowing(allowed);
     let document = Document::read(&mut report, space);
     if let Some(document) = &document {
-        // A full report drops what comes last, so what can harm genuine requests comes first.
+        // A full report drops the last warnings, so check first for what can harm genuine requests.
         times::check(document, now, &mut report);
         entries::check_names(document, &mut report);
         nesting::check(document, &mut report);

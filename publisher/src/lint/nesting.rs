@@ -58,7 +58,7 @@ fn first_occurrences(document: &Document) -> Vec<(Prefix, &Range<usize>)> {
     occurrences
 }
 
-/// NameIndex the senders of the outer prefix that the inner one lacks, if there are any.
+/// Names the services that send from the outer prefix but not from the inner one, if there are any.
 fn find_losers(
     document: &Document,
     table: &mut SenderTable,
@@ -71,12 +71,12 @@ fn find_losers(
     // The search ends after a few losers, and each other step passes a sender of the inner prefix.
     table.spend(inner.len())?;
     let mut rest = inner.iter().peekable();
-    let losers = outer.iter().filter(|&place| {
-        while rest.next_if(|&other| other < place).is_some() {}
-        rest.peek() != Some(&place)
+    let losers = outer.iter().filter(|&index| {
+        while rest.next_if(|&other| other < index).is_some() {}
+        rest.peek() != Some(&index)
     });
     let mut names = losers
-        .filter_map(|&place| document.services.get(place as usize))
+        .filter_map(|&index| document.services.get(index as usize))
         .map(|service| format!("`{}`", service.name.value))
         .peekable();
     Ok(names.peek().is_some().then(|| format!("{}", Listed::new(names))))

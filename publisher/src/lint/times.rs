@@ -18,7 +18,7 @@ pub(super) fn check(document: &Document, now: Timestamp, report: &mut Report<'_>
     match (&document.expires, &document.expires_after) {
         (Some(expires), None) => check_expires(expires, now, report),
         (None, Some(seconds)) => check_expires_after(seconds, report),
-        // The reader has said to drop one of them. What still matters is whether the document lapses.
+        // The reader has already warned that one key is redundant. Only check whether the document expires too soon.
         (Some(expires), Some(seconds)) => {
             if expires.value < now.plus_seconds(SHORTEST_REFRESHABLE) {
                 check_expires(expires, now, report);
@@ -60,8 +60,7 @@ fn check_expires_after(seconds: &Located<i64>, report: &mut Report<'_>) {
         );
         report.add(codes::EXPIRY_TOO_SHORT, &seconds.span, message);
     } else if !report.is_about(&seconds.span) {
-        let message =
-            "`expires_after` restarts at each cache and mirror; prefer `expires` if you can run `sailcheck \
+        let message = "`expires_after` restarts at each cache and mirror; prefer `expires` if you can run `sailcheck \
              renew` regularly";
         report.add(codes::PREFER_EXPIRES, &seconds.span, message);
     }

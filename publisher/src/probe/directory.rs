@@ -46,7 +46,9 @@ impl DirectoryProbe {
             match (&linted.value, linted.diagnostics.len()) {
                 (Some(_), 0) => VALIDITY.pass("the directory is valid"),
                 (Some(_), _) => VALIDITY.warning("the directory is valid, with warnings", "Follow the diagnostics."),
-                (None, _) => VALIDITY.error("the body is not a usable key directory", "Fix the errors in the diagnostics."),
+                (None, _) => {
+                    VALIDITY.error("the body is not a usable key directory", "Fix the errors in the diagnostics.")
+                }
             },
         ];
         findings.extend(linted.value.as_ref().map(|directory| expiry(directory.keys(), now)));
@@ -58,7 +60,10 @@ fn expiry(keys: &[Key], now: Timestamp) -> Finding {
     let current: Vec<String> =
         keys.iter().filter(|key| key.is_current(now)).map(|key| (*key.thumbprint).into()).collect();
     if current.is_empty() {
-        EXPIRY.error("no key is current, so no signature verifies", "Publish a key that is valid now: check its `nbf` and `exp`.")
+        EXPIRY.error(
+            "no key is current, so no signature verifies",
+            "Publish a key that is valid now: check its `nbf` and `exp`.",
+        )
     } else if !keys.iter().any(|key| key.is_current(now.plus_seconds(REFRESH))) {
         EXPIRY.warning(
             format_args!("every key expires within {REFRESH} s, and sites may not fetch again by then"),

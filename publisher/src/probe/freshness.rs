@@ -35,7 +35,8 @@ pub(super) fn check(headers: &CacheHeaders, document: &Document, now: Timestamp)
         let message = "the response does not say how long it is fresh, so caches will guess";
         return FRESHNESS.warning(message, format_args!("{advised}."));
     };
-    // `expires_after` counts from each receipt, so a cache's whole lifetime is held against it, whatever its age.
+    // `expires_after` restarts each time a copy is received. So compare it with the cache's whole lifetime, whatever
+    // the response's age.
     let age = headers.age.as_deref().and_then(seconds).unwrap_or(0);
     let outlasts_relative = document.expires_after.as_ref().is_some_and(|after| lifetime > after.value);
     if outlasts_relative || lifetime - age > seconds_left + TOLERANCE {

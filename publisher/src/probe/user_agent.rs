@@ -49,15 +49,15 @@ impl Probe {
     /// Checks that the host of a link serves the document. `None` stands for the origin that is probed.
     pub fn check_host(&mut self, link: &Link<'_>, fetched: Option<Result<Served<'_>, &Failure>>) {
         let (url, ours) = (link.origin.document_url(), self.origin.document_url());
-        let mend = format_args!("Serve the same document at {url}, or redirect it to {ours}.");
+        let advice = format_args!("Serve the same document at {url}, or redirect it to {ours}.");
         let finding = match fetched {
             None => HOST.pass(format_args!("the User-Agent names {}, which serves the document", link.host)),
-            Some(Err(failure)) if failure.status == Some(404) => HOST.error(&failure.message, mend),
+            Some(Err(failure)) if failure.status == Some(404) => HOST.error(&failure.message, advice),
             Some(Err(failure)) => HOST.error(&failure.message, remedy(failure)),
             Some(Ok(served)) => match (Document::parse(served.body, self.space).value, &self.linted.value) {
                 (Some(theirs), Some(document)) if same_content(&theirs, document) => served_by(link, served),
-                (Some(_), _) => HOST.error(format_args!("{url} serves a different document"), mend),
-                (None, _) => HOST.error(format_args!("{url} serves no valid document"), mend),
+                (Some(_), _) => HOST.error(format_args!("{url} serves a different document"), advice),
+                (None, _) => HOST.error(format_args!("{url} serves no valid document"), advice),
             },
         };
         self.findings.push(finding);

@@ -64,7 +64,7 @@ describe("check: reverse DNS", { skip: answered.skip }, () => {
     assert.deepEqual(dns.takeQueries(), []);
     child.stdin.end();
     const [warning, [status]] = await Promise.all([text(child.stderr), once(child, "exit")]);
-    assert.match(warning, new RegExp(`budget of lookups for ${2000 - queries} requests`));
+    assert.match(warning, new RegExp(`limit on lookups for ${2000 - queries} requests`));
     assert.equal(status, 0);
   });
 

@@ -7,17 +7,17 @@ use sailcheck_core::Timestamp;
 
 const HEADING: &str = "Filters";
 
-/// Each with its seconds.
+/// The units of a duration, each with its length in seconds.
 const UNITS: [(char, i64); 5] = [('s', 1), ('m', 60), ('h', 3600), ('d', 86_400), ('w', 604_800)];
 
 #[derive(clap::Args)]
 pub struct FilterOptions {
     /// Only requests from this time on: 2026-12-01T09:30:00Z, a day in UTC (2026-12-01), or a time ago (30m, 1h, 7d)
     #[arg(long, value_name = "TIME", help_heading = HEADING)]
-    since: Option<Moment>,
+    since: Option<TimeArg>,
     /// Only requests before this time. Takes the same forms as --since
     #[arg(long, value_name = "TIME", help_heading = HEADING)]
-    until: Option<Moment>,
+    until: Option<TimeArg>,
     /// Only requests for this host, such as www.example.com
     #[arg(long, value_name = "HOST", help_heading = HEADING)]
     host: Option<String>,
@@ -27,7 +27,7 @@ pub struct FilterOptions {
 }
 
 impl FilterOptions {
-    /// Spans count back from `now`.
+    /// Builds the filter. A duration such as `7d` counts back from `now`.
     pub fn at(&self, now: Timestamp) -> anyhow::Result<Filter> {
         let [since, until] = [&self.since, &self.until].map(|moment| moment.as_ref().map(|moment| moment.at(now)));
         if let Some((since, until)) = since.zip(until) {
@@ -40,7 +40,7 @@ impl FilterOptions {
         Ok(Filter { since, until, host: self.host.clone(), service: self.service.clone() })
     }
 
-    /// Each option with its value.
+    /// Each option's name and value, as the user typed them.
     pub fn as_typed(&self) -> [(&'static str, Option<&str>); 4] {
         let [since, until] = [&self.since, &self.until].map(|moment| moment.as_ref().map(|moment| &*moment.text));
         [
@@ -53,20 +53,20 @@ impl FilterOptions {
 }
 
 #[derive(Clone)]
-struct Moment {
+struct TimeArg {
     text: String,
-    /// `None` is now.
+    /// `None` means the current time.
     base: Option<Timestamp>,
     seconds_before: i64,
 }
 
-impl Moment {
+impl TimeArg {
     fn at(&self, now: Timestamp) -> Timestamp {
         self.base.unwrap_or(now).plus_seconds(-self.seconds_before)
     }
 }
 
-impl FromStr for Moment {
+impl FromStr for TimeArg {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {

@@ -1,4 +1,4 @@
-//! Opens logs, plain or packed, and shows how far reading has come.
+//! Opens logs, plain or compressed, and shows a progress bar.
 
 use std::fs;
 use std::io::{self, Cursor, Read};
@@ -14,12 +14,12 @@ use liblzma::read::XzDecoder;
 
 use crate::files;
 
-/// Work that is done sooner shows no bar.
-const QUIET_START: Duration = Duration::from_millis(500);
+/// The bar appears only after this delay, so a quick run shows none.
+const PROGRESS_DELAY: Duration = Duration::from_millis(500);
 
-/// The bytes of one log, unpacked.
+/// Opens one log, and decompresses it if necessary.
 pub fn open(path: &Path, progress: &Progress) -> anyhow::Result<Box<dyn Read>> {
-    let mut file = Watched { file: files::open(path)?, progress: progress.clone() };
+    let mut file = ProgressReader { file: files::open(path)?, progress: progress.clone() };
     let mut start = Vec::new();
     file.by_ref().take(8).read_to_end(&mut start).with_context(|| files::cannot_read(path))?;
     let whole = Cursor::new(start.clone()).chain(file);
@@ -46,7 +46,7 @@ pub struct Progress {
 }
 
 impl Progress {
-    /// Adds up the sizes of the logs. So a wrong name fails at once, not after the logs before it.
+    /// Adds up the sizes of the logs. This also makes a wrong file name fail at once, before any log is read.
     pub fn over(logs: &[PathBuf]) -> anyhow::Result<Self> {
         let mut total = Some(0);
         for path in logs {
@@ -59,10 +59,10 @@ impl Progress {
         let style = ProgressStyle::with_template(template)?.progress_chars("━╸─");
         let bar = ProgressBar::with_draw_target(total, ProgressDrawTarget::hidden());
         let bar = bar.with_style(style).with_finish(ProgressFinish::AndClear);
-        Ok(Self { bar, show_at: Some(Instant::now() + QUIET_START) })
+        Ok(Self { bar, show_at: Some(Instant::now() + PROGRESS_DELAY) })
     }
 
-    /// Takes the bar off the screen while something else shows its own.
+    /// Hides the bar while `work` shows a bar of its own.
     pub fn suspend<T>(&self, work: impl FnOnce() -> T) -> T {
         self.bar.suspend(work)
     }
@@ -79,9 +79,9 @@ impl Progress {
     }
 }
 
-/// `None` for a pipe.
+/// The size of a log. `None` for a pipe.
 fn size(path: &Path) -> anyhow::Result<Option<u64>> {
-    if files::is_standard(path) {
+    if files::is_stdio(path) {
         return Ok(None);
     }
     let file = fs::metadata(path).with_context(|| files::cannot_read(path))?;
@@ -94,12 +94,12 @@ fn size(path: &Path) -> anyhow::Result<Option<u64>> {
     files::open(path).map(|_| Some(file.len()))
 }
 
-struct Watched<R> {
+struct ProgressReader<R> {
     file: R,
     progress: Progress,
 }
 
-impl<R: Read> Read for Watched<R> {
+impl<R: Read> Read for ProgressReader<R> {
     fn read(&mut self, buffer: &mut [u8]) -> io::Result<usize> {
         self.file.read(buffer).inspect(|&length| self.progress.advance(length))
     }

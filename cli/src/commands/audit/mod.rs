@@ -15,7 +15,7 @@ use sailcheck_audit::{
 };
 use sailcheck_core::{Bundle, Config, Hosts, MAX_ROBOTS_SIZE, RobotsFile, Timestamp, compile};
 
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 use crate::options::Clock;
 use crate::resolver::{DnsOptions, Resolver};
 use crate::{diagnostics, files, output};
@@ -24,7 +24,8 @@ use input::Progress;
 
 const DEFAULT_BUNDLE: &str = "sailcheck.bundle";
 
-/// Fewer addresses may all have broken name servers.
+/// A resolver counts as dead after this many failures without any answer. Fewer failures could just be addresses with
+/// broken name servers.
 const FAILURES_OF_A_DEAD_RESOLVER: usize = 20;
 
 const AFTER_HELP: &str = "\
@@ -113,11 +114,11 @@ enum Format {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let standard = args.logs.iter().chain(&args.bundle).chain(&args.robots).filter(|path| files::is_standard(path));
+    let standard = args.logs.iter().chain(&args.bundle).chain(&args.robots).filter(|path| files::is_stdio(path));
     anyhow::ensure!(standard.count() < 2, "only one file can be standard input");
     let layout = layout(&args)?;
     let (now, default_bundle) = (args.clock.now(), Path::new(DEFAULT_BUNDLE));
-    // A link to nowhere is a fault, and not a site that has yet to sync.
+    // A broken symlink is an error. Only a missing file means that the site has not run `sync` yet.
     let lacks_bundle = args.bundle.is_none() && default_bundle.symlink_metadata().is_err();
     let bundle = match lacks_bundle {
         true => built_in_bundle(now)?,
@@ -149,17 +150,18 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         Format::Html => writeln!(io::stdout().lock(), "{}", page(&report, settings.now))?,
         Format::UserAgents => write_user_agents(&mut output::stdout(), &report)?,
     }
-    // Nobody reads these two on the screen. A failure of standard error must not fail the report.
+    // These two formats usually go to a file, so warnings also go to standard error. A failure to write there must not
+    // fail the report.
     if matches!(args.format, Format::Html | Format::UserAgents) {
         let _ = write_warnings(&mut anstream::stderr(), &report);
     }
     match report.fault() {
-        Some(fault) => Err(Wanting::Because(fault).into()),
+        Some(fault) => Err(CheckFailed::Because(fault).into()),
         None => Ok(()),
     }
 }
 
-/// The whole catalogue, without a copy of any list.
+/// A bundle with every crawler in the catalogue, but no address lists.
 fn built_in_bundle(now: Timestamp) -> anyhow::Result<Bundle> {
     let config = Config::parse(b"catalogue.categories = ['all']").value;
     let bytes = config.and_then(|config| compile(&config, &[], now).value);
@@ -191,7 +193,7 @@ fn layout(args: &Args) -> anyhow::Result<Layout> {
     })
 }
 
-/// A resolver that has never answered is not waited for again. The report counts the failures.
+/// Stops asking a resolver that has never answered. The report counts the failed lookups.
 fn look_up<'a>(resolver: Resolver, bundle: &'a Bundle, progress: &'a Progress) -> LookUp<'a> {
     let (mut has_answered, mut failures) = (false, 0);
     Box::new(move |addresses| {

@@ -1,4 +1,4 @@
-//! The commands that a report advises, as the user would type them.
+//! The commands that a report suggests, as the user would type them.
 
 use std::borrow::Cow;
 use std::fs;
@@ -8,8 +8,8 @@ use sailcheck_audit::Commands;
 
 use super::{Args, DEFAULT_BUNDLE};
 
-/// More logs than this are written as a pattern, if one names just them.
-const LOGS_SPELT_OUT: usize = 3;
+/// With more logs than this, a command uses a glob, if one matches exactly those logs.
+const MAX_LOGS_LISTED: usize = 3;
 
 pub fn commands(args: &Args, lacks_bundle: bool) -> Commands {
     let bundle = args.bundle.as_ref().map(|path| path.to_string_lossy()).filter(|bundle| bundle != DEFAULT_BUNDLE);
@@ -27,7 +27,7 @@ pub fn commands(args: &Args, lacks_bundle: bool) -> Commands {
         ("--host-field", args.host_field.as_deref()),
         ("--referrer-field", args.referrer_field.as_deref()),
     ];
-    // An advised command is one line, and nginx takes a line end between its strings for a space.
+    // A suggested command must fit on one line. nginx treats a line break between its strings as a space.
     let option = |(name, value): (&str, Option<&str>)| {
         value.map(|value| format!(" {name} {}", quoted(&value.replace('\t', r"\t").replace(['\r', '\n'], " "))))
     };
@@ -44,10 +44,10 @@ pub fn commands(args: &Args, lacks_bundle: bool) -> Commands {
     }
 }
 
-/// `logs/access.log*`
+/// A glob that matches exactly these logs, such as `logs/access.log*`.
 fn pattern(logs: &[PathBuf]) -> Option<String> {
     let paths: Vec<_> = logs.iter().map(|log| log.to_str()).collect::<Option<_>>()?;
-    let mut start = paths.first().filter(|_| paths.len() > LOGS_SPELT_OUT)?.to_string();
+    let mut start = paths.first().filter(|_| paths.len() > MAX_LOGS_LISTED)?.to_string();
     while !paths.iter().all(|path| path.starts_with(&start)) {
         start.pop();
     }

@@ -1,4 +1,4 @@
-//! `sailcheck check --ip` alone: whose lists hold an address.
+//! `sailcheck check --ip` without a request: shows which lists contain an address.
 
 use std::io::Write;
 use std::net::IpAddr;
@@ -15,13 +15,13 @@ use crate::output::{self, STRONG};
 struct Report<'b> {
     ip: IpAddr,
     listings: Vec<Listing<'b>>,
-    /// Whether it is not public, or a proxy's.
+    /// Whether the address is not public, or belongs to a proxy.
     proxy: bool,
     /// The documents and lists that are missing or expired.
     not_searched: Vec<&'b str>,
 }
 
-/// The names of one origin that one prefix is listed for.
+/// A prefix that contains the address, and the services of one origin that use the prefix.
 #[derive(Serialize)]
 struct Listing<'b> {
     origin: &'b str,

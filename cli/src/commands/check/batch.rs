@@ -6,14 +6,14 @@ use std::path::Path;
 use anyhow::Context;
 use serde::{Deserialize, Deserializer};
 
+use super::checker::Checker;
 use super::json::Report;
-use super::judge::Judge;
-use super::request::{Described, Request};
-use crate::exit::Wanting;
+use super::request::{Request, RequestParts};
+use crate::exit::CheckFailed;
 use crate::options::Format;
 use crate::{files, output};
 
-/// In bytes: room for the longest header that Envoy takes, with every byte of it escaped.
+/// The longest line, in bytes. It fits the longest header that Envoy accepts, even with every byte escaped.
 const LONGEST_LINE: usize = 1 << 20;
 
 #[derive(Deserialize)]
@@ -29,13 +29,13 @@ struct Line {
     headers: Option<Vec<(String, String)>>,
 }
 
-/// Tells a key that is `null` from one that is absent.
+/// Distinguishes a key that is `null` from a missing key.
 fn present<'de, D: Deserializer<'de>>(value: D) -> Result<Option<Option<String>>, D::Error> {
     Option::deserialize(value).map(Some)
 }
 
-/// Stops at the first bad line, since a gap would shift the answers against their requests.
-pub fn run(judge: &mut Judge<'_>, path: &Path, format: Format) -> anyhow::Result<()> {
+/// Stops at the first bad line. Skipping it would put the answers out of line with their requests.
+pub fn run(checker: &mut Checker<'_>, path: &Path, format: Format) -> anyhow::Result<()> {
     let mut input = BufReader::new(files::open(path)?);
     let mut out = BufWriter::new(io::stdout().lock());
     let mut bytes = Vec::new();
@@ -49,29 +49,30 @@ pub fn run(judge: &mut Judge<'_>, path: &Path, format: Format) -> anyhow::Result
         if read.with_context(|| files::cannot_read(path))? == 0 {
             break;
         }
-        let fault = |fault| Wanting::Because(format!("{}, line {number}: {fault}", files::name(path)));
+        let fault = |fault| CheckFailed::Because(format!("{}, line {number}: {fault}", files::name(path)));
         let Some(line) = parse(&bytes).map_err(fault)? else { continue };
         let request = line.into_request().map_err(|why| fault(why.into()))?;
-        judge.explain(&request, |explanation, judge| {
+        checker.explain(&request, |explanation, checker| {
             let answer = match format {
-                Format::Json => serde_json::to_string(&Report::new(explanation, judge.asks_dns()))?,
+                Format::Json => serde_json::to_string(&Report::new(explanation, checker.asks_dns()))?,
                 Format::Text => explanation.verdict.header(),
             };
             Ok(writeln!(out, "{answer}")?)
         })?;
     }
     out.flush()?;
-    if judge.unanswered > 0 {
+    if checker.unanswered > 0 {
         output::warn(format_args!(
             "DNS failed, timed out or reached the limit on lookups for {}",
-            output::counted(judge.unanswered, "request")
+            output::counted(checker.unanswered, "request")
         ));
     }
     Ok(())
 }
 
 impl Line {
-    /// A key may be `null` but must be there, unless another says as much: a misspelt one would give `no-claim`.
+    /// `ip` and `userAgent` may be `null`, but must be present unless `url` or `headers` replaces them. Otherwise a
+    /// misspelt key would silently give `no-claim`.
     fn into_request(self) -> Result<Request, &'static str> {
         if self.ip.is_none() && self.url.is_none() {
             return Err("missing field `ip`; write null where it is unknown");
@@ -81,7 +82,7 @@ impl Line {
         let texts = [self.ip.flatten(), self.user_agent.flatten(), self.path, self.url, self.method];
         let [address, user_agent, path, url, method] = texts.map(|text| text.map(String::into_bytes));
         let headers = self.headers.into_iter().flatten().map(|(name, value)| (name.into(), value.into())).collect();
-        Described { address, user_agent, path, url, method, headers }.try_into()
+        RequestParts { address, user_agent, path, url, method, headers }.try_into()
     }
 }
 

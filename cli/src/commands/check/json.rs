@@ -1,9 +1,9 @@
-//! An explanation for programs, with what DNS and the signatures showed.
+//! The JSON output of `check`: the explanation, plus the DNS and signature results.
 
 use sailcheck_core::{Explanation, Hosts, RobotsRuling, Rule, SignatureReport};
 use serde::Serialize;
 
-/// A key that has nothing to say is left out.
+/// Keys that do not apply are left out.
 #[derive(Serialize)]
 pub struct Report<'a> {
     #[serde(flatten)]

@@ -2,8 +2,8 @@
 
 mod address;
 mod batch;
+mod checker;
 mod json;
-mod judge;
 mod request;
 mod text;
 
@@ -12,12 +12,12 @@ use std::path::{Path, PathBuf};
 
 use sailcheck_core::{Bundle, MAX_DOCUMENT_SIZE, Origin, Timestamp, compile_document};
 
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 use crate::options::{Clock, ExampleOption, Format};
 use crate::resolver::DnsOptions;
 use crate::{diagnostics, files, output};
-use judge::Judge;
-use request::{Described, Header, Request};
+use checker::Checker;
+use request::{Header, Request, RequestParts};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -88,15 +88,15 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let now = args.clock.now();
     let source = args.document.as_ref().unwrap_or(&args.bundle);
-    let both_are_standard = files::is_standard(source) && args.batch.as_deref().is_some_and(files::is_standard);
-    anyhow::ensure!(!both_are_standard, "only one file can be standard input");
+    let both_are_stdio = files::is_stdio(source) && args.batch.as_deref().is_some_and(files::is_stdio);
+    anyhow::ensure!(!both_are_stdio, "only one file can be standard input");
     let bundle = match &args.origin {
         Some(origin) => bundle_of_document(source, origin, &args, now)?,
         None => files::read_bundle(source)?,
     };
-    let mut judge = Judge::new(&bundle, now, args.dns.resolver());
+    let mut checker = Checker::new(&bundle, now, args.dns.resolver());
     if let Some(path) = &args.batch {
-        return batch::run(&mut judge, path, args.format.unwrap_or(Format::Json));
+        return batch::run(&mut checker, path, args.format.unwrap_or(Format::Json));
     }
     let format = args.format.unwrap_or_default();
     let [address, user_agent, path, url, method] =
@@ -105,11 +105,11 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         anyhow::ensure!(path.is_none() && method.is_none(), "to get a verdict, add --user-agent");
         return address::run(&bundle, &address.unwrap_or_default(), now, format);
     }
-    let described = Described { address, user_agent, path, url, method, headers: args.header };
-    let request = Request::try_from(described).map_err(anyhow::Error::msg)?;
-    judge.explain(&request, |explanation, judge| match format {
-        Format::Text => Ok(text::write(&mut output::stdout(), &request, explanation, judge)?),
-        Format::Json => output::print_json(&json::Report::new(explanation, judge.asks_dns())),
+    let parts = RequestParts { address, user_agent, path, url, method, headers: args.header };
+    let request = Request::try_from(parts).map_err(anyhow::Error::msg)?;
+    checker.explain(&request, |explanation, checker| match format {
+        Format::Text => Ok(text::write(&mut output::stdout(), &request, explanation, checker)?),
+        Format::Json => output::print_json(&json::Report::new(explanation, checker.asks_dns())),
     })
 }
 
@@ -118,6 +118,6 @@ fn bundle_of_document(path: &Path, origin: &Origin, args: &Args, now: Timestamp)
     let compiled = compile_document(&body, origin, args.received.unwrap_or(now), args.example.space(), now);
     let name = files::name(path);
     diagnostics::write(&mut anstream::stderr(), &name, &body, &compiled.diagnostics)?;
-    let bytes = compiled.value.ok_or_else(|| Wanting::Because(format!("{name} is not a valid document")))?;
+    let bytes = compiled.value.ok_or_else(|| CheckFailed::Because(format!("{name} is not a valid document")))?;
     Ok(Bundle::load(&bytes)?)
 }

@@ -9,7 +9,7 @@ const SIGNATURE_INPUT_HEADER: &str = SIGNATURE_HEADERS[0];
 pub type Header = (Vec<u8>, Vec<u8>);
 
 #[derive(Default)]
-pub struct Described {
+pub struct RequestParts {
     pub address: Option<Vec<u8>>,
     pub user_agent: Option<Vec<u8>>,
     pub path: Option<Vec<u8>>,
@@ -18,11 +18,11 @@ pub struct Described {
     pub headers: Vec<Header>,
 }
 
-/// A description that one real request could have.
+/// A request description that has been checked for contradictions.
 pub struct Request {
     pub address: Vec<u8>,
     pub user_agent: Vec<u8>,
-    /// Each is empty if it is unknown.
+    /// `host` and `target` are empty if they are unknown.
     pub host: Vec<u8>,
     pub target: Vec<u8>,
     url: Vec<u8>,
@@ -30,11 +30,11 @@ pub struct Request {
     headers: Vec<Header>,
 }
 
-impl TryFrom<Described> for Request {
+impl TryFrom<RequestParts> for Request {
     type Error = &'static str;
 
     fn try_from(
-        Described { address, user_agent, path, url, method, mut headers }: Described,
+        RequestParts { address, user_agent, path, url, method, mut headers }: RequestParts,
     ) -> Result<Self, Self::Error> {
         let located = Message::from_url(b"", url.as_deref().unwrap_or_default(), &[]);
         if url.is_some() && (located.scheme.is_empty() || located.authority.is_empty()) {
@@ -49,9 +49,11 @@ impl TryFrom<Described> for Request {
         });
         let host = if url.is_some() { located.authority.into() } else { field(&headers, "host").unwrap_or_default() };
         let user_agent = match (user_agent, field(&headers, USER_AGENT)) {
-            (Some(given), Some(sent)) if given != sent => return Err("the User-Agent is given twice, with different values; give it once"),
+            (Some(given), Some(sent)) if given != sent => {
+                return Err("the User-Agent is given twice, with different values; give it once");
+            }
             (Some(given), None) => {
-                // A signature may cover it.
+                // Add it as a header too, because a signature may cover it.
                 headers.push((USER_AGENT.into(), given.clone()));
                 given
             }
@@ -73,7 +75,7 @@ impl Request {
     }
 }
 
-/// The lines of a header as one value.
+/// The value of a header. Repeated headers are joined with commas.
 fn field(headers: &[Header], name: &str) -> Option<Vec<u8>> {
     let named = headers.iter().filter(|(sent, _)| sent.eq_ignore_ascii_case(name.as_bytes()));
     let lines: Vec<_> = named.map(|(_, value)| &value[..]).collect();

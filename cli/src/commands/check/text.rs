@@ -7,7 +7,7 @@ use sailcheck_core::{
     SignatureReport,
 };
 
-use super::judge::Judge;
+use super::checker::Checker;
 use super::request::Request;
 use crate::output;
 
@@ -15,7 +15,7 @@ pub fn write(
     out: &mut impl Write,
     request: &Request,
     explanation: &Explanation<'_>,
-    judge: &Judge<'_>,
+    checker: &Checker<'_>,
 ) -> io::Result<()> {
     let verdict = &explanation.verdict;
     let style = output::outcome_style(verdict.outcome());
@@ -35,29 +35,31 @@ pub fn write(
         }
     }
     match &explanation.hosts {
-        Some(_) if !judge.asks_dns() => writeln!(out, "  Reverse DNS was not asked, because of --no-dns.")?,
-        Some(hosts) => write_hosts(out, hosts, explanation, judge.bundle.dns_wait_ms())?,
+        Some(_) if !checker.asks_dns() => writeln!(out, "  Reverse DNS was not asked, because of --no-dns.")?,
+        Some(hosts) => write_hosts(out, hosts, explanation, checker.bundle.dns_wait_ms())?,
         None => {}
     }
     explanation.signatures.iter().try_for_each(|report| write_signature(out, report))?;
     if request.is_signed() && explanation.signatures.is_empty() {
-        let why = match judge.bundle.checks_signatures() {
+        let why = match checker.bundle.checks_signatures() {
             true => "none in Signature-Input has tag=\"web-bot-auth\"",
             false => "the configuration needs a signer, and your site's hosts in `authorities` under `[policy]`",
         };
         writeln!(out, "  No signature was checked: {why}.")?;
     }
-    if judge.bundle.has_robots() && !request.target.is_empty() && explanation.claims.iter().any(|claim| !claim.mention)
+    if checker.bundle.has_robots()
+        && !request.target.is_empty()
+        && explanation.claims.iter().any(|claim| !claim.mention)
     {
         writeln!(out, "  {}", Printable(robots_sentence(explanation.robots, request)))?;
     }
     for sentence in explanation.rule_sentences() {
         writeln!(out, "  {sentence}")?;
     }
-    if request.target.is_empty() && passes_over_a_rule(explanation, judge.bundle, Rule::needs_path) {
+    if request.target.is_empty() && skips_a_rule(explanation, checker.bundle, Rule::needs_path) {
         writeln!(out, "  Rules with `paths` were skipped. Add --path or --url to test them.")?;
     }
-    if request.host.is_empty() && passes_over_a_rule(explanation, judge.bundle, Rule::needs_host) {
+    if request.host.is_empty() && skips_a_rule(explanation, checker.bundle, Rule::needs_host) {
         writeln!(out, "  Rules with `hosts` were skipped. Add --url to test them.")?;
     }
     writeln!(out, "  {}", explanation.consequence())?;
@@ -81,8 +83,8 @@ fn robots_sentence(ruling: Option<RobotsRuling<'_>>, request: &Request) -> Strin
     }
 }
 
-/// Whether a rule that needs a missing part of the request stands before the one that decided.
-fn passes_over_a_rule<'b>(explanation: &Explanation<'_>, bundle: &'b Bundle, needs_it: fn(&Rule<'b>) -> bool) -> bool {
+/// Whether a rule before the deciding rule was skipped, because it needs a part of the request that was not given.
+fn skips_a_rule<'b>(explanation: &Explanation<'_>, bundle: &'b Bundle, needs_it: fn(&Rule<'b>) -> bool) -> bool {
     let deciding = explanation.verdict.rule().filter(|rule| rule.action() != RuleAction::Limit);
     let earlier = bundle.rules().take(deciding.map_or(usize::MAX, |rule| rule.index())).filter(needs_it);
     let mut claims = explanation.claims.iter().filter(|claim| !claim.mention);
@@ -91,14 +93,17 @@ fn passes_over_a_rule<'b>(explanation: &Explanation<'_>, bundle: &'b Bundle, nee
 
 fn write_hosts(out: &mut impl Write, hosts: &Hosts, explanation: &Explanation<'_>, wait_ms: u32) -> io::Result<()> {
     if !hosts.is_answered() {
-        return writeln!(out, "  Reverse DNS failed, or took over {wait_ms} ms. Try another DNS server with --resolver.");
+        return writeln!(
+            out,
+            "  Reverse DNS failed, or took over {wait_ms} ms. Try another DNS server with --resolver."
+        );
     } else if hosts.names().next().is_none() {
         return writeln!(out, "  Reverse DNS has no name for the address.");
     }
     let claimed: Vec<_> = explanation.claims.iter().map(|claim| claim.service).collect();
     writeln!(out, "  Reverse DNS names the address:")?;
     for (name, status) in hosts.names() {
-        writeln!(out, "    {name} {}.", weight(name, status, &claimed))?;
+        writeln!(out, "    {name} {}.", describe_host(name, status, &claimed))?;
     }
     if hosts.has_more_names() {
         writeln!(out, "    It has more names, which were not read.")?;
@@ -106,8 +111,8 @@ fn write_hosts(out: &mut impl Write, hosts: &Hosts, explanation: &Explanation<'_
     Ok(())
 }
 
-/// Why a name counts for one of the claims, or not.
-fn weight(name: &str, status: HostStatus, claimed: &[Service<'_>]) -> String {
+/// Says whether a host name confirms one of the claims, and why.
+fn describe_host(name: &str, status: HostStatus, claimed: &[Service<'_>]) -> String {
     let patterns = || claimed.iter().flat_map(Service::hosts);
     let fault = match (patterns().find(|pattern| pattern.matches(name)).map(|pattern| pattern.as_str()), status) {
         (_, HostStatus::Malformed) => "it is not a valid host name".into(),
@@ -119,7 +124,9 @@ fn weight(name: &str, status: HostStatus, claimed: &[Service<'_>]) -> String {
         (Some(pattern), HostStatus::ResolvesElsewhere) => {
             format!("it matches {pattern}, but resolves to other addresses")
         }
-        (Some(pattern), HostStatus::NoAddress) => format!("it matches {pattern}, but does not resolve to an address of this IP version"),
+        (Some(pattern), HostStatus::NoAddress) => {
+            format!("it matches {pattern}, but does not resolve to an address of this IP version")
+        }
         (Some(pattern), HostStatus::Unanswered) => format!("it matches {pattern}, but DNS did not answer for it"),
         (Some(pattern), HostStatus::OverLimit | HostStatus::Unmatched) => {
             format!("it matches {pattern}, but the lookup had reached its limit")

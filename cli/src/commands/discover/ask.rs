@@ -12,15 +12,15 @@ use crate::fetcher::{Fetcher, SharedState, block_on};
 use crate::options::Clock;
 use crate::state::jobs::{JobState, Lease};
 
-pub struct Asker<'a> {
+pub struct Discoverer<'a> {
     pub fetcher: &'a Fetcher,
     pub state: &'a SharedState,
     pub reviewer: &'a Reviewer<'a>,
     pub clock: Clock,
 }
 
-impl Asker<'_> {
-    /// Asks the host if that is due and allowed, and reports what is then known of it.
+impl Discoverer<'_> {
+    /// Fetches the host's document if that is due and within the limits. Returns what is then known about the host.
     pub fn ask(&self, sighting: &Sighting) -> anyhow::Result<Host> {
         let url = sighting.origin.document_url();
         if self.reviewer.is_source(&url) {
@@ -40,10 +40,11 @@ impl Asker<'_> {
         self.report(sighting, &url, limit)
     }
 
-    /// Runs the job, and stores its result. Gives the limit that stopped it at a redirect, if one did.
+    /// Runs the job, and stores its result. Returns the limit that stopped it at a redirect, if any.
     fn fetch(&self, mut route: Route, lease: &Lease) -> anyhow::Result<Option<Limit>> {
         let mut admitted = Ok(Ok(()));
-        // Each redirect is charged to its target, or many small domains could all lead to one victim.
+        // Count each redirect against its target's domain. Otherwise many small domains could all redirect to one
+        // victim.
         let admit = |route: &Route| {
             let domain = registrable_domain(route.url().authority());
             admitted = self.state.write(|file| store::charge(file, domain, self.clock.now()));

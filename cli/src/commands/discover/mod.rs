@@ -12,12 +12,12 @@ use std::path::PathBuf;
 use crate::discovery::{Reviewer, Sightings};
 use anyhow::Context;
 
-use crate::fetcher::{ConfigOption, Fetcher, SharedState, side_by_side};
+use crate::fetcher::{ConfigOption, Fetcher, SharedState, in_parallel};
 use crate::options::{Clock, Format, FormatOption};
 use crate::state::State;
 use crate::state::options::DEFAULT_STATE;
 use crate::{files, output};
-use ask::Asker;
+use ask::Discoverer;
 use report::Report;
 
 /// Look for SAIL documents on the hosts named in User-Agent headers
@@ -45,25 +45,25 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let config = args.config.load(args.report.format)?;
     let sightings = input::read(files::open(&args.file)?).with_context(|| files::cannot_read(&args.file))?;
-    let asker = Asker {
+    let discoverer = Discoverer {
         fetcher: &Fetcher::for_config(config.as_ref()),
         state: &SharedState::new(State::open_or_create(&args.state)?),
         reviewer: &Reviewer::new(config.as_ref()),
         clock: args.clock,
     };
-    let report = discover(&sightings, &asker)?;
+    let report = discover(&sightings, &discoverer)?;
     match args.report.format {
         Format::Json => output::print_json(&report),
         Format::Text => Ok(report.write_text(&mut output::stdout())?),
     }
 }
 
-fn discover(sightings: &Sightings, asker: &Asker<'_>) -> anyhow::Result<Report> {
-    asker.state.write(|file| store::forget_the_past(file, asker.clock.now()))?;
+fn discover(sightings: &Sightings, discoverer: &Discoverer<'_>) -> anyhow::Result<Report> {
+    discoverer.state.write(|file| store::delete_stale_hosts(file, discoverer.clock.now()))?;
     let mut hosts = Vec::new();
-    side_by_side(
+    in_parallel(
         &sightings.hosts(),
-        |sighting| asker.ask(sighting),
+        |sighting| discoverer.ask(sighting),
         |host| {
             hosts.push(host);
             Ok(())

@@ -26,13 +26,13 @@ pub struct Report {
 pub struct Host {
     pub host: String,
     pub origin: Origin,
-    /// How many strings name it.
+    /// How many headers name this host.
     pub strings: u64,
     pub status: Status,
     pub document: Option<Review>,
-    /// Why it failed when it was last asked.
+    /// Why the last fetch failed.
     pub failure: Option<Failure>,
-    /// The limit that kept it from being asked.
+    /// The limit that prevented the fetch.
     pub limit: Option<Limit>,
 }
 
@@ -45,9 +45,9 @@ pub enum Status {
     Failed,
     /// Its document is one of the site's sources.
     Pinned,
-    /// A limit keeps it from being asked, or another process is asking it.
+    /// A limit prevents the fetch, or another process is fetching.
     Waiting,
-    /// Its document was valid, and the bounds left no room for it.
+    /// The document was valid, but the storage limits left no room for it.
     Dropped,
 }
 
@@ -94,7 +94,8 @@ impl Report {
             writeln!(out, "Skipped {} longer than {MAX_HEADER_LENGTH} bytes.", strings(self.too_long))?;
         }
         if self.left_out > 0 {
-            let bounds = format_args!("one run checks at most {MAX_HOSTS} hosts, and {MAX_HOSTS_PER_DOMAIN} per domain");
+            let bounds =
+                format_args!("one run checks at most {MAX_HOSTS} hosts, and {MAX_HOSTS_PER_DOMAIN} per domain");
             writeln!(out, "Left out hosts of {}: {bounds}.", strings(self.left_out))?;
         }
         if found > 0 {
@@ -172,7 +173,7 @@ fn write_hosts(out: &mut impl Write, heading: &str, hosts: &[&Host]) -> io::Resu
     writeln!(out)
 }
 
-/// The failure without the URL first asked, which the host's name implies.
+/// The failure's message without the document's URL, which the host name already implies.
 fn short(failure: &Failure, host: &Host) -> String {
     failure.to_string().replacen(&format!("{}: ", host.origin.document_url()), "", 1)
 }

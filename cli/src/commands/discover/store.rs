@@ -3,7 +3,7 @@
 //! A job is queued only when it may start. So the queue is never longer than the limits allow, and a
 //! stranger cannot build up a backlog that outlives the run.
 
-use crate::discovery::bounds::{self, Answer, Limit, MAX_DOCUMENT_BYTES, MAX_DOCUMENTS, Spent};
+use crate::discovery::bounds::{self, Answer, Limit, MAX_DOCUMENT_BYTES, MAX_DOCUMENTS, RequestCounts};
 use rusqlite::{OptionalExtension, Transaction, params};
 use sailcheck_core::Timestamp;
 use sailcheck_holder::Failure;
@@ -13,7 +13,7 @@ use crate::state::jobs::{self, Job, JobKind, JobState, Lease};
 /// Whether a host is to be asked now.
 pub enum Turn {
     Ours(Lease),
-    /// Its last answer still stands, or another worker is asking it.
+    /// The last result is still fresh, or another worker is fetching.
     NotDue,
     Limited(Limit),
     /// Its document is one of the site's sources.
@@ -25,7 +25,7 @@ pub enum Outcome<'a> {
     Failure(&'a Failure, Answer),
 }
 
-/// All that the file holds on a host.
+/// Everything that the state file has about a host.
 pub struct Known {
     pub job: Job,
     /// The final status of its last failure.
@@ -34,8 +34,8 @@ pub struct Known {
     pub copy: Option<(Timestamp, Vec<u8>)>,
 }
 
-/// Drops the hosts that are due and have no document in force.
-pub fn forget_the_past(file: &Transaction<'_>, now: Timestamp) -> rusqlite::Result<()> {
+/// Deletes the hosts that are due again and have no unexpired document.
+pub fn delete_stale_hosts(file: &Transaction<'_>, now: Timestamp) -> rusqlite::Result<()> {
     let not_due = bounds::not_yet_due(now);
     let sql = "DELETE FROM jobs WHERE id IN (
                    SELECT job FROM discovered_hosts LEFT JOIN discovered_documents USING (job)
@@ -69,7 +69,7 @@ pub fn charge(file: &Transaction<'_>, domain: &str, now: Timestamp) -> rusqlite:
         .execute([counted.start.millis(), counted.end.millis()])?;
     let spent = file
         .prepare_cached("SELECT count(*), count(*) FILTER (WHERE domain = ?1) FROM discovery_requests")?
-        .query_row([domain], |row| Ok(Spent { in_all: row.get(0)?, on_domain: row.get(1)? }))?;
+        .query_row([domain], |row| Ok(RequestCounts { in_all: row.get(0)?, on_domain: row.get(1)? }))?;
     let allowed = spent.allows_one_more();
     if allowed.is_ok() {
         file.execute("INSERT INTO discovery_requests (sent, domain) VALUES (?1, ?2)", params![now.millis(), domain])?;
@@ -77,7 +77,7 @@ pub fn charge(file: &Transaction<'_>, domain: &str, now: Timestamp) -> rusqlite:
     Ok(allowed)
 }
 
-/// Ends the job. A failure leaves any document that is held.
+/// Ends the job. After a failure, any earlier document is kept.
 pub fn finish(file: &Transaction<'_>, lease: &Lease, outcome: Outcome<'_>, now: Timestamp) -> rusqlite::Result<()> {
     let (failure, answer) = match outcome {
         Outcome::Document { expires, .. } => (None, Answer::Document(expires)),
@@ -101,7 +101,7 @@ fn remember(file: &Transaction<'_>, job: i64, due: Timestamp, status: Option<u16
     file.execute(sql, params![job, due.millis(), status]).map(drop)
 }
 
-/// Past the count, the oldest go. Past the bytes, the largest do.
+/// With too many documents, deletes the oldest. With too many bytes, deletes the largest.
 fn drop_excess_documents(file: &Transaction<'_>) -> rusqlite::Result<()> {
     let sql = format!(
         "SELECT count(*) <= {MAX_DOCUMENTS} AND total(length(body)) <= {MAX_DOCUMENT_BYTES} FROM discovered_documents"

@@ -33,7 +33,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let www = args.site.iter().filter_map(Authority::with_www).filter(|www| !args.site.contains(www));
     let hosts: Vec<_> = args.site.iter().cloned().chain(www).map(|host| format!("\"{}\"", host.as_str())).collect();
     let configuration = STARTER.replace("authorities = []", &format!("authorities = [{}]", hosts.join(", ")));
-    if files::is_standard(&args.out) {
+    if files::is_stdio(&args.out) {
         return files::replace(&args.out, configuration.as_bytes());
     }
     let path = args.out.display();

@@ -5,19 +5,20 @@ use std::path::Path;
 use anyhow::Context;
 use sailcheck_core::{MAX_DOCUMENT_SIZE, Origin, Resource, directory_url};
 
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 use crate::fetcher::Fetcher;
 use crate::files;
 
 #[derive(Debug)]
 pub struct Input {
-    /// What messages call it: its path or its URL.
+    /// The name for messages: the path or the URL.
     pub name: String,
     pub body: Vec<u8>,
 }
 
 impl Input {
-    /// Only an argument with a scheme is fetched. A mistyped file name, such as `sail.tml`, would pass for a host.
+    /// Reads a file, or fetches the argument if it has a scheme. A bare host is never fetched, because a mistyped file
+    /// name such as `sail.tml` looks like a host.
     pub fn read(argument: &Path, fetcher: &Fetcher) -> anyhow::Result<Self> {
         let Some(url) = argument.to_str().filter(|text| has_scheme(text)) else {
             let body = files::read(argument, MAX_DOCUMENT_SIZE).map_err(|error| with_hint(error, argument))?;
@@ -27,7 +28,7 @@ impl Input {
         Self::fetch(origin.document_url(), Resource::Document, fetcher)
     }
 
-    /// The same for a key directory, which a URL names as `Signature-Agent` does.
+    /// Like `read`, for a key directory. A URL has the same meaning as in `Signature-Agent`.
     pub fn read_directory(argument: &Path, fetcher: &Fetcher) -> anyhow::Result<Self> {
         match argument.to_str().filter(|text| has_scheme(text)) {
             Some(agent) => Self::fetch(directory_of(agent)?, Resource::Keys, fetcher),
@@ -37,7 +38,7 @@ impl Input {
 
     fn fetch(name: String, resource: Resource, fetcher: &Fetcher) -> anyhow::Result<Self> {
         let fetched = fetcher.fetch_blocking(&name, resource);
-        let fetched = fetched.map_err(|failure| Wanting::Because(format!("cannot fetch {}", failure.message)))?;
+        let fetched = fetched.map_err(|failure| CheckFailed::Because(format!("cannot fetch {}", failure.message)))?;
         Ok(Self { name, body: fetched.body })
     }
 }
@@ -50,7 +51,9 @@ pub fn names_directory(text: &str) -> bool {
 /// The URL of the directory of an agent, which may be a bare host.
 pub fn directory_of(agent: &str) -> anyhow::Result<String> {
     let url = if has_scheme(agent) { directory_url(agent) } else { directory_url(&format!("https://{agent}")) };
-    url.with_context(|| format!("{agent} is not a valid Signature-Agent; write an https URL, such as https://agent.example"))
+    url.with_context(|| {
+        format!("{agent} is not a valid Signature-Agent; write an https URL, such as https://agent.example")
+    })
 }
 
 fn has_scheme(text: &str) -> bool {
@@ -58,7 +61,7 @@ fn has_scheme(text: &str) -> bool {
         .is_some_and(|(scheme, _)| ["http", "https"].iter().any(|web| web.eq_ignore_ascii_case(scheme)))
 }
 
-/// Tells someone who gave a bare host how to have it fetched.
+/// If the missing file looks like a host name, adds a hint on how to fetch from that host.
 fn with_hint(error: anyhow::Error, argument: &Path) -> anyhow::Error {
     let is_host =
         |text: &&str| psl::suffix(text.as_bytes()).is_some_and(|suffix| suffix.is_known()) && text.contains('.');
@@ -95,7 +98,7 @@ mod tests {
         let internet = Internet::new();
         internet.serve(URL, Reply::status(404));
         let error = read("https://example.com", &internet).unwrap_err();
-        assert!(error.is::<Wanting>());
+        assert!(error.is::<CheckFailed>());
         assert!(error.to_string().starts_with(&format!("cannot fetch {URL}")), "{error}");
         assert!(error.to_string().contains("404"), "{error}");
     }
@@ -112,7 +115,7 @@ mod tests {
         ] {
             let error = read(argument, &internet).unwrap_err();
             let message = format!("{error:#}");
-            assert!(!error.is::<Wanting>() && message.starts_with(start) && message.ends_with(end), "{message}");
+            assert!(!error.is::<CheckFailed>() && message.starts_with(start) && message.ends_with(end), "{message}");
         }
         assert!(internet.lookups().is_empty() && internet.dialled().is_empty());
     }

@@ -10,7 +10,7 @@ use sailcheck_core::{Checked, Key, MAX_DIAGNOSTICS, Printable};
 use sailcheck_publisher as publisher;
 
 use crate::diagnostics::ReportFormat;
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 use crate::fetcher::ConfigOption;
 use crate::options::{Clock, ExampleOption};
 use crate::output::{self, counted};
@@ -76,7 +76,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         }
         writeln!(out, "{} is {}.", Printable(&name), summary(&checked, invalid))?;
     }
-    Wanting::unless(checked.value.is_some() && warnings.tolerate(checked.diagnostics.len()))
+    CheckFailed::unless(checked.value.is_some() && warnings.tolerate(checked.diagnostics.len()))
 }
 
 fn summary<T>(checked: &Checked<T>, invalid: &str) -> String {

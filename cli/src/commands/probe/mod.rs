@@ -15,7 +15,7 @@ use serde_json::json;
 
 use super::lint::input::{directory_of, names_directory};
 use crate::diagnostics;
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 use crate::fetcher::{ConfigOption, Fetcher, header_value};
 use crate::options::{Clock, ExampleOption, Format, FormatOption};
 use crate::output::{self, BAD, DOUBTFUL, GOOD, counted};
@@ -79,10 +79,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             "diagnostics": report.diagnostics,
         }))?,
     }
-    Wanting::unless(passed)
+    CheckFailed::unless(passed)
 }
 
-/// What either kind of probe prints.
+/// The report of a document probe or a key directory probe.
 struct Report {
     /// What was probed, and its name in JSON.
     subject: (&'static str, String),

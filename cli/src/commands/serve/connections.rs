@@ -1,4 +1,4 @@
-//! Accepting connections within the limit on open files. Idle ones make room for new ones.
+//! Accepts connections within the limit on open files. Idle connections are closed to make room for new ones.
 
 use std::collections::HashMap;
 use std::net::Ipv4Addr;
@@ -12,17 +12,17 @@ use tokio::runtime::Handle;
 use tokio::task::{AbortHandle, Id, JoinError, JoinSet};
 use tokio::time::{Instant, sleep, timeout};
 
-/// Bounds the memory of their buffers.
+/// Limits the memory that connection buffers can use.
 const MAX_CONNECTIONS: u64 = 2048;
 
 /// The descriptors that are left for the fetcher, the resolver and the state file.
 const RESERVED_FILES: u64 = 256;
 
-/// A connection that has asked nothing for this long may be closed to make room. In a burst, new clients wait instead.
+/// A connection that has been idle this long may be closed to make room. If none has, new clients wait.
 const MIN_IDLE_TIME: Duration = Duration::from_millis(500);
 
-/// How many connections may wait to be accepted. The system lowers this to its own limit, such as `somaxconn`.
-/// With the standard library's 128, a proxy's burst of connections times out, and those requests go unjudged.
+/// How many connections may wait to be accepted. The system lowers this to its own limit, such as `somaxconn`. With the
+/// standard library's 128, a burst of connections from a proxy times out, and those requests pass unchecked.
 const BACKLOG: i32 = 65_535;
 
 /// Listens on an address, or on a port of loopback.
@@ -43,7 +43,7 @@ pub struct Connections {
     open: HashMap<Id, (AbortHandle, Activity)>,
 }
 
-/// When a connection was opened, or last brought a request.
+/// When a connection was opened, or last sent a request.
 #[derive(Clone)]
 pub struct Activity(Arc<Mutex<Instant>>);
 
@@ -62,7 +62,7 @@ impl Connections {
                     self.make_room().await;
                     return stream;
                 }
-                // Such as too many open files, which passes.
+                // The error is temporary, such as too many open files. Try again shortly.
                 Err(_) => sleep(Duration::from_millis(100)).await,
             }
         }
@@ -75,7 +75,7 @@ impl Connections {
         self.open.insert(task.id(), (task, activity));
     }
 
-    /// Waits until all have ended.
+    /// Waits until all connections have closed.
     pub async fn ended(mut self) {
         while self.tasks.join_next().await.is_some() {}
     }

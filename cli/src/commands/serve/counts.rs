@@ -1,6 +1,6 @@
-//! What `/verify` has answered. It is counted by name, so the counts outlive a bundle.
+//! Counts of the verdicts from `/verify`. They are keyed by name, so they survive a new bundle.
 //!
-//! Counting takes no lock, and allocates only for the first request with its labels.
+//! Counting takes no lock. It allocates only the first time that a set of labels appears.
 
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
@@ -14,18 +14,18 @@ const DNS_RESULTS: [DnsResult; 3] = [DnsResult::Passes, DnsResult::Denies, DnsRe
 
 #[derive(Default)]
 pub struct Counts {
-    /// Most requests, which need no lookup.
+    /// Requests without a claim. These are the most common, so they skip the map.
     unclaimed: AtomicU64,
     claimed: HashMap<Labels<String>, AtomicU64>,
     dns: [AtomicU64; DNS_RESULTS.len()],
 }
 
-/// What verdicts are counted by.
+/// The labels that identify one count.
 #[derive(Clone, PartialEq, Eq, Hash)]
 pub struct Labels<S> {
     /// The values of [`LABELS`].
     pub values: [S; LABELS.len()],
-    /// That of the rejection.
+    /// The HTTP status, if the request was rejected.
     pub status: Option<u16>,
     /// The name of the observed rule.
     pub observed: Option<S>,

@@ -26,7 +26,7 @@ impl EventLoops {
         Ok(Self { loops, turn: 0 })
     }
 
-    /// Each in turn.
+    /// The next event loop, round robin.
     pub fn next(&mut self) -> Handle {
         self.turn = (self.turn + 1) % self.loops.len();
         self.loops.get(self.turn).map_or_else(Handle::current, |(handle, _)| handle.clone())

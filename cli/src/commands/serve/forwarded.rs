@@ -18,11 +18,12 @@ const URI: HeaderName = HeaderName::from_static("x-forwarded-uri");
 const SIGNATURE_NAMES: [HeaderName; 2] =
     [HeaderName::from_static(SIGNATURE_HEADERS[0]), HeaderName::from_static(SIGNATURE_HEADERS[1])];
 
-/// A proxy writes after its client, so every header is read from the right.
+/// A proxy appends its values after the client's, so every header is read from the right.
 pub struct Forwarded<'r> {
     pub form: Form,
     headers: &'r HeaderMap,
-    /// How many entries of `X-Forwarded-For` name the site's own proxies. `None` if the client may have said so.
+    /// How many entries of `X-Forwarded-For` are the site's own proxies. `None` if the number may have come from the
+    /// client.
     hops: Option<usize>,
     // These three are still escaped.
     method: &'r [u8],
@@ -30,20 +31,20 @@ pub struct Forwarded<'r> {
     target: &'r [u8],
 }
 
-/// How the proxy asks, and so which rejections it can relay.
+/// How the proxy asks. This decides which rejections the proxy can pass on to the client.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub enum Form {
-    /// It relays any.
+    /// The proxy passes on any rejection.
     Plain,
     /// nginx understands only 401 and 403, and discards the body.
     AuthRequest,
     /// Traefik's failover takes 502 and 504 to mean that `serve` is down.
     Failover,
-    /// Envoy takes any 5xx to mean that.
+    /// Envoy takes any 5xx to mean that `serve` is down.
     ExtAuthz,
 }
 
-/// What to tell a proxy that is set up wrongly.
+/// The error message for a proxy that is set up wrongly.
 type Mistake = &'static str;
 
 const BAD_HOPS: Mistake = "hops takes a whole number, as in /verify?hops=1.\n";
@@ -64,7 +65,7 @@ impl<'r> Forwarded<'r> {
     /// `/verify`, where `X-Forwarded-*` describe the request, and the query has the proxy's options.
     fn from_headers(request: &'r Request<()>) -> Result<Self, Mistake> {
         let headers = request.headers();
-        // A client that names a form is rejected all the same.
+        // A client may be able to set `form`, but that changes only how it is rejected.
         let form = match parameter(request, "form").as_deref() {
             Some("auth_request") => Form::AuthRequest,
             Some("failover") => Form::Failover,
@@ -79,7 +80,8 @@ impl<'r> Forwarded<'r> {
             target: last_line(headers, URI),
         };
         if let Some(hops) = parameter(request, "hops").filter(|hops| hops != "0") {
-            // Caddy passes the client's query on, unless it is given one of its own.
+            // Caddy passes on the client's query unless its configuration sets one. So ignore `hops` if it came from
+            // the client.
             let clients_query = forwarded.target.splitn(2, |&byte| byte == b'?').nth(1);
             let is_clients =
                 clients_query.map(unescape) == request.uri().query().map(|query| unescape(query.as_bytes()));
@@ -88,7 +90,7 @@ impl<'r> Forwarded<'r> {
         Ok(forwarded)
     }
 
-    /// `/verify/PATH`, where the method, `Host` and all after the prefix are the client's own request.
+    /// Reads `/verify/PATH`. The method, `Host` and everything after `/verify` belong to the client's request.
     fn from_request(request: &'r Request<()>, hops: &str, target: &'r str) -> Result<Self, Mistake> {
         Ok(Self {
             form: Form::ExtAuthz,
@@ -132,10 +134,10 @@ impl<'r> Forwarded<'r> {
         SIGNATURE_NAMES.iter().any(|name| self.headers.contains_key(name))
     }
 
-    /// Gives `check` what a signature can cover.
+    /// Calls `check` with the parts of the request that a signature can cover.
     pub fn with_message(&self, check: impl FnOnce(&Message<'_>)) {
         let (method, authority, target) = (self.method(), self.host(), self.target());
-        // The `Host` that came may be this server's.
+        // Replace `Host`, because the received value may name this server instead of the site.
         let others = self.headers.iter().filter(|(name, _)| **name != HOST);
         let others: Vec<_> =
             others.map(|(name, value)| (unescape(name.as_ref()), unescape(value.as_bytes()))).collect();
@@ -146,8 +148,8 @@ impl<'r> Forwarded<'r> {
     }
 }
 
-/// A proxy appends with a comma and a space. A comma alone may stand in the client's `Host`, which the proxy routes as
-/// one name: `x,example.com` must not pass for `example.com`.
+/// The last entry of a header. A proxy appends with a comma and a space. A comma without a space may be part of the
+/// client's `Host`, which the proxy routes as one name. So `x,example.com` must not be read as `example.com`.
 fn after_last_append(line: &[u8]) -> &[u8] {
     line.windows(2).rposition(|pair| pair == b", ").map_or(line, |at| &line[at + 2..])
 }

@@ -1,8 +1,8 @@
-//! Reads the heads of requests on their way to hyper, to keep every byte of them and to bound their memory.
+//! Reads request heads before hyper does, to preserve every byte and to limit their memory.
 //!
 //! A proxy passes on bytes that hyper refuses, such as a control character in `User-Agent` or `<` in a query. The
-//! verdict must not depend on that. So such bytes are percent-encoded here, and so is `%`. **Read any part of a
-//! request through [`unescape`].** Bodies pass unchanged.
+//! verdict must not depend on that. So such bytes are percent-encoded here, and so is `%`. **Read any part of a request
+//! through [`unescape`].** Bodies pass unchanged.
 
 use std::borrow::Cow;
 use std::io;
@@ -22,10 +22,10 @@ pub const MAX_HEAD_SIZE: usize = 4 << 20;
 /// Every connection may hold a head of this size.
 const SMALL_HEAD_SIZE: usize = 16 << 10;
 
-/// The bytes that all connections share for what their heads have beyond that.
+/// A pool of bytes, shared by all connections, for heads that exceed [`SMALL_HEAD_SIZE`].
 static LARGE_HEADS: Semaphore = Semaphore::const_new(16 << 20);
 
-/// A proxy relays this. If the connection were only closed, it would let the request through.
+/// A proxy passes this response on. If the connection were just closed, the proxy would let the request through.
 const TOO_LARGE: &[u8] =
     b"HTTP/1.1 431 Request Header Fields Too Large\r\nconnection: close\r\ncontent-length: 0\r\n\r\n";
 
@@ -43,13 +43,13 @@ pub struct HeadReader<'s> {
     stream: BufReader<ReadHalf<'s>>,
     position: Position,
     framing: Arc<Framing>,
-    /// The escaped bytes of the present head.
+    /// The size of the current head, after escaping.
     head_size: usize,
     /// Held until the connection closes, since hyper's buffer does not shrink.
     large_head: Option<SemaphorePermit<'static>>,
 }
 
-/// What the reader and the code that answers a connection tell each other.
+/// State shared between the reader and the code that answers the connection's requests.
 #[derive(Default)]
 pub struct Framing {
     body_left: AtomicU64,
@@ -71,7 +71,7 @@ impl<'s> HeadReader<'s> {
         Self { stream, position: Position::BeforeRequest, framing, head_size: 0, large_head: None }
     }
 
-    /// Whether there is memory for the head so far.
+    /// Reserves memory for the head so far. Returns `false` if there is not enough.
     fn reserve(&mut self) -> bool {
         let reserved = SMALL_HEAD_SIZE + self.large_head.as_ref().map_or(0, SemaphorePermit::num_permits);
         if self.head_size <= reserved {
@@ -114,9 +114,9 @@ impl AsyncRead for HeadReader<'_> {
 }
 
 impl Framing {
-    /// Takes the size of the body that follows the head just read, and says whether another request may come.
+    /// Sets the size of the body after the head just read. Returns whether the connection may carry another request.
     ///
-    /// Only hyper knows where a chunked body ends, so that request is the connection's last.
+    /// Only hyper knows where a chunked body ends, so a chunked request is the connection's last.
     pub fn expect_body(&self, size: Option<u64>) -> bool {
         self.body_left.store(size.unwrap_or(u64::MAX), Relaxed);
         size.is_some() && !self.must_close.load(Relaxed)
@@ -124,7 +124,7 @@ impl Framing {
 }
 
 impl Position {
-    /// Escapes the input up to the end of a head, and gives how much of it that was.
+    /// Escapes the input up to the end of a head. Returns how many input bytes were consumed.
     fn escape(&mut self, input: &[u8], output: &mut ReadBuf<'_>) -> usize {
         let mut taken = 0;
         while taken < input.len() && *self != Self::AfterHead {

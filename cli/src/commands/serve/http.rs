@@ -24,7 +24,7 @@ use super::routes::Routes;
 /// How long a connection may be silent.
 const IDLE_TIMEOUT: Duration = Duration::from_secs(10);
 
-/// A connection is asked to close after this, which ends one that has stopped reading.
+/// A connection is closed after this long. That gets rid of clients that have stopped reading.
 const CONNECTION_LIFETIME: Duration = Duration::from_secs(120);
 
 /// How long a response under way may take once its connection is to close.
@@ -50,7 +50,7 @@ pub async fn serve(
             () = &mut stop => break,
             stream = connections.accept(&listener) => stream,
         };
-        // It leaves this event loop for one that answers requests.
+        // Detach the stream from this event loop, so that it can move to one that answers requests.
         let Ok(stream) = stream.into_std() else { continue };
         connections
             .spawn(&event_loops.next(), |activity| serve_connection(stream, activity, routes.clone(), closing.clone()));

@@ -1,4 +1,4 @@
-//! The configuration and the files that it names, read again when they change.
+//! The configuration and the local files that it names. They are reloaded when they change.
 
 use std::collections::BTreeMap;
 use std::fs;
@@ -17,18 +17,18 @@ pub struct Inputs {
     pub site: Site,
     /// By the URLs of their sources.
     files: BTreeMap<String, LocalFile>,
-    /// Why one of them is not the version on the disk.
+    /// Why a file on disk is not the version in use, if that is so.
     pub fault: Option<String>,
-    /// How the files looked when they were last read, and at the last look.
+    /// The files' stamps when they were last read, and when they were last polled.
     read: Stamps,
     seen: Stamps,
 }
 
 struct LocalFile {
     taken: StoredCopy,
-    /// Whether the file on the disk is valid. If not, the bundle keeps what it has, and so nothing is renewed.
+    /// Whether the file on disk is valid. If not, the bundle keeps its old data, and the expiry is not extended.
     is_valid: bool,
-    /// The doubt about the version on the disk.
+    /// Set while the version on disk is held back.
     held_back: Option<Doubt>,
 }
 
@@ -37,11 +37,11 @@ type Stamps = BTreeMap<PathBuf, Option<(SystemTime, u64)>>;
 
 impl Inputs {
     pub fn load(path: &Path, now: Timestamp) -> anyhow::Result<Self> {
-        // Stamps are taken before reading, so that a change meanwhile is seen at the next look.
+        // Take stamps before reading, so that the next poll notices a change made during the read.
         let mut read = stamps([path.into()]);
         let site = Site::load(path, Format::Text)?;
         read.extend(stamps(site.files().map(|(_, path)| path)));
-        // A path that is wrong from the start is the operator's to fix.
+        // At startup a wrong path is a fatal error, so that the operator fixes it.
         site.files().try_for_each(|(spec, path)| site.local_copy(spec, &path).map(drop))?;
         let mut inputs = Self { site, files: BTreeMap::new(), fault: None, read, seen: Stamps::new() };
         inputs.read_files(now);
@@ -53,9 +53,9 @@ impl Inputs {
         self.files.values().filter(|file| file.is_valid).map(|file| &file.taken)
     }
 
-    /// Reads the files again if they have changed or a list has been held back long enough, and says whether it did.
+    /// Reloads the files if they have changed, or if a list has been held back long enough. Returns whether it did.
     ///
-    /// A change must stand for two looks, because a file that is half written may well be valid.
+    /// A change must be stable for two polls, because a half-written file may well be valid.
     pub fn reload(&mut self, now: Timestamp) -> bool {
         let is_settled = std::mem::replace(&mut self.seen, stamps(self.read.keys().cloned())) == self.seen;
         let mut doubts = self.files.values().filter(|file| file.is_valid).filter_map(|file| file.held_back.as_ref());
@@ -70,12 +70,17 @@ impl Inputs {
 
     fn read_site(&mut self) -> anyhow::Result<()> {
         let site = Site::load(&self.site.path, Format::Text)?;
-        // The files of a configuration that is turned down are watched too, since mending one may mend it.
+        // Also watch the files of a refused configuration, because fixing one of them may make it valid.
         let named = stamps(site.files().chain(self.site.files()).map(|(_, path)| path));
         self.read.retain(|path, _| *path == site.path);
         self.read.extend(named);
-        ensure!(!site.is_empty() || self.site.is_empty(), "{} names no crawler; if that is intended, restart `sailcheck serve`", site.name());
-        // A source that gives way to a file that cannot be used was meant to be moved, not dropped.
+        ensure!(
+            !site.is_empty() || self.site.is_empty(),
+            "{} names no crawler; if that is intended, restart `sailcheck serve`",
+            site.name()
+        );
+        // If a source was replaced by an unusable file, the operator meant to move it, not to drop it. Refuse the
+        // change.
         let has = |site: &Site, url: &str| site.config.sources().iter().any(|spec| spec.url == url);
         if self.site.config.sources().iter().any(|spec| !has(&site, &spec.url)) {
             let mut added = site.files().filter(|(spec, _)| !has(&self.site, &spec.url));
@@ -107,7 +112,7 @@ impl Inputs {
 }
 
 impl LocalFile {
-    /// Gives the cause if the new version must wait, as a fetched one would.
+    /// Returns the reason if the new version must be held back. The same rules apply as for a fetched list.
     fn holds_back(&mut self, spec: &SourceSpec, new: &StoredCopy, content: &Content, now: Timestamp) -> Option<String> {
         let is_in_force = self.taken.received.is_some_and(|received| now < received.plus_seconds(LIST_LIFETIME));
         if !(is_in_force || self.taken.doubted) || new.body == self.taken.body {

@@ -14,7 +14,7 @@ use super::limits::Limits;
 use super::published::{Health, Part, Published};
 use super::routes::{Answer, Routes, text, uncached};
 
-/// Names and values.
+/// Label names and their values.
 type Labels<'a> = Vec<(&'a str, &'a str)>;
 
 pub fn answer(routes: &Routes) -> Answer {
@@ -74,7 +74,7 @@ fn of_limits(limits: &Limits) -> [MetricFamily; 2] {
 fn of_sources(Published { served, health }: &Published, now: Timestamp) -> Vec<MetricFamily> {
     let records = || health.sources.iter().map(|status| (status.url.as_str(), &status.record));
     let files = health.files.iter().map(|(url, is_doubted)| (url.as_str(), *is_doubted));
-    // What the bundle holds counts, and a list that stands in it twice counts once.
+    // The bundle's expiry overrides the record's. A list that is in the bundle twice is reported once.
     let mut expiries = BTreeMap::new();
     expiries.extend(records().map(|(url, record)| (url, record.held().map(|held| held.expires))));
     expiries.extend(served.bundle.sources().map(|source| (source.url(), source.expires())));

@@ -21,7 +21,7 @@ mod routes;
 mod updater;
 mod verify;
 
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::thread;
 
@@ -50,9 +50,7 @@ use updater::Updater;
 /// The server starts at once from the state file. It rebuilds the bundle when a source, the configuration or a local
 /// list changes. Stop it with SIGTERM.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  sailcheck serve\n  sailcheck serve --listen 127.0.0.1:8080 --log decisions.jsonl"
-)]
+#[command(after_help = "Examples:\n  sailcheck serve\n  sailcheck serve --listen 127.0.0.1:8080 --log decisions.jsonl")]
 pub struct Args {
     #[command(flatten)]
     site: SiteOption,
@@ -74,13 +72,11 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    anyhow::ensure!(!files::is_standard(&args.site.config), "--config needs a file, since it is watched for changes");
+    anyhow::ensure!(!files::is_stdio(&args.site.config), "--config needs a file, since it is watched for changes");
     let inputs = Inputs::load(&args.site.config, args.clock.now())?;
     if let Some(log) = &args.log {
-        let resolve = |path: &Path| path.canonicalize().or_else(|_| std::path::absolute(path)).ok();
         let lists = inputs.site.files().map(|(_, path)| path);
-        let is_input =
-            lists.chain([args.site.config, args.file.state.clone()]).any(|path| resolve(&path) == resolve(log));
+        let is_input = lists.chain([args.site.config, args.file.state.clone()]).any(|path| files::is_same(&path, log));
         anyhow::ensure!(!is_input, "--log would write into {}, which is an input; name another file", log.display());
     }
     let redis = args.redis.as_deref().map(str::trim).filter(|url| !url.is_empty()).map(Redis::new).transpose()?;
@@ -106,7 +102,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             let _serving = serving;
             let signal = signals::stop_request()?;
             if routes.log.is_some() {
-                decision_log::survive_hangups()?;
+                decision_log::ignore_sighup()?;
             }
             output::note(format_args!("Serving http://{}/bundle", listener.local_addr()?));
             let counting = routes.clone();

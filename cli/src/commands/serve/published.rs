@@ -10,7 +10,7 @@ use sailcheck_holder::FailureKind;
 
 use crate::state::sources::SourceStatus;
 
-/// All that a request can ask about. It is replaced as a whole, so reading it takes no lock.
+/// Everything that a request can read. It is replaced as a whole, so reading it takes no lock.
 pub struct Published {
     pub served: Arc<Served>,
     pub health: Health,
@@ -38,13 +38,13 @@ pub struct Health {
     pub faults: BTreeMap<Part, String>,
 }
 
-/// What can be at fault while the last bundle is still served.
+/// A part that can fail while the last good bundle is still served.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Part {
     /// The configuration, or a file that it names.
     Config,
     State,
-    /// A source is left out of it, or none could be compiled.
+    /// A source was left out of the bundle, or no bundle could be compiled.
     Bundle,
 }
 

@@ -1,7 +1,8 @@
-//! A rejection, in a form that the proxy can relay.
+//! A rejection, in a form that the proxy can pass on.
 //!
-//! nginx's `auth_request` keeps only the headers of a 403. So the whole rejection is packed into one header, which
-//! nginx sends on to `/rejection`, whose answer it relays. That judges nothing again, and keeps no state.
+//! nginx's `auth_request` keeps only the headers of a 403. So the whole rejection is packed into one header. nginx
+//! sends that header to `/rejection`, and passes on the answer. `/rejection` only unpacks the header: it decides
+//! nothing and keeps no state.
 
 use hyper::header::{CONTENT_LENGTH, HeaderName, HeaderValue, TRANSFER_ENCODING};
 use hyper::{Request, Response, StatusCode};
@@ -21,7 +22,7 @@ const REFUSAL: HeaderName = HeaderName::from_static("sailcheck-refusal");
 /// nginx lets a request through if the head of our answer overflows its `proxy_buffer_size`, which is 16 KiB in the example.
 const MAX_PACKED_SIZE: usize = 14 << 10;
 
-/// The same for nginx's default of 4 KiB.
+/// Keeps the head within nginx's default `proxy_buffer_size` of 4 KiB.
 const MAX_REFUSAL_SIZE: usize = 1024;
 
 /// What the core wants the client to get.
@@ -32,7 +33,8 @@ pub struct Rejection<'a> {
 }
 
 impl Rejection<'_> {
-    /// The status that the client gets. One that the proxy would take for our failure would let the request through.
+    /// The status that the client gets. It avoids any status that the proxy reads as a failure of `serve`, because the
+    /// proxy would then let the request through.
     fn status_in(&self, form: Form) -> u16 {
         match (form, self.status) {
             (Form::ExtAuthz, 500..) => 403,
@@ -83,7 +85,8 @@ pub fn unpack(request: &Request<()>) -> Answer {
     unpacked().map_or_else(|| text(StatusCode::BAD_REQUEST, mistake), Ok)
 }
 
-/// A redirect repeats the client's path. No byte in that may make the answer fail, which would let the request through.
+/// Percent-encodes a value that is not a valid header. A redirect repeats the client's path, and an answer that failed
+/// because of that path would let the request through.
 fn header_value(value: &str) -> hyper::http::Result<HeaderValue> {
     Ok(HeaderValue::from_str(value).or_else(|_| utf8_percent_encode(value, CONTROLS).to_string().try_into())?)
 }

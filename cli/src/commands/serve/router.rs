@@ -37,7 +37,7 @@ pub async fn answer(routes: &Routes, request: &Request<()>) -> Answer {
 }
 
 fn bundle(request: &Request<()>, Served { bytes, etag, .. }: &Served) -> Answer {
-    // It tells a guard that the server of its bundle can count too.
+    // The extra header tells a guard that this server also offers `/count`.
     let answer = uncached().header(ETAG, etag).header("sailcheck-counts", "yes");
     if names_etag(request, etag) {
         return answer.status(StatusCode::NOT_MODIFIED).body(Full::default());

@@ -1,4 +1,5 @@
-//! Keeps the bundle in line with the inputs and the state. No fault takes the last one away.
+//! Keeps the bundle up to date with the configuration and the state file. After any error, the last good bundle is
+//! still served.
 
 use std::collections::BTreeSet;
 use std::sync::Arc;
@@ -12,7 +13,7 @@ use tokio::time::{MissedTickBehavior, interval};
 
 use super::inputs::Inputs;
 use super::published::{Health, Part, Published, Served};
-use crate::exit::Wanting;
+use crate::exit::CheckFailed;
 use crate::fetcher::Fetcher;
 use crate::options::Clock;
 use crate::output;
@@ -20,7 +21,7 @@ use crate::state::jobs::JobState;
 use crate::state::sources::{self, SourceStatus};
 use crate::state::{Attempt, Scheduler, State};
 
-/// How often the files, the state and the schedule are looked at.
+/// How often the files, the state and the schedule are polled.
 const TICK: Duration = Duration::from_secs(1);
 
 pub struct Updater {
@@ -34,16 +35,18 @@ pub struct Updater {
     first_round: BTreeSet<String>,
     /// Whether the records fit the present configuration.
     is_reconciled: bool,
-    /// Each copy, and whether it was in force and doubted, when the present inputs were last compiled.
+    /// For each source at the last compilation: its copy's validity, whether it was in force, and whether it was
+    /// doubted.
     compiled_from: Option<Vec<(Option<Validity>, bool, bool)>>,
     /// What the last compilation found, so that nothing is logged twice.
     diagnostics: Vec<Diagnostic>,
 }
 
 impl Updater {
-    /// Compiles the first bundle before anything is fetched, since rules, names and DNS need no copy.
+    /// Compiles the first bundle before anything is fetched, because rules, names and DNS work without any copy.
     ///
-    /// A filter or guard that polls it loses nothing, because [`Bundle::succession`] keeps the copies that it lacks.
+    /// A filter or guard that polls this bundle loses nothing: [`Bundle::succession`] keeps the copies that it already
+    /// has.
     pub fn start(inputs: Inputs, state: State, clock: Clock) -> anyhow::Result<(Self, Published)> {
         let mut updater = Self {
             scheduler: Scheduler::new(state, Fetcher::new(inputs.site.config.fetch()), clock),
@@ -60,7 +63,7 @@ impl Updater {
         if let Err(error) = updater.reconcile().and(updater.compile_changes()) {
             updater.set_fault(Part::State, Some(format!("{error:#}")));
         }
-        let first = updater.publication().ok_or_else(|| Wanting::Because("there is no bundle to serve".into()))?;
+        let first = updater.publication().ok_or_else(|| CheckFailed::Because("there is no bundle to serve".into()))?;
         Ok((updater, first))
     }
 
@@ -97,7 +100,7 @@ impl Updater {
         self.reopen().and_then(|()| self.reconcile()).and(self.compile_changes())?;
         self.scheduler.plan(&self.inputs.site.config, &self.health.sources);
         self.scheduler.start_fetches()?;
-        // Reading says nothing about a full disk, so a fault stands until nothing is left to write.
+        // A read succeeds even on a full disk. So clear the fault only when no write is pending.
         if self.scheduler.remaining() == 0 {
             self.set_fault(Part::State, None);
         }
@@ -124,7 +127,7 @@ impl Updater {
         Ok(())
     }
 
-    /// The state may have been changed by another process, too.
+    /// Recompiles if the copies have changed. Another process may have changed them too.
     fn compile_changes(&mut self) -> anyhow::Result<()> {
         let (config, now) = (&self.inputs.site.config, self.clock.now());
         let read = self.scheduler.state.read(|file| {
@@ -158,10 +161,10 @@ impl Updater {
         copies.extend(self.inputs.copies().cloned());
         self.health.files = self.inputs.copies().map(|copy| (copy.url.clone(), copy.doubted)).collect();
         let compiled = site.compile(&copies, now);
-        let mut news = compiled.diagnostics.clone();
-        news.retain(|found| !self.diagnostics.contains(found));
+        let mut unreported = compiled.diagnostics.clone();
+        unreported.retain(|found| !self.diagnostics.contains(found));
         // A log that cannot be written must not stop the work.
-        let _ = site.write_diagnostics(&mut anstream::stderr(), &copies, &news);
+        let _ = site.write_diagnostics(&mut anstream::stderr(), &copies, &unreported);
         self.set_fault(
             Part::Bundle,
             compiled.errors().next().map(|error| match &error.source {
@@ -186,7 +189,8 @@ impl Updater {
         Some(Published { served: self.latest.clone()?, health: self.health.clone() })
     }
 
-    /// However it went. Nobody waits for a source whose copy is in force, and without the state nothing is fetched.
+    /// Whether every first fetch has ended, in success or failure. A source whose copy is in force is not waited for.
+    /// If the state file fails, nothing can be fetched, so the round counts as ended.
     fn first_round_has_ended(&mut self) -> bool {
         let now = self.clock.now();
         let is_awaited = |SourceStatus { state, record, .. }: &SourceStatus| {

@@ -7,7 +7,7 @@ use sailcheck_core::{Bundle, GRANT_HEADER, Hosts, Inquiry, Need, Outcome, Reason
 
 use super::decision_log::Decision;
 use super::forwarded::Forwarded;
-use super::limits::Patience;
+use super::limits::WaitBudget;
 use super::rejection::Rejection;
 use super::routes::{Answer, Routes};
 use crate::output;
@@ -19,7 +19,7 @@ pub async fn answer(routes: &Routes, request: &Forwarded<'_>) -> Answer {
     let published = routes.published.load();
     let bundle: &Bundle = &published.served.bundle;
     let mut inquiry = Inquiry::new(bundle, &request.user_agent());
-    let mut patience = Patience::of_request();
+    let mut wait_budget = WaitBudget::of_request();
     loop {
         let need = match inquiry.verdict() {
             Ok(verdict) => return respond(routes, request, &verdict, inquiry.response()),
@@ -32,10 +32,10 @@ pub async fn answer(routes: &Routes, request: &Forwarded<'_>) -> Answer {
             (Need::Message, _) => inquiry.supply_unsigned(),
             (Need::Client, _) => inquiry.supply_client(request.client(), routes.clock.now()),
             (Need::Target, _) => inquiry.supply_target(&request.host(), &request.target()),
-            (Need::Count(counter), _) => inquiry.supply_count(routes.limits.count(counter, &mut patience).await),
+            (Need::Count(counter), _) => inquiry.supply_count(routes.limits.count(counter, &mut wait_budget).await),
             (Need::Dns(_), None) => inquiry.supply_hosts(Hosts::failed()),
             (Need::Dns(address), Some(resolver)) => {
-                // Boxed, so that the many requests without a lookup do not carry its state.
+                // Boxed, so that this large future does not enlarge the future of every request.
                 let hosts = Box::pin(resolver.hosts(address, bundle.host_patterns(), bundle.dns_wait_ms())).await;
                 routes.counts.note_dns(hosts.test(bundle.host_patterns()));
                 inquiry.supply_hosts(hosts);

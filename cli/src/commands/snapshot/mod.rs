@@ -12,8 +12,8 @@ use sailcheck_core::{Printable, Resource};
 use sailcheck_holder::{Failure, ShownUrl};
 use serde::Serialize;
 
-use crate::exit::Wanting;
-use crate::fetcher::{ConfigOption, Fetcher, Page, SharedState, side_by_side};
+use crate::exit::CheckFailed;
+use crate::fetcher::{ConfigOption, Fetcher, Page, SharedState, in_parallel};
 use crate::options::{Clock, Format};
 use crate::output::{self, BAD, STRONG};
 use crate::state::State;
@@ -21,7 +21,7 @@ use crate::state::jobs::{self, JobKind, JobState};
 use crate::state::options::DEFAULT_STATE;
 use store::Turn;
 
-/// How often to look whether another process has finished the same job.
+/// How often to check whether another process has finished the same job.
 const POLL_INTERVAL: Duration = Duration::from_millis(100);
 
 /// Show what the page in an unknown crawler's User-Agent is about
@@ -70,7 +70,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             Format::Text => Ok(record.write_text(&mut output::stdout())?),
         }
     })?;
-    Wanting::unless(all_taken)
+    CheckFailed::unless(all_taken)
 }
 
 /// Queues every URL first, so that processes which ask for the same pages share the work.
@@ -84,10 +84,11 @@ fn take_all(
     let keys: Vec<String> = urls.iter().map(|url| job_url(url, fetcher)).collect();
     state.write(|file| keys.iter().try_for_each(|key| jobs::enqueue(file, JobKind::Snapshot, key).map(drop)))?;
     let queued: Vec<_> = urls.iter().zip(&keys).collect();
-    side_by_side(&queued, |(url, key)| Ok(Record::new(url, take(url, key, fetcher, state, clock)?)), report)
+    in_parallel(&queued, |(url, key)| Ok(Record::new(url, take(url, key, fetcher, state, clock)?)), report)
 }
 
-/// A refused URL gets a job too, so that `status` counts it, but any password in it is not stored.
+/// The key of a URL's job. A refused URL gets a job too, so that `status` counts it. Any password in the URL is
+/// removed.
 fn job_url(url: &str, fetcher: &Fetcher) -> String {
     match fetcher.route(url, Resource::Page) {
         Ok(route) => route.url().to_string(),

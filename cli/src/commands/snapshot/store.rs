@@ -10,7 +10,7 @@ use crate::state::jobs::{self, Job, JobKind, JobState, Lease};
 /// Who is to fetch a page that was queued.
 pub enum Turn {
     Ours(Lease),
-    /// Another worker is at it.
+    /// Another worker is fetching the page.
     Theirs,
     /// Another worker has finished it.
     Over(Result<Page, Failure>),

@@ -139,5 +139,5 @@ fn a_drip_fed_body_meets_the_time_limit() {
     let internet = Internet::new();
     internet.serve(URL, Reply::ok(document()).ending(Ending::Drip));
     let fetcher = internet.fetcher().with_time_limit(Duration::from_millis(500));
-    assert_fails(fetcher.fetch_blocking(URL, Resource::Document), Network, "time limit");
+    assert_fails(fetcher.fetch_blocking(URL, Resource::Document), Network, "timed out");
 }

@@ -81,7 +81,7 @@ async fn the_whole_job_may_take_30_seconds_with_lookups_redirects_and_the_body()
     for (slow, words) in [
         (Slow { last_byte: 10_010, ..spread }, "time limit of 30 s"),
         (Slow { lookup: 30_010, ..QUICK }, "time limit of 30 s"),
-        (Slow { dial: 8_000, reply: LOOP, ..QUICK }, "redirect 3 to http://example.com/: the fetch passed its time"),
+        (Slow { dial: 8_000, reply: LOOP, ..QUICK }, "redirect 3 to http://example.com/: the fetch timed out"),
     ] {
         assert_fails(fetch(slow, "http://example.com/").await, FailureKind::Network, words);
     }

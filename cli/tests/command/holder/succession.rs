@@ -29,7 +29,7 @@ fn plain_compile_reads_the_state_and_without_it_keeps_what_is_in_force() {
     fs::remove_file(world.path("sailcheck.db")).unwrap();
     world.write("a.txt", "192.0.2.0/24");
     world.configure(&with_file("policy.mode = 'enforce'", 0));
-    assert_ends(&world.at(60, "compile"), 0, &format!("no usable copy of {LIST} is at hand"));
+    assert_ends(&world.at(60, "compile"), 0, &format!("no usable copy of {LIST}, so the bundle keeps"));
     assert_eq!(action(&world, "ListedBot"), "reject");
     assert_eq!(world.outcome(7 * DAY - 1, "ListedBot", "198.51.100.1"), "confirmed");
     assert_eq!(world.outcome(7 * DAY, "ListedBot", "198.51.100.1"), "indeterminate");
@@ -60,7 +60,11 @@ fn an_emptied_configuration_replaces_no_bundle() {
     let bundle = world.read("sailcheck.bundle");
     world.write("sailcheck.toml", "");
     for command in ["compile", "sync"] {
-        assert_ends(&world.at(0, command), 1, "names no crawler, so sailcheck.bundle is left as it was");
+        assert_ends(
+            &world.at(0, command),
+            1,
+            "names no crawler, so no bundle could be built, so sailcheck.bundle was not changed",
+        );
     }
     assert_eq!(world.read("sailcheck.bundle"), bundle);
 }

@@ -100,7 +100,7 @@ fn a_document_that_arrives_expired_displaces_no_copy() {
     let world = World::new();
     world.at(0, "sync");
     world.server.serve(DOCUMENT, Reply::ok(document("203.0.113.0/24", 0)));
-    assert_ends(&world.at(2000, "sync --out new.bundle"), 1, "it had expired on arrival");
+    assert_ends(&world.at(2000, "sync --out new.bundle"), 1, "had already expired");
     assert_eq!(world.read("new.bundle"), world.read("sailcheck.bundle"));
 }
 

@@ -116,7 +116,7 @@ fn an_update_that_is_in_doubt_writes_nothing() {
     let document = format!("{HEAD}{SETS}");
     for (document, options, status, cause) in [
         (&document, "", 2, "`crawl` and `spare`"),
-        (&document, "--set crawler", 2, "no such set or service"),
+        (&document, "--set crawler", 2, "no prefix set or service named"),
         (&document, "--service A,B", 2, "takes one --service"),
         (&document, "--set crawl --deny-warnings --allow refuted-by-old", 1, "[refuted-by-new]"),
         (&document.replace("192.0.2.0", "10.0.0.0"), "--set spare", 1, "[not-public]"),

@@ -1,4 +1,4 @@
-//! The built-in catalogue: well-known names, each with its origin and its operator's tests.
+//! The built-in catalogue: well-known crawlers, each with its origin and the evidence that its operator publishes.
 
 mod read;
 pub(crate) mod referrers;
@@ -30,12 +30,12 @@ pub const CATEGORIES: &[&str] = &[
 pub struct Catalogue {
     entries: Vec<CatalogueEntry>,
     robots_names: Vec<RobotsName>,
-    /// Each with the reason.
+    /// Well-known names that have no entry, each with the reason.
     omitted: Vec<(String, String)>,
     tools: Vec<String>,
 }
 
-/// One name.
+/// One crawler.
 #[derive(Clone, Debug, Serialize)]
 #[non_exhaustive]
 pub struct CatalogueEntry {
@@ -43,13 +43,14 @@ pub struct CatalogueEntry {
     pub name: String,
     /// Whether it also covers the tokens that begin with its name and a hyphen, such as `Qwantbot-prod123`.
     pub family: bool,
-    /// What sites key their policy on. It never changes.
+    /// The operator's origin. Sites key their policy on it, so it never changes.
     pub origin: Origin,
     /// One of [`CATEGORIES`].
     pub category: String,
     /// Its SAIL document, or its lists. It may have neither.
     pub urls: Vec<String>,
-    /// Lists of its operator's other crawlers, from which it is known to send too. They only keep it from refutation.
+    /// Lists of the operator's other crawlers, whose addresses this crawler also uses. They prevent refutation, but
+    /// never confirm.
     pub strays_to: Vec<String>,
     /// The format of its lists, where that is known.
     pub format: Option<ListFormat>,
@@ -63,13 +64,14 @@ pub struct CatalogueEntry {
     pub prefixes_date: Option<String>,
     /// The URL that it gives in `Signature-Agent`.
     pub signer: Option<String>,
-    /// Its signature identifies a platform, so it says less than the signature of an agent that runs there.
+    /// Whether the signature identifies a hosting platform. It then says less than the signature of an agent that runs
+    /// there.
     pub hosted_browser: bool,
-    /// Its operator documents these tests as the way to tell impostors. Never with `partial`.
+    /// Whether the operator documents this evidence as the way to detect impostors. Never set together with `partial`.
     pub complete: bool,
-    /// How a stranger can aim it at any URL, or send from the same addresses or with the same keys.
+    /// How anyone can make this crawler fetch a URL, or send requests with the same addresses or keys.
     pub shared: Option<String>,
-    /// Why genuine traffic may fail its tests. A site then cannot take them as exhaustive.
+    /// Why genuine requests may not match the evidence. A site then cannot treat the evidence as exhaustive.
     pub partial: Option<String>,
     /// Why it is no longer pinned. A configuration that names it stays valid.
     pub retired: Option<String>,
@@ -82,7 +84,7 @@ pub struct CatalogueEntry {
 pub struct RobotsName {
     /// As a `User-agent` line writes it.
     pub name: String,
-    /// Its operator's.
+    /// The operator's origin.
     #[serde(deserialize_with = "read::origin")]
     pub origin: Origin,
     /// One of [`CATEGORIES`].
@@ -132,7 +134,7 @@ impl Catalogue {
         &self.robots_names
     }
 
-    /// One of those, letter case aside.
+    /// Finds a name that exists only in robots.txt, ignoring case.
     pub fn robots_name(&self, name: &str) -> Option<&RobotsName> {
         self.robots_names.iter().find(|robots| robots.name.eq_ignore_ascii_case(name))
     }

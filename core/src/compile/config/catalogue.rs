@@ -6,7 +6,9 @@ use core::ops::Range;
 
 use super::settings::checked_string;
 use super::sources::{local_path, receipt};
-use super::{Config, Entry, EvidenceSpec, LocalCopy, Mode, Pin, Pins, Selection, Wanted, codes, refuse_unknown_keys};
+use super::{
+    Config, Entry, EvidenceSpec, LocalCopy, Mode, Pin, Pins, Selection, SourceUse, codes, refuse_unknown_keys,
+};
 use crate::compile::catalogue::{CATEGORIES, Catalogue, CatalogueEntry};
 use crate::compile::diagnostic::{Located, Quoted, Report};
 use crate::compile::toml_reader::suggest::close_match;
@@ -18,7 +20,8 @@ const KEYS: &[&str] = &["categories", "names", "exclude", "exhaustive", "mode", 
 /// Stands for every category.
 const ALL: &str = "all";
 
-/// What a key says of the catalogue's names, categories or URLs. Only those get in, so it stays short.
+/// A case-insensitive map from catalogue names, categories or URLs. Only known keys are inserted, so a linear search is
+/// fast enough.
 struct ByWord<T>(Vec<(String, T)>);
 
 impl<T> ByWord<T> {
@@ -34,7 +37,7 @@ impl<T> ByWord<T> {
     }
 }
 
-/// Words with the place where each first stands.
+/// Each word, with the span of its first occurrence.
 type Words = ByWord<Range<usize>>;
 
 /// Pins the entries that the table selects. The site's own entries must be pinned first: they replace these.
@@ -52,19 +55,19 @@ pub(super) fn read(table: &Table<'_>, catalogue: &Catalogue, config: &mut Config
         let name = entry.name.as_str();
         let asked_at = exhaustive.get(name).or(named.get(name));
         let Some(span) = asked_at.or(categories.get(&entry.category)).or(categories.get(ALL)) else { continue };
-        let mut pass_over = |code, why: fmt::Arguments<'_>| {
+        let mut warn_ignored = |code, why: fmt::Arguments<'_>| {
             if let Some(span) = asked_at {
                 report.add(code, span, format_args!("`{name}` {why}, so this has no effect"));
             }
         };
         let own = config.pins.get(name);
         if let Some(reason) = &entry.retired {
-            pass_over(codes::RETIRED_NAME, format_args!("is retired: {reason}"));
+            warn_ignored(codes::RETIRED_NAME, format_args!("is retired: {reason}"));
         } else if excluded.get(name).is_some() {
-            pass_over(codes::NO_EFFECT, format_args!("is also listed in `exclude`"));
+            warn_ignored(codes::NO_EFFECT, format_args!("is also listed in `exclude`"));
         } else if own.is_some_and(|own| !only_relabels(own, entry, &config.pins)) {
             if exhaustive.get(name).is_some() {
-                pass_over(codes::NO_EFFECT, format_args!("has an entry of its own, which replaces the catalogue's"));
+                warn_ignored(codes::NO_EFFECT, format_args!("has an entry of its own, which replaces the catalogue's"));
             }
         } else {
             let has_own_category =
@@ -84,8 +87,8 @@ pub(super) fn read(table: &Table<'_>, catalogue: &Catalogue, config: &mut Config
     }
 }
 
-/// Whether the site's own entry is one under `[[names]]` with the catalogue's origin. Such an entry changes the name's
-/// category and mode, and keeps its evidence. Any other replaces the catalogue's.
+/// Whether the site's own entry is under `[[names]]` and has the catalogue's origin. Such an entry changes the name's
+/// category and mode, and keeps the catalogue's evidence. Any other entry replaces the catalogue's.
 fn only_relabels(own: &Pin, entry: &CatalogueEntry, pins: &Pins) -> bool {
     own.evidence == EvidenceSpec::default()
         && pins.profile_of(own).is_some_and(|own| *own.origin == *entry.origin.as_str())
@@ -111,19 +114,19 @@ impl EntrySources<'_, '_> {
             hosted_browser: entry.hosted_browser,
             ..EvidenceSpec::default()
         };
-        let wanted = || Wanted { format: entry.format, ..Wanted::of(entry.kind()) };
+        let wanted = || SourceUse { format: entry.format, ..SourceUse::of(entry.kind()) };
         evidence.operator_lists = entry.strays_to.iter().filter_map(|url| self.source(url, wanted())).collect();
         for url in &entry.urls {
-            match (entry.kind(), self.source(url, Wanted { select: &entry.select, ..wanted() })) {
+            match (entry.kind(), self.source(url, SourceUse { select: &entry.select, ..wanted() })) {
                 (SourceKind::Document, document) => evidence.document = document,
                 (_, list) => evidence.lists.extend(list),
             }
         }
-        // Built-in prefixes grow old, so alone they refute nothing.
+        // Built-in prefixes go out of date, so without a list they never refute.
         evidence.lists_exhaustive = (!evidence.lists.is_empty()).then_some(exhaustive);
         let mut directory = entry.signer.as_deref().and_then(directory_url);
         evidence.unchecked_signers.extend(directory.take_if(|_| self.config.policy.authorities.is_empty()));
-        let directory = directory.and_then(|url| self.source(&url, Wanted::of(SourceKind::Keys)));
+        let directory = directory.and_then(|url| self.source(&url, SourceUse::of(SourceKind::Keys)));
         // The site may have pinned this signer to an origin of its own choice.
         let is_ours = |&directory: &Selection| {
             self.config.pins.signer_origin(directory).is_none_or(|origin| origin == entry.origin.as_str())
@@ -132,16 +135,17 @@ impl EntrySources<'_, '_> {
         evidence
     }
 
-    /// Where an entry of the site's own takes this source from a file or in another format, that serves both.
-    fn source(&mut self, url: &str, wanted: Wanted<'_>) -> Option<Selection> {
+    /// Adds a source. If one of the site's own entries reads the same URL from a file or in another format, the
+    /// catalogue's entry does too.
+    fn source(&mut self, url: &str, wanted: SourceUse<'_>) -> Option<Selection> {
         let own = self.config.sources.get(url);
         let local = self.copies.get(url).or(own.and_then(|own| own.local.as_ref())).cloned();
-        let wanted = Wanted { local, format: own.map_or(wanted.format, |own| own.format), ..wanted };
+        let wanted = SourceUse { local, format: own.map_or(wanted.format, |own| own.format), ..wanted };
         self.config.sources.add(Located { value: url.into(), span: self.span.clone() }, wanted, self.report)
     }
 }
 
-/// A test holds every built-in pattern to be sound.
+/// A test checks that every built-in pattern parses.
 fn patterns(entry: &CatalogueEntry) -> impl Iterator<Item = HostPattern> {
     entry.hosts.iter().filter_map(|pattern| pattern.parse().ok())
 }
@@ -205,7 +209,9 @@ fn names(table: &Table<'_>, key: &'static str, catalogue: &Catalogue, report: &m
                 match (omission, close_match(name, catalogue.entries().iter().map(|entry| entry.name.as_str()))) {
                     (Some(reason), _) => f.write_str(reason),
                     (None, Some(meant)) => write!(f, "did you mean `{meant}`?"),
-                    (None, None) => f.write_str("run `sailcheck catalogue` to see its names, or add your own under `[[lists]]`"),
+                    (None, None) => {
+                        f.write_str("run `sailcheck catalogue` to see its names, or add your own under `[[lists]]`")
+                    }
                 }
             });
             report.add(codes::UNKNOWN_NAME, &span, format_args!("{} is not in the catalogue; {remedy}", Quoted(name)));
@@ -214,7 +220,7 @@ fn names(table: &Table<'_>, key: &'static str, catalogue: &Catalogue, report: &m
     words
 }
 
-/// The files that stand in for fetching, by URL.
+/// The local files to read instead of fetching, by URL.
 fn copies(table: &Table<'_>, catalogue: &Catalogue, report: &mut Report<'_>) -> ByWord<LocalCopy> {
     let known_url = |url: &str| {
         let mut urls = catalogue.entries().iter().flat_map(CatalogueEntry::fetched_urls);

@@ -1,11 +1,11 @@
 //! The faults that reading the configuration can find.
 
 use crate::compile::diagnostic::Code;
-use crate::compile::toml_reader::Dialect;
+use crate::compile::toml_reader::TomlCodes;
 
 const SYNTAX: Code = Code::error("config-syntax");
 
-pub(super) const DIALECT: Dialect = Dialect {
+pub(super) const TOML: TomlCodes = TomlCodes {
     not_utf8: SYNTAX,
     syntax: SYNTAX,
     too_deep: SYNTAX,

@@ -5,7 +5,7 @@ use alloc::{format, vec::Vec};
 
 use super::settings::{checked_string, checked_strings};
 use super::sources::{list_url, local_path, receipt};
-use super::{Config, Entry, EvidenceSpec, LocalCopy, Mode, Wanted, codes, refuse_unknown_keys};
+use super::{Config, Entry, EvidenceSpec, LocalCopy, Mode, SourceUse, codes, refuse_unknown_keys};
 use crate::compile::diagnostic::{Located, Report};
 use crate::compile::toml_reader::{Table, Value};
 use crate::pack::site::is_category;
@@ -24,7 +24,7 @@ const TABLES: [(&str, &[&str], Reader); 5] = [
     ("names", &[], |_, _, _, _| EvidenceSpec::default()),
 ];
 
-/// The labels in one `select`. Each is compared with every label of the list.
+/// The most labels in one `select`. Each is compared with every label of the list.
 const MAX_LABELS: usize = 16;
 
 /// Pins the names of every entry.
@@ -75,7 +75,7 @@ fn document(
     config: &mut Config,
     report: &mut Report<'_>,
 ) -> EvidenceSpec {
-    let wanted = Wanted { local: local_copy(table, report), ..Wanted::of(SourceKind::Document) };
+    let wanted = SourceUse { local: local_copy(table, report), ..SourceUse::of(SourceKind::Document) };
     let url = origin.map(|origin| origin.clone().map(|origin| origin.document_url()));
     EvidenceSpec { document: url.and_then(|url| config.sources.add(url, wanted, report)), ..EvidenceSpec::default() }
 }
@@ -94,7 +94,7 @@ fn lists(table: &Table<'_>, _: Option<&Located<Origin>>, config: &mut Config, re
     }
     let select = selection(table, report);
     let format = table.get("format").and_then(|value| checked_string(value, report, str::parse));
-    let wanted = |local| Wanted { kind: SourceKind::List, local, select: &select, format };
+    let wanted = |local| SourceUse { kind: SourceKind::List, local, select: &select, format };
     let received = receipt(table, "files", report);
     let exhaustive = table.flag("exhaustive", report);
     let mut evidence =
@@ -114,7 +114,7 @@ fn lists(table: &Table<'_>, _: Option<&Located<Origin>>, config: &mut Config, re
     evidence
 }
 
-/// These are typed by hand, where `52.10.21.7/8` is a slip that would confirm millions of strangers.
+/// Parses a hand-typed prefix strictly. A typo such as `52.10.21.7/8` would confirm millions of addresses.
 fn listed_prefix(text: &str, space: Space) -> Result<Prefix, String> {
     let prefix = parse_prefix(text).map_err(|remedy| remedy.to_string())?;
     let written = text.split('/').next().and_then(|address| address.parse().ok());
@@ -155,7 +155,7 @@ fn signer(
     config: &mut Config,
     report: &mut Report<'_>,
 ) -> EvidenceSpec {
-    let wanted = Wanted { local: local_copy(table, report), ..Wanted::of(SourceKind::Keys) };
+    let wanted = SourceUse { local: local_copy(table, report), ..SourceUse::of(SourceKind::Keys) };
     let url = table.require("agent", "\"https://agent.example\"", report).and_then(|agent| {
         let directory =
             |text: &str| directory_url(text).ok_or("write the `https` URL that the crawler sends in `Signature-Agent`");

@@ -25,7 +25,7 @@ pub(crate) use policy::{Mode, PolicySettings};
 pub use rules::GenericClients;
 pub(crate) use settings::DnsSettings;
 pub use settings::FetchSettings;
-pub(crate) use sources::{Selection, Sources, Wanted};
+pub(crate) use sources::{Selection, SourceUse, Sources};
 
 /// The most that a configuration may hold, in bytes: 4 MiB, about half of what a bundle may.
 pub const MAX_CONFIG_SIZE: usize = 4 << 20;
@@ -51,11 +51,11 @@ pub struct Config {
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub struct SourceSpec {
-    /// What the source is known by: its URL or, for a local list, its path as written.
+    /// The source's identifier: its URL or, for a local list, its path as written.
     pub url: String,
     /// What it holds.
     pub kind: SourceKind,
-    /// The one format in which a list is taken, where the configuration or the catalogue gives it.
+    /// The only format that the list may have, if the configuration or the catalogue gives one.
     pub format: Option<ListFormat>,
     /// The file to read in place of fetching it.
     pub local: Option<LocalCopy>,
@@ -133,8 +133,8 @@ impl Config {
             );
             return None;
         }
-        let root = toml_reader::parse(report, &codes::DIALECT)?;
-        let root = Table::root(&root, &codes::DIALECT);
+        let root = toml_reader::parse(report, &codes::TOML)?;
+        let root = Table::root(&root, &codes::TOML);
         refuse_unknown_keys(&root, KEYS, report);
         let mut table = |key| root.get(key).and_then(|value| value.table(report));
         let [policy, dns, fetch, catalogue] = ["policy", "dns", "fetch", "catalogue"].map(&mut table);
@@ -168,7 +168,7 @@ impl Config {
         }
     }
 
-    /// Every name of a document pinned, and no address taken for a CDN's: the draft alone decides.
+    /// A configuration that pins every name in a document and knows no CDNs, so that only the draft's rules decide.
     pub(crate) fn pinning_all(document: &Document, origin: &Origin, space: Space) -> Self {
         let mut config = Self::empty(&[], space);
         config.policy.cdns.clear();
@@ -176,7 +176,7 @@ impl Config {
         let report = &mut Report::new(&[]);
         let url = Located { value: origin.document_url(), span: 0..0 };
         let evidence = EvidenceSpec {
-            document: config.sources.add(url, Wanted::of(SourceKind::Document), report),
+            document: config.sources.add(url, SourceUse::of(SourceKind::Document), report),
             ..EvidenceSpec::default()
         };
         let entry = Entry { origin: origin.as_str(), category: None, mode: None, evidence };
@@ -201,7 +201,7 @@ const KEYS: &[&str] = &[
     "fetch",
 ];
 
-/// A slip in a key would silently change the policy, so no key is ignored.
+/// Unknown keys are errors, because an ignored typo would silently change the policy.
 fn refuse_unknown_keys(table: &Table<'_>, known: &[&str], report: &mut Report<'_>) {
     for key in table.keys().filter(|key| !known.contains(&key.value)) {
         let remedy = core::fmt::from_fn(|f| match close_match(key.value, known.iter().copied()) {

@@ -4,7 +4,7 @@ use super::codes;
 use crate::compile::diagnostic::{Located, Quoted, Report};
 use crate::verify::claims::syntax::is_sent_by_browsers;
 
-/// Reports a name that would make people claimants, or that looks like a wildcard.
+/// Reports a name that browsers send, or that looks like a wildcard.
 pub(super) fn check(name: &Located<&str>, report: &mut Report<'_>) {
     let quoted = Quoted(name.value);
     if is_sent_by_browsers(name.value.as_bytes()) {

@@ -1,4 +1,4 @@
-//! The pinned pairs. A name has one origin, and all the evidence of the entries that it stands in.
+//! The pinned names. A name has one origin, and combines the evidence of all the entries that list it.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::{string::String, vec::Vec};
@@ -8,10 +8,11 @@ use crate::compile::diagnostic::{Located, Quoted, Report};
 use crate::pack::site::Profile;
 use crate::{HostPattern, Prefix};
 
-/// The lists of one name. A request that claims the name searches each of them.
+/// The most lists for one name. A request that claims the name searches each of them.
 const MAX_LISTS_PER_NAME: usize = 64;
 
-/// Names times their sources, prefixes and patterns, in all. Without it, a short configuration could ask for gigabytes.
+/// The most pairs of a name and a source, prefix or pattern. Without this limit, a short configuration could need
+/// gigabytes.
 const MAX_PAIRS: usize = 500_000;
 
 #[derive(Clone, Debug, Default)]
@@ -49,7 +50,7 @@ pub(crate) struct Entry<'a> {
 pub(crate) struct EvidenceSpec {
     pub(crate) document: Option<Selection>,
     pub(crate) lists: BTreeSet<Selection>,
-    /// Those of the operator's other crawlers. They confirm nothing, and no address on them is refuted.
+    /// The lists of the operator's other crawlers. An address on them is neither confirmed nor refuted.
     pub(crate) operator_lists: BTreeSet<Selection>,
     /// Whether the site takes the lists and prefixes as complete. `None` without either.
     pub(crate) lists_exhaustive: Option<bool>,
@@ -57,7 +58,8 @@ pub(crate) struct EvidenceSpec {
     pub(crate) hosts: BTreeSet<HostPattern>,
     pub(crate) operator_hosts: BTreeSet<HostPattern>,
     pub(crate) key_directories: BTreeSet<Selection>,
-    /// The URLs of those directories, where the site checks no signatures. `Signature-Agent` can still name them.
+    /// The URLs of the key directories, if the site checks no signatures. `Signature-Agent` can still claim the name by
+    /// them.
     pub(crate) unchecked_signers: BTreeSet<String>,
     /// Whether the name also covers the tokens that start with it and a hyphen.
     pub(crate) family: bool,
@@ -67,7 +69,7 @@ pub(crate) struct EvidenceSpec {
 }
 
 impl EvidenceSpec {
-    /// How many things it holds. Without any, the name is only a name.
+    /// The number of pieces of evidence. Zero means that the name cannot be verified.
     pub(crate) fn len(&self) -> usize {
         usize::from(self.document.is_some())
             + self.lists.len()
@@ -76,7 +78,7 @@ impl EvidenceSpec {
             + self.key_directories.len()
     }
 
-    /// Adds another entry's, or says why the two do not go together.
+    /// Merges in another entry's evidence, or says why the two conflict.
     fn join(&mut self, other: &Self) -> Result<(), &'static str> {
         self.document = self.document.or(other.document);
         self.lists.extend(&other.lists);
@@ -99,7 +101,7 @@ impl EvidenceSpec {
     }
 }
 
-/// What one of two entries says, or both. `None` where they differ.
+/// Merges two optional settings. Returns `None` if both are set and differ.
 fn agreed<T: PartialEq>(first: Option<T>, second: Option<T>) -> Option<Option<T>> {
     match (first, second) {
         (Some(first), Some(second)) if first != second => None,
@@ -138,8 +140,10 @@ impl Pins {
         for name in names {
             self.pairs = self.pairs.saturating_add(entry.evidence.len());
             if self.pairs > MAX_PAIRS {
-                let message = format_args!("the configuration has more than {MAX_PAIRS} pairs of a name and its evidence; configure \
-                     fewer names");
+                let message = format_args!(
+                    "the configuration has more than {MAX_PAIRS} pairs of a name and its evidence; configure \
+                     fewer names"
+                );
                 return report.add(codes::TOO_MANY, &name.span, message);
             }
             let index = *self.pin_indexes.entry(name.value.to_ascii_lowercase()).or_insert_with(|| {
@@ -173,7 +177,8 @@ impl Pins {
         }
     }
 
-    /// `profile` is the entry's own. A category or a mode that only one of a name's entries gives holds for the name.
+    /// Merges an entry into a pinned name. `profile` is the entry's own. A category or mode that only one entry gives
+    /// applies to the name.
     fn join(
         &mut self,
         index: usize,

@@ -6,7 +6,7 @@ use core::ops::Range;
 
 use super::settings::{checked_string, checked_strings};
 use super::sources::list_url;
-use super::{Selection, Sources, Wanted, refuse_unknown_keys};
+use super::{Selection, SourceUse, Sources, refuse_unknown_keys};
 use crate::compile::diagnostic::{Located, Report};
 use crate::compile::toml_reader::Table;
 use crate::{Authority, Cdn, Prefix, SourceKind, cdns, parse_prefix};
@@ -21,12 +21,14 @@ pub(crate) enum Mode {
 }
 
 impl Mode {
-    /// The table's `mode`, if it has a sound one.
+    /// The table's `mode`, if it is present and valid.
     pub(super) fn read(table: &Table<'_>, report: &mut Report<'_>) -> Option<Self> {
         checked_string(table.get("mode")?, report, |mode| match mode.to_ascii_lowercase().as_str() {
             "observe" => Ok(Self::Observe),
             "enforce" => Ok(Self::Enforce),
-            _ => Err("write `observe` to only label requests, or `enforce` to also reject impostors and apply the rules"),
+            _ => {
+                Err("write `observe` to only label requests, or `enforce` to also reject impostors and apply the rules")
+            }
         })
     }
 }
@@ -34,7 +36,7 @@ impl Mode {
 #[derive(Clone, Debug)]
 pub(crate) struct PolicySettings {
     pub(crate) mode: Mode,
-    /// Where `mode` stands, if it does.
+    /// The span of `mode`. Empty if the key is missing.
     pub(crate) mode_span: Range<usize>,
     pub(crate) exempt_paths: Vec<Box<str>>,
     pub(crate) exempt_tokens: Vec<Box<str>>,
@@ -45,7 +47,8 @@ pub(crate) struct PolicySettings {
 }
 
 impl Default for PolicySettings {
-    /// A crawler that is refused `/robots.txt` may take all of the site as allowed (RFC 9309).
+    /// `/robots.txt` is exempt by default, because a crawler that is refused it may treat the whole site as allowed
+    /// (RFC 9309).
     fn default() -> Self {
         Self {
             mode: Mode::Observe,
@@ -77,7 +80,7 @@ impl PolicySettings {
                 policy.proxies.extend(checked_string(item, report, proxy_prefix));
             } else if let Some(url) = checked_string(item, report, list_url) {
                 let url = Located { value: url, span: item.span() };
-                policy.proxy_lists.extend(sources.add(url, Wanted::of(SourceKind::List), report));
+                policy.proxy_lists.extend(sources.add(url, SourceUse::of(SourceKind::List), report));
             }
         }
         policy.proxy_lists.sort_unstable();

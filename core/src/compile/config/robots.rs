@@ -7,7 +7,7 @@ use url::Url;
 
 use super::settings::{checked_string, checked_strings};
 use super::sources::local_path;
-use super::{Config, LocalCopy, Receipt, Selection, Wanted, codes, refuse_unknown_keys, rules};
+use super::{Config, LocalCopy, Receipt, Selection, SourceUse, codes, refuse_unknown_keys, rules};
 use crate::compile::diagnostic::{Located, Quoted, Report};
 use crate::compile::toml_reader::Table;
 use crate::{CheckedUrl, Refusal, Resource, SourceKind};
@@ -62,7 +62,7 @@ fn source(table: &Table<'_>, config: &mut Config, report: &mut Report<'_>) -> Op
             return None;
         }
     };
-    let wanted = Wanted { local, ..Wanted::of(SourceKind::Robots) };
+    let wanted = SourceUse { local, ..SourceUse::of(SourceKind::Robots) };
     config.sources.add(Located { value: name, span: value.span() }, wanted, report)
 }
 

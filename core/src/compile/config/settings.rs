@@ -8,7 +8,7 @@ use super::{codes, refuse_unknown_keys};
 use crate::compile::diagnostic::{Quoted, Report};
 use crate::compile::toml_reader::{Table, Value};
 
-/// A request that waits longer has lost its visitor, and a proxy in front would time out.
+/// The longest DNS wait. After a longer wait the client has given up, and a proxy in front would time out.
 const MAX_WAIT_MS: u32 = 5000;
 
 #[derive(Clone, Debug)]
@@ -76,7 +76,7 @@ fn proxy(text: &str) -> Result<String, &'static str> {
     url.map(String::from).ok_or("write a proxy as `http://host:port`, without a user or a path")
 }
 
-/// Reads a string and converts it. The conversion's error is the way to mend it.
+/// Reads a string and converts it. The conversion's error must say how to fix the value.
 pub(super) fn checked_string<T, E: core::fmt::Display>(
     value: Value<'_>,
     report: &mut Report<'_>,

@@ -13,7 +13,7 @@ use crate::compile::toml_reader::Table;
 use crate::pack::site::WELL_KNOWN_PATH;
 use crate::{CheckedUrl, ListFormat, Refusal, Resource, SourceKind, Space};
 
-/// The different values of `select` for one list. Each is a table in the bundle.
+/// The most different values of `select` for one list. Each becomes a table in the bundle.
 const MAX_SELECTIONS: usize = 64;
 
 #[derive(Clone, Debug)]
@@ -24,23 +24,23 @@ pub(crate) struct Sources {
     indexes: BTreeMap<String, usize>,
 }
 
-/// What is taken from one source: a place in `Sources::list`, and one among that source's selections.
+/// The part of a source that an entry uses: an index into `Sources::list`, and an index into that source's selections.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(crate) struct Selection {
     pub(crate) source: usize,
     pub(crate) labels: usize,
 }
 
-/// How an entry takes a source.
-pub(crate) struct Wanted<'a> {
+/// How an entry uses a source.
+pub(crate) struct SourceUse<'a> {
     pub(super) kind: SourceKind,
     pub(super) local: Option<LocalCopy>,
     pub(super) select: &'a [String],
     pub(super) format: Option<ListFormat>,
 }
 
-impl Wanted<'_> {
-    /// Fetched, whole and in any format.
+impl SourceUse<'_> {
+    /// A source that is fetched and used whole, in any format.
     pub(super) fn of(kind: SourceKind) -> Self {
         Self { kind, local: None, select: &[], format: None }
     }
@@ -59,10 +59,10 @@ impl Sources {
     pub(super) fn add(
         &mut self,
         url: Located<String>,
-        wanted: Wanted<'_>,
+        wanted: SourceUse<'_>,
         report: &mut Report<'_>,
     ) -> Option<Selection> {
-        let Wanted { kind, local, select, format } = wanted;
+        let SourceUse { kind, local, select, format } = wanted;
         let index = *self.indexes.entry(url.value).or_insert_with_key(|key| {
             let (space, span, local) = (self.space, url.span.clone(), local.clone());
             self.list.push(SourceSpec { url: key.clone(), kind, format, local, space, selections: Vec::new(), span });
@@ -90,7 +90,7 @@ impl Sources {
         Some(Selection { source: index, labels })
     }
 
-    /// Only a warning, since a caller of `compile` can still bring a copy.
+    /// This is only a warning, because a caller of `compile` can still supply a copy.
     pub(super) fn warn_of_unfetchable(&self, ports: &[u16], report: &mut Report<'_>) {
         for source in self.list.iter().filter(|source| source.local.is_none()) {
             if let Err(rule) = CheckedUrl::parse(&source.url, source.kind.into(), ports) {
@@ -111,7 +111,8 @@ pub(super) fn local_path(text: &str) -> Result<String, &'static str> {
     }
 }
 
-/// The URL in the form that it is fetched and known by. Its spelling is checked first, since that form hides it.
+/// Returns the normalized URL, which also identifies the source. The spelling is checked first, because normalizing
+/// hides odd spellings.
 pub(super) fn list_url(text: &str) -> Result<String, String> {
     let refusal = CheckedUrl::parse(text, Resource::List, &[]).err();
     match (refusal, Url::parse(text)) {
@@ -132,7 +133,7 @@ fn mtime(text: &str) -> Result<Receipt, &'static str> {
     text.eq_ignore_ascii_case("mtime").then_some(Receipt::Mtime).ok_or(remedy)
 }
 
-/// `received`, which stands if and only if the key that names files does.
+/// Reads `received`, which must be present if and only if `file_key` is.
 pub(super) fn receipt(table: &Table<'_>, file_key: &'static str, report: &mut Report<'_>) -> Option<Receipt> {
     match (table.get(file_key).filter(|files| !files.is_empty_array()), table.get("received")) {
         (Some(_), Some(value)) if value.as_str().is_some() => return checked_string(value, report, mtime),
@@ -144,7 +145,9 @@ pub(super) fn receipt(table: &Table<'_>, file_key: &'static str, report: &mut Re
              modification time",
         ),
         (None, Some(value)) => {
-            let message = format_args!("`received` works only with `{file_key}`; remove it, because sailcheck records when it fetches a URL");
+            let message = format_args!(
+                "`received` works only with `{file_key}`; remove it, because sailcheck records when it fetches a URL"
+            );
             report.add(codes::BAD_VALUE, &value.span(), message);
         }
         (None, None) => {}

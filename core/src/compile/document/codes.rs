@@ -1,9 +1,9 @@
 //! The faults that reading a document can find.
 
 use crate::compile::diagnostic::Code;
-use crate::compile::toml_reader::Dialect;
+use crate::compile::toml_reader::TomlCodes;
 
-pub(super) const DIALECT: Dialect = Dialect {
+pub(super) const TOML: TomlCodes = TomlCodes {
     not_utf8: Code::error("not-utf8").section("4.1"),
     syntax: Code::error("toml-syntax").section("4.1"),
     // These two bounds are ours. The draft has none.

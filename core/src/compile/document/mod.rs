@@ -4,7 +4,7 @@ mod codes;
 mod names;
 mod read;
 pub(crate) mod resolve;
-mod slips;
+mod typos;
 
 use alloc::{string::String, vec::Vec};
 
@@ -13,7 +13,7 @@ use crate::verify::evidence::lists::exclusion;
 use crate::{Outcome, Prefix, Space, Timestamp};
 pub use codes::DOCUMENT_WARNINGS;
 pub use names::NameIndex;
-pub use slips::Owner;
+pub use typos::Owner;
 
 /// The most that a document may hold, in bytes (Section 4.1).
 pub const MAX_DOCUMENT_SIZE: usize = 524_288;
@@ -37,7 +37,7 @@ pub struct Document {
     pub sets: Vec<PrefixSet>,
     /// In the order of the text.
     pub services: Vec<ListedService>,
-    meant: slips::Meant,
+    meant: typos::IntendedKeys,
 }
 
 /// Prefixes that services send from (Section 4.3).
@@ -58,7 +58,7 @@ pub struct ListedService {
     pub name: Located<String>,
     /// Whether it sends from nowhere else.
     pub exhaustive: bool,
-    /// Ascending places in `Document::sets`.
+    /// Indexes into `Document::sets`, in ascending order.
     pub sets: Vec<u32>,
 }
 
@@ -82,7 +82,8 @@ impl Document {
         self.expires.as_ref().map_or(relative, |expires| relative.min(expires.value))
     }
 
-    /// Whether one of the keys is misspelt or misplaced in that table, so that a warning explains its absence.
+    /// Whether one of the keys is misspelt or misplaced in that table. A warning then already explains why the key is
+    /// missing.
     pub fn has_slip(&self, owner: Owner, keys: &[&'static str]) -> bool {
         keys.iter().any(|&key| self.meant.contains(&(key, owner)))
     }

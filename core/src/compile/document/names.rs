@@ -3,7 +3,7 @@
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::cmp::Ordering;
 
-/// A number for each of some names. It copies none of them, since a document can hold 40,000.
+/// A case-insensitive map from names to numbers. It borrows the names, because a document can have 40,000.
 #[derive(Default)]
 pub struct NameIndex<'a>(BTreeMap<Key<'a>, u32>);
 
@@ -28,7 +28,7 @@ impl<'a> FromIterator<&'a str> for NameIndex<'a> {
     }
 }
 
-/// The digest settles nearly every comparison. NameIndex that share one only cost more time.
+/// The digest decides nearly every comparison. Names with the same digest only take longer to compare.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Key<'a> {
     digest: u64,

@@ -3,7 +3,7 @@
 use alloc::{format, string::String, vec::Vec};
 
 use super::names::NameIndex;
-use super::slips::{Owner, Slips};
+use super::typos::{Owner, Typos};
 use super::{Document, ListedService, MAX_DOCUMENT_SIZE, MAX_LIFETIME, PrefixSet, SCHEMA, codes};
 use crate::compile::diagnostic::{Located, Quoted, Report};
 use crate::compile::notation::parse_prefix;
@@ -20,66 +20,66 @@ impl Document {
             report.add(codes::TOO_LARGE, &(0..0), message);
             return None;
         }
-        let root = toml_reader::parse(report, &codes::DIALECT)?;
+        let root = toml_reader::parse(report, &codes::TOML)?;
         if root.is_empty() {
             let message = format_args!("the document has no keys; start it with `schema = \"{SCHEMA}\"`");
-            report.add(codes::DIALECT.missing_key, &(0..0), message);
+            report.add(codes::TOML.missing_key, &(0..0), message);
             return None;
         }
         let reader = Reader {
             report,
             space,
-            slips: Slips::default(),
+            typos: Typos::default(),
             set_names: NameIndex::default(),
             service_names: NameIndex::default(),
             knows_all_sets: true,
             sets: Vec::new(),
         };
-        reader.document(&Table::root(&root, &codes::DIALECT)).filter(|_| !report.has_errors())
+        reader.document(&Table::root(&root, &codes::TOML)).filter(|_| !report.has_errors())
     }
 }
 
 struct Reader<'a, 'r, 't> {
     report: &'r mut Report<'t>,
     space: Space,
-    slips: Slips<'a>,
+    typos: Typos<'a>,
     set_names: NameIndex<'a>,
     service_names: NameIndex<'a>,
-    /// False once an error hides the name of a set. A reference to an unknown name may then be sound.
+    /// False once an error hides the name of a set. A reference to an unknown name may then be correct.
     knows_all_sets: bool,
     sets: Vec<PrefixSet>,
 }
 
 impl<'a> Reader<'a, '_, '_> {
     fn document(mut self, root: &Table<'a>) -> Option<Document> {
-        self.slips.check(root, Owner::Root);
+        self.typos.check(root, Owner::Root);
         self.knows_all_sets = root.get("prefix_sets").is_none_or(Value::is_array);
         for item in root.items("prefix_sets", self.report) {
             let set = item.table(self.report).map(|table| self.prefix_set(&table));
             self.knows_all_sets &= set.as_ref().is_some_and(|set| set.name.is_some());
             self.sets.extend(set);
         }
-        let services = root.items("services", self.report).enumerate().filter_map(|(place, item)| {
+        let services = root.items("services", self.report).enumerate().filter_map(|(index, item)| {
             let table = item.table(self.report)?;
-            self.service(&table, place)
+            self.service(&table, index)
         });
         let services = services.collect();
 
-        // These come last, because one that is missing here may have turned up in a table.
+        // Check the top-level keys last. A missing one may have been found misplaced in a table above.
         self.check_schema(root);
         let modified = self.require(root, Owner::Root, "modified", "2026-12-01T09:30:00Z");
         let modified = modified.and_then(|value| value.timestamp(self.report));
         self.check_one_expiry(root);
         let expires = root.get("expires").and_then(|value| self.expires(value, modified.as_ref()));
         let expires_after = root.get("expires_after").and_then(|value| self.expires_after(value));
-        let meant = self.slips.report(self.report);
+        let meant = self.typos.report(self.report);
         Some(Document { modified: modified?, expires, expires_after, sets: self.sets, services, meant })
     }
 
     fn require(&mut self, table: &Table<'a>, owner: Owner, key: &'static str, example: &str) -> Option<Value<'a>> {
         table.get(key).or_else(|| {
-            let is_slip = self.slips.blame(key, owner, codes::DIALECT.missing_key);
-            if is_slip { None } else { table.require(key, example, self.report) }
+            let is_typo = self.typos.blame(key, owner, codes::TOML.missing_key);
+            if is_typo { None } else { table.require(key, example, self.report) }
         })
     }
 
@@ -96,7 +96,7 @@ impl<'a> Reader<'a, '_, '_> {
     fn check_one_expiry(&mut self, root: &Table<'a>) {
         const KEYS: [&str; 2] = ["expires", "expires_after"];
         match KEYS.map(|key| root.get(key)) {
-            [None, None] if !KEYS.iter().any(|key| self.slips.blame(key, Owner::Root, codes::NO_EXPIRY)) => {
+            [None, None] if !KEYS.iter().any(|key| self.typos.blame(key, Owner::Root, codes::NO_EXPIRY)) => {
                 let message = "there is no expiry; add `expires` with a time, or `expires_after` with seconds";
                 self.report.add(codes::NO_EXPIRY, &root.span, message);
             }
@@ -138,8 +138,8 @@ impl<'a> Reader<'a, '_, '_> {
         PrefixSet { name, exclusive: table.flag("exclusive", self.report), prefixes: self.prefixes(table) }
     }
 
-    fn service(&mut self, table: &Table<'a>, place: usize) -> Option<ListedService> {
-        let name = self.name(table, Owner::Service(place));
+    fn service(&mut self, table: &Table<'a>, index: usize) -> Option<ListedService> {
+        let name = self.name(table, Owner::Service(index));
         let mut sets: Vec<u32> =
             table.items("prefix_sets", self.report).filter_map(|item| self.reference(item)).collect();
         sets.sort_unstable();
@@ -153,12 +153,12 @@ impl<'a> Reader<'a, '_, '_> {
         Some(ListedService { name: name?, exhaustive, sets })
     }
 
-    /// Looks over the keys of a set or a service, and reads its name.
+    /// Checks the keys of a set or a service, and reads its name.
     fn name(&mut self, table: &Table<'a>, owner: Owner) -> Option<Located<String>> {
-        self.slips.check(table, owner);
+        self.typos.check(table, owner);
         let name = self.require(table, owner, "name", "\"Example\"")?.name(self.report)?;
         let (kind, is_new) = match owner {
-            Owner::Set(place) => ("prefix set", self.set_names.insert(name.value, place as u32)),
+            Owner::Set(index) => ("prefix set", self.set_names.insert(name.value, index as u32)),
             _ => ("service", self.service_names.insert(name.value, 0)),
         };
         if !is_new {
@@ -173,15 +173,15 @@ impl<'a> Reader<'a, '_, '_> {
 
     fn reference(&mut self, item: Value<'a>) -> Option<u32> {
         let name = if self.knows_all_sets { item.name(self.report) } else { item.string(self.report) }?;
-        let place = self.set_names.get(name.value);
-        if place.is_none() && self.knows_all_sets && !self.slips.blame("prefix_sets", Owner::Root, codes::UNKNOWN_SET) {
+        let index = self.set_names.get(name.value);
+        if index.is_none() && self.knows_all_sets && !self.typos.blame("prefix_sets", Owner::Root, codes::UNKNOWN_SET) {
             let message = format_args!(
                 "no prefix set is named {}; define it under `[[prefix_sets]]` or fix the name",
                 Quoted(name.value)
             );
             self.report.add(codes::UNKNOWN_SET, &name.span, message);
         }
-        place
+        index
     }
 
     fn prefixes(&mut self, table: &Table<'_>) -> Vec<Located<Prefix>> {

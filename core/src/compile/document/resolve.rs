@@ -17,7 +17,7 @@ pub struct Resolved {
     pub prefix: Prefix,
     /// Whether one of its sets is exclusive.
     pub exclusive: bool,
-    /// Ascending places in `Document::sets`.
+    /// Indexes into `Document::sets`, in ascending order.
     pub sets: TinyVec<[u32; 2]>,
 }
 
@@ -33,17 +33,17 @@ impl Document {
         referenced
     }
 
-    /// The sets that are referenced or exclusive, with their places. The others are ignored (Section 4.3).
+    /// The sets that are referenced or exclusive, with their indexes. The others are ignored (Section 4.3).
     pub fn contributing_sets(&self) -> impl Iterator<Item = (u32, &PrefixSet)> {
         let sets = (0..).zip(&self.sets).zip(self.referenced_sets());
-        sets.filter_map(|((place, set), referenced)| (referenced || set.exclusive).then_some((place, set)))
+        sets.filter_map(|((index, set), referenced)| (referenced || set.exclusive).then_some((index, set)))
     }
 
     /// The prefixes that contribute, each once and in order.
     pub fn resolve(&self) -> Vec<Resolved> {
         let mut occurrences = Vec::with_capacity(self.sets.iter().map(|set| set.prefixes.len()).sum());
-        for (place, set) in self.contributing_sets() {
-            occurrences.extend(set.prefixes.iter().map(|prefix| Occurrence::new(prefix.value, place, set.exclusive)));
+        for (index, set) in self.contributing_sets() {
+            occurrences.extend(set.prefixes.iter().map(|prefix| Occurrence::new(prefix.value, index, set.exclusive)));
         }
         // Two passes, because nearly all first addresses differ and one number is the quickest key.
         occurrences.sort_unstable_by_key(|occurrence| occurrence.first);

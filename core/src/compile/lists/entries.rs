@@ -1,4 +1,4 @@
-//! The rules that hold for an entry, whatever the format around it.
+//! Checks that apply to every list entry, in any format.
 
 use core::ops::Range;
 
@@ -9,7 +9,7 @@ use crate::compile::diagnostic::{Located, Quoted, Report};
 use crate::compile::notation::NotationError;
 use crate::{Prefix, Space, Timestamp};
 
-/// The most prefixes that a list's ranges may come to. One short row of IPv6 can stand for over 200.
+/// The most prefixes that a list's ranges may expand to. One short IPv6 range can need over 200.
 const MAX_PREFIXES_OF_RANGES: usize = 1 << 16;
 
 /// How many entries with host bits are remembered. A report shows fewer.
@@ -20,12 +20,12 @@ pub(super) struct Entries<'r, 't> {
     pub(super) report: &'r mut Report<'t>,
     space: Space,
     list: AddressList,
-    /// The entries that were offered, sound or not.
+    /// How many entries were seen, valid or not.
     count: usize,
     prefixes_of_ranges: usize,
 }
 
-/// A point in the reading, from which on entries can be labelled or taken back.
+/// A position in the list. The entries after it can be labelled or removed together.
 #[derive(Clone, Copy, Default, PartialEq, Eq)]
 pub(super) struct Mark(usize);
 
@@ -104,12 +104,12 @@ impl<'r, 't> Entries<'r, 't> {
         self.list.labels.add(label, span, kind, since.0..self.list.prefixes.len());
     }
 
-    /// Notes that the list sets some addresses apart here, so that it needs `select`.
+    /// Records that the list has separate groups of addresses, so that it needs `select`.
     pub(super) fn divide(&mut self, span: &Range<usize>) {
         self.list.labels.divide(span);
     }
 
-    /// Takes back the entries since the mark, for the word at `span`.
+    /// Removes the entries since the mark, because the word at `span` marks them as not in use.
     pub(super) fn retire(&mut self, since: Mark, span: &Range<usize>) {
         if since != self.mark() {
             self.report.add(codes::SKIPPED, span, "this marks addresses as not in use, so they are skipped");
@@ -118,7 +118,8 @@ impl<'r, 't> Entries<'r, 't> {
         }
     }
 
-    /// Whether the entries since the mark are all one address, as when a message echoes its reader's.
+    /// Whether the entries since the mark are all the same address, as in an error message that repeats the client's
+    /// address.
     pub(super) fn is_one_address(&self, since: Mark) -> bool {
         let found = self.list.prefixes.get(since.0..).unwrap_or_default();
         found.first().is_some_and(|one| one.first() == one.last() && found.iter().all(|other| other == one))

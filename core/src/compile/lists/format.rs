@@ -5,7 +5,7 @@ use core::str::FromStr;
 
 use serde::{Deserialize, Serialize};
 
-/// How a list is written. An operator keeps to one format, so a copy in another is suspect.
+/// How a list is written. An operator sticks to one format, so a copy in another format is suspicious.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum ListFormat {

@@ -1,6 +1,6 @@
 //! JSON that a page shows in `<pre>` or `<code>`.
 //!
-//! Nothing else on a page is an entry: scripts and challenge pages hold the address of whoever fetched them.
+//! The rest of the page is ignored, because scripts and challenge pages often contain the client's own address.
 
 use alloc::{string::String, vec::Vec};
 
@@ -11,7 +11,7 @@ use super::words::is_one_of;
 use super::{Entries, codes, json, offset_in};
 use crate::compile::diagnostic::Quoted;
 
-/// `start` is the place of the page in the input.
+/// `start` is the offset of the page in the input.
 pub(super) fn read(page: &str, start: usize, entries: &mut Entries<'_, '_>) {
     let mut title = None;
     let mut block: Option<Block<'_>> = None;
@@ -23,7 +23,7 @@ pub(super) fn read(page: &str, start: usize, entries: &mut Entries<'_, '_>) {
             (Token::StartTag { name, self_closing: false, .. }, _) => {
                 opened_last = name;
                 if block.is_none() && is_one_of(name, "pre code") {
-                    block = Some(Block { tag: name, text: String::new(), places: Vec::new(), end: 0 });
+                    block = Some(Block { tag: name, text: String::new(), input_offsets: Vec::new(), end: 0 });
                 }
             }
             (Token::EndTag { name }, Some(open)) if open.tag.eq_ignore_ascii_case(name) => {
@@ -53,14 +53,14 @@ pub(super) fn read(page: &str, start: usize, entries: &mut Entries<'_, '_>) {
 struct Block<'p> {
     tag: &'p str,
     text: String,
-    /// For each byte of the text, its place in the input.
-    places: Vec<u32>,
+    /// For each byte of the text, its offset in the input.
+    input_offsets: Vec<u32>,
     /// Where the text ends in the input.
     end: usize,
 }
 
 impl Block<'_> {
-    /// Decodes one character reference at a time, so that what follows each keeps its place.
+    /// Decodes one character reference at a time, so that the bytes after it keep their input offsets.
     fn push(&mut self, text: &str, start: usize) {
         let mut from = 0;
         for to in text.match_indices('&').map(|(at, _)| at).chain([text.len()]) {
@@ -68,26 +68,29 @@ impl Block<'_> {
             let before = self.text.len();
             for (event, _) in domq::events(piece) {
                 if let Event::Text(decoded) = event {
-                    // JSON does not take a no-break space for white space. Two spaces are as long.
+                    // JSON does not accept a no-break space as white space. Replace it with two spaces, which have the
+                    // same length in bytes.
                     self.text.push_str(&decoded.replace('\u{a0}', "  "));
                 }
             }
             let length = self.text.len() - before;
-            let place = |at: usize| if at == 0 { from } else { to.saturating_sub(length - at).max(from) };
-            self.places.extend((0..length).map(|at| (start + place(at)) as u32));
+            let input_offset = |at: usize| if at == 0 { from } else { to.saturating_sub(length - at).max(from) };
+            self.input_offsets.extend((0..length).map(|at| (start + input_offset(at)) as u32));
             from = to;
         }
         self.end = start + text.len();
     }
 
-    /// A page may show other code too. But broken JSON with an address in it is a broken list.
+    /// Reads the block if it is JSON. Other code is ignored, but broken JSON that contains an address is reported as a
+    /// broken list.
     fn read(&self, entries: &mut Entries<'_, '_>) {
-        let place = |at: usize| self.places.get(at).map_or(self.end, |&place| place as usize);
+        let input_offset =
+            |at: usize| self.input_offsets.get(at).map_or(self.end, |&input_offset| input_offset as usize);
         if self.text.trim_start().starts_with(['{', '['])
-            && let Err(error) = json::try_read(&self.text, &place, entries)
+            && let Err(error) = json::try_read(&self.text, &input_offset, entries)
             && self.text.split('"').map(str::trim).any(resembles_address)
         {
-            json::report_syntax(&error, &self.text, &place, entries);
+            json::report_syntax(&error, &self.text, &input_offset, entries);
         }
     }
 }

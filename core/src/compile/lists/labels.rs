@@ -13,14 +13,14 @@ const ALL: &str = "*";
 /// How many of a list's labels a diagnostic spells out.
 const LABELS_SHOWN: usize = 10;
 
-/// Each label covers a run of entries, so that a long one costs no more than its own text.
+/// Each label is stored once for a run of entries, so a long label costs no more than its own text.
 #[derive(Clone, Debug, Default)]
 pub(super) struct Labels {
     /// Each label and a line feed.
     text: String,
     /// One for each label. No run ends before an earlier one does.
     runs: Vec<Run>,
-    /// Where the list first sets addresses apart in a way that the labels do not show.
+    /// The first position where the list separates addresses into groups that the labels do not show.
     division: Option<Range<usize>>,
 }
 
@@ -36,11 +36,11 @@ struct Run {
 /// What it means that only some entries have a label.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum LabelKind {
-    /// Nothing, as with `ipv4`.
+    /// The label means nothing special, as with `ipv4`.
     Neutral,
-    /// They are one service's in JAFAR. The list can still be taken whole.
+    /// The entries belong to one service in JAFAR. The list can still be used whole.
     JafarService,
-    /// They are set apart, so the list needs `select`.
+    /// The entries are a separate group, so the list needs `select`.
     Group,
 }
 
@@ -93,7 +93,7 @@ impl Labels {
         Some(Located { value, span: run.span.start as usize..run.span.end as usize })
     }
 
-    /// Reports the labels that take nothing, and a selection that is needed but missing.
+    /// Reports labels that match no entry, and a missing `select` where the list needs one.
     pub(super) fn check(&self, select: &[String], entries: usize, report: &mut Report<'_>) {
         let remedy = core::fmt::from_fn(|f| {
             let mut shown = Vec::new();
@@ -109,7 +109,8 @@ impl Labels {
             && let Some(span) =
                 self.division.clone().or_else(|| Some(self.first_partial(LabelKind::Group, entries)?.span))
         {
-            let cause = "the list has several groups of addresses, so name the labels to use in `select`, or `*` for all";
+            let cause =
+                "the list has several groups of addresses, so name the labels to use in `select`, or `*` for all";
             report.add(codes::NEEDS_SELECT, &span, format_args!("{cause}; {remedy}"));
         }
         let is_used = |wanted: &str| wanted == ALL || self.text.lines().any(|label| label.eq_ignore_ascii_case(wanted));

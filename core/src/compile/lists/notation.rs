@@ -7,7 +7,7 @@ use ipnet::{IpSubnets, Ipv4Subnets, Ipv6Subnets};
 use crate::Prefix;
 use crate::compile::notation::{NotationError, parse_prefix};
 
-/// No crawler sends from more than this. A wider entry is a slip that would confirm strangers.
+/// The widest prefixes that a list may have. A wider entry is a typo that would confirm other people's addresses.
 const SHORTEST_IPV4: u8 = 8;
 const SHORTEST_IPV6: u8 = 16;
 
@@ -25,7 +25,7 @@ impl Extent {
         parse_prefix(text).map(Self::Prefix).or_else(|error| masked(text).or_else(|| range(text)).ok_or(error))
     }
 
-    /// The length that it is wider than, if it is too wide.
+    /// If the entry is too wide, returns the shortest prefix length that is allowed.
     pub(super) fn excess(self) -> Option<u8> {
         let (first, last) = match self {
             Self::Prefix(prefix) => (prefix.first(), prefix.last()),
@@ -71,9 +71,10 @@ fn number(address: IpAddr) -> u128 {
     }
 }
 
-/// Whether the words hold just two addresses of a family, which may be the ends of a range.
+/// Whether the words contain exactly two addresses of one family, which may be the ends of a range.
 ///
-/// Read as two addresses, a range would lose all between them. Read as a range, two addresses would confirm strangers.
+/// Such a pair is ambiguous. Reading a range as two addresses would lose the addresses between them. Reading two
+/// addresses as a range would confirm other people's addresses.
 pub(super) fn may_be_range<'w>(words: impl Iterator<Item = &'w str> + Clone) -> bool {
     [true, false].into_iter().any(|is_ipv4| {
         let addresses = words.clone().filter_map(|word| word.parse::<IpAddr>().ok());
@@ -98,9 +99,9 @@ pub(super) fn may_be_size(word: &str, address: IpAddr) -> bool {
     })
 }
 
-/// Whether text was meant as an address, sound or not. A date, a time, a version or a host name is not.
+/// Whether text was meant as an address, valid or not. A date, a time, a version or a host name does not count.
 ///
-/// Where a format mixes addresses with other text, this keeps a damaged entry from passing as a remark.
+/// In a format that mixes addresses with other text, this keeps a damaged entry from being skipped as a comment.
 pub(super) fn resembles_address(text: &str) -> bool {
     let end = text.find(|character: char| !character.is_ascii_hexdigit() && !".:*".contains(character));
     let (address, rest) = text.split_at(end.unwrap_or(text.len()));

@@ -5,10 +5,10 @@ use core::fmt;
 use core::ops::Range;
 
 use super::file::with_line_feeds;
-use super::habits::Habits;
 use super::lines::{self, Line};
 use super::plan::{Body, Plan};
-use super::wishes::Wishes;
+use super::policies::Policies;
+use super::quirks::Quirks;
 use super::{MAX_ROBOTS_SIZE, faults};
 use crate::Config;
 use crate::compile::diagnostic::{Checked, Report};
@@ -23,21 +23,21 @@ const OPENING: &[&str] = &[
     "Disallow:",
 ];
 
-/// No crawler has this name, so a line that is appended to the file later joins no crawler's group.
+/// No crawler has this name. So a line that is later appended to the file does not join a real crawler's group.
 pub(super) const END_NAME: &str = "sailcheck-end-of-block";
 const CLOSING: &[&str] = &["User-agent: sailcheck-end-of-block", "Disallow:"];
 
 const ON_EXTRA_STARS: &str = "# The longest line that matches wins. Extra `*` only make a line longer.";
 
-/// Covers the opening, the closing and the comments.
+/// Bytes reserved for the block's opening, closing and comments.
 const FRAME_SIZE: usize = 1024;
 
-/// How the output began before it was a marked block.
+/// The heading that older releases printed, before they used a marked block.
 const OLD_HEADING: &[u8] = b"# From the rules in sailcheck.toml.";
 
 /// The robots.txt groups that ask each crawler to keep away from what the rules reject.
 #[derive(Debug)]
-pub struct RobotsBlock(Wishes);
+pub struct RobotsBlock(Policies);
 
 /// Text for a robots.txt.
 #[derive(Clone, Debug)]
@@ -45,7 +45,7 @@ pub struct RobotsBlock(Wishes);
 pub struct RobotsText {
     /// Its bytes.
     pub bytes: Vec<u8>,
-    /// What the rules say and the text does not, in sentences.
+    /// Sentences about the rules that the text could not express.
     pub notes: Vec<String>,
 }
 
@@ -68,7 +68,7 @@ impl RobotsBlock {
         let host = host.map(|host| name(host).ok_or(RobotsHostError::Invalid)).transpose()?;
         match config.rules.iter().find(|rule| host.is_none() && !rule.hosts.is_empty()) {
             Some(rule) => Err(RobotsHostError::Missing(rule.name.clone().into())),
-            None => Ok(Self(Wishes::new(config, host.as_deref()))),
+            None => Ok(Self(Policies::new(config, host.as_deref()))),
         }
     }
 
@@ -80,9 +80,10 @@ impl RobotsBlock {
         self.text(bytes, &plan)
     }
 
-    /// The file with the block rewritten or added. Every other byte stays, and the diagnostics are on those.
+    /// Returns the file with the block rewritten or added. Every other byte is kept, and the diagnostics are about
+    /// those bytes.
     ///
-    /// No crawler gains a path, and none loses one that the rules admit.
+    /// No crawler gains access to a path, and no crawler loses a path that the rules allow.
     pub fn update(&self, file: &[u8]) -> Checked<RobotsText> {
         let normalized = with_line_feeds(file);
         let mut report = Report::new(&normalized);
@@ -107,7 +108,7 @@ impl RobotsBlock {
         let mut bytes = Vec::from(file);
         let mut blocks = blocks.into_iter();
         if let Some(first) = blocks.next() {
-            // A later block keeps only its frame, which holds the groups around it apart.
+            // Empty any later block, but keep its frame, which separates the groups around it.
             let empty = render(&Plan::default(), CLOSING, line_break);
             blocks.rev().for_each(|later| _ = bytes.splice(later, empty.iter().copied()));
             bytes.splice(first, render(&plan, CLOSING, line_break));
@@ -156,7 +157,8 @@ fn find_blocks(file: &[u8], report: &mut Report<'_>) -> Option<Vec<Range<usize>>
     None
 }
 
-/// The site's own lines. Of each block only the frame is left, so that the block never counts as the site's wish.
+/// The site's own lines. Only the frame of each block is kept, so that generated lines are never mistaken for the
+/// site's own.
 fn own_lines<'t>(file: &'t [u8], blocks: &[Range<usize>]) -> Vec<Line<'t>> {
     let mut own = Vec::new();
     let mut lines = lines::read(file).into_iter().peekable();
@@ -178,10 +180,10 @@ fn line_break_of(file: &[u8]) -> &'static [u8] {
 }
 
 fn render(plan: &Plan<'_>, closing: &[&str], line_break: &[u8]) -> Vec<u8> {
-    let habits = Habits::built_in();
+    let quirks = Quirks::built_in();
     let mut names_by_body: BTreeMap<(Option<&str>, &Body), Vec<&str>> = BTreeMap::new();
     for (crawler, body) in &plan.groups {
-        let alone = habits.needs_own_group(&crawler.name).then_some(crawler.name.as_str());
+        let alone = quirks.needs_own_group(&crawler.name).then_some(crawler.name.as_str());
         names_by_body.entry((alone, body)).or_default().push(&crawler.name);
     }
     let mut text = Vec::new();
@@ -190,7 +192,7 @@ fn render(plan: &Plan<'_>, closing: &[&str], line_break: &[u8]) -> Vec<u8> {
     for ((_, body), mut names) in names_by_body {
         names.sort_by_cached_key(|name| name.to_ascii_lowercase());
         write(&[]);
-        let comments = names.iter().filter_map(|name| habits.comment(name)).flat_map(str::lines);
+        let comments = names.iter().filter_map(|name| quirks.comment(name)).flat_map(str::lines);
         comments.for_each(|comment| write(&[b"# ", comment.as_bytes()]));
         if body.is_lengthened {
             write(&[ON_EXTRA_STARS.as_bytes()]);

@@ -1,4 +1,4 @@
-//! `Allow` and `Disallow` lines as things to reason about: which targets they share, and which of two wins.
+//! Compares `Allow` and `Disallow` lines: which URLs they both match, and which line wins.
 
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::cell::Cell;
@@ -15,7 +15,7 @@ pub(super) struct Directive {
     pub(super) is_certain: bool,
     written: Pattern,
     decoded: Pattern,
-    /// As Google counts, as RFC 9309 does, and as libraries do that escape all punctuation first.
+    /// The line's length as Google counts it, as RFC 9309 does, and as libraries do that escape all punctuation first.
     lengths: [isize; 3],
 }
 
@@ -40,7 +40,7 @@ impl Directive {
         [if self.is_allowed { &b"Allow: "[..] } else { b"Disallow: " }, &self.value].concat()
     }
 
-    /// The line that some crawlers read into `Allow: /a/index.html`.
+    /// The extra line that some crawlers infer from `Allow: /a/index.html`.
     pub(super) fn implied(&self) -> Option<Self> {
         let folder = folder_of_index_page(&self.value).filter(|_| self.is_allowed)?;
         Some(Self { is_certain: false, ..Self::new(true, &folder) })
@@ -71,7 +71,8 @@ impl Directive {
         self.lengths.iter().zip(other.lengths).map(needed).max().unwrap_or(0).max(0).cast_unsigned()
     }
 
-    /// The same pattern with that many more `*`, which match nothing new. An exact one has no place for them.
+    /// The same pattern with `by` extra `*`, which make it longer but match nothing new. `None` for an exact pattern,
+    /// which has no room for a `*`.
     pub(super) fn lengthened(&self, by: usize) -> Option<Self> {
         if by == 0 {
             return Some(self.clone());
@@ -84,7 +85,7 @@ impl Directive {
     }
 }
 
-/// Directives, filed so that those which may overlap another are found without reading the rest.
+/// Directives, indexed by their stems so that overlapping ones are found without a full scan.
 #[derive(Default)]
 pub(super) struct Directives {
     by_stem: BTreeMap<Vec<u8>, Vec<(usize, Directive)>>,
@@ -93,7 +94,7 @@ pub(super) struct Directives {
 }
 
 impl Directives {
-    /// `key` is the caller's way to know it again.
+    /// `key` is returned with the directive by searches.
     pub(super) fn insert(&mut self, key: usize, directive: Directive) {
         self.by_stem.entry(directive.decoded.stem().into()).or_default().push((key, directive));
     }

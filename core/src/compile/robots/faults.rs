@@ -18,7 +18,8 @@ const NO_GROUP: Code = Code::warning("robots-no-group");
 const JOINED_GROUPS: Code = Code::warning("robots-joined-groups");
 pub(super) const OLD_OUTPUT: Code = Code::warning("robots-old-output");
 
-/// The part of a file that crawlers read. A line that the limit cuts is left out: the part could forbid more than the whole.
+/// The part of a file that crawlers read. A line that crosses the limit is dropped, because a truncated line could
+/// forbid more than the whole line.
 pub(super) fn within_limit<'t>(file: &'t [u8], report: &mut Report<'_>) -> &'t [u8] {
     let Some(start) = file.get(..=MAX_ROBOTS_SIZE) else { return file };
     let end = start.iter().rposition(|byte| b"\r\n".contains(byte)).unwrap_or(0);
@@ -26,7 +27,7 @@ pub(super) fn within_limit<'t>(file: &'t [u8], report: &mut Report<'_>) -> &'t [
     &file[..end]
 }
 
-/// Reports a file that is something else.
+/// Reports a file that is not a robots.txt, and returns `false` for it.
 pub(super) fn is_robots_txt(file: &[u8], lines: &[Line<'_>], report: &mut Report<'_>) -> bool {
     // In UTF-16 every ASCII character has a zero byte.
     if file.iter().take(16).any(|&byte| byte == 0) {

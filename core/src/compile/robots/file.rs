@@ -2,7 +2,7 @@
 
 use alloc::vec::Vec;
 
-use super::habits::Habits;
+use super::quirks::Quirks;
 use super::{faults, lines, tables};
 use crate::compile::diagnostic::{Checked, Report};
 use crate::pack::robots::RobotsSpec;
@@ -35,7 +35,7 @@ pub struct RobotsFile {
 #[derive(Clone, Debug)]
 pub struct RobotsContent {
     pub(crate) groups: RobotsSpec,
-    /// A local file is the site's own word, and does not expire.
+    /// A local file is maintained by the site, and does not expire.
     pub(crate) is_local: bool,
 }
 
@@ -61,7 +61,7 @@ impl RobotsFile {
 impl<'b> Robots<'b> {
     /// The groups that bind a crawler: its own, or else those that it falls back to.
     pub fn crawler(self, name: &str, category: &str) -> RobotsCrawler<'b> {
-        let fallbacks = Habits::built_in().fallbacks(name, category);
+        let fallbacks = Quirks::built_in().fallbacks(name, category);
         let twin = Some(fallbacks.twin.as_bytes()).filter(|twin| !twin.is_empty());
         self.crawler_named([name].into_iter().chain(fallbacks.names).map(str::as_bytes), twin.into_iter())
     }
@@ -91,7 +91,7 @@ fn read(report: &mut Report<'_>) -> Option<RobotsSpec> {
     groups
 }
 
-/// A diagnostic counts lines by LF, so a CR that stands alone becomes one. Every byte keeps its place.
+/// Replaces each lone CR with LF, because diagnostics count lines by LF. Offsets do not change.
 pub(super) fn with_line_feeds(file: &[u8]) -> Vec<u8> {
     let is_lone_return = |at: usize, byte: u8| byte == b'\r' && file.get(at + 1) != Some(&b'\n');
     file.iter().enumerate().map(|(at, &byte)| if is_lone_return(at, byte) { b'\n' } else { byte }).collect()

@@ -1,4 +1,4 @@
-//! Which lines belong to which names. Crawlers disagree on that where a file is careless.
+//! Which lines belong to which names. Crawlers disagree about that if a file is sloppy.
 
 use alloc::{collections::BTreeMap, vec::Vec};
 
@@ -6,7 +6,7 @@ use super::lines::{Key, Line};
 
 /// A way to read a file.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Reading {
+pub(super) enum ParseMode {
     /// By RFC 9309. A line that is not valid is skipped.
     Standard,
     /// As Google does: misspelt keys count, and a name ends at its first odd character.
@@ -33,7 +33,7 @@ pub(super) struct Name {
     pub(super) groups: Vec<usize>,
 }
 
-impl Reading {
+impl ParseMode {
     pub(super) fn takes(self, line: &Line<'_>) -> bool {
         self != Self::Standard || !line.is_misspelt
     }
@@ -50,7 +50,7 @@ impl Reading {
 }
 
 impl Groups {
-    pub(super) fn read(lines: &[Line<'_>], reading: Reading) -> Self {
+    pub(super) fn read(lines: &[Line<'_>], reading: ParseMode) -> Self {
         let mut by_names: BTreeMap<Vec<Vec<u8>>, Vec<usize>> = BTreeMap::new();
         let mut groups = Self::default();
         let mut lines = lines.iter().enumerate().peekable();

@@ -1,15 +1,16 @@
-//! Adds what the rules reject to the lines that a crawler obeys already.
+//! Merges the lines for the site's rules into the lines that a crawler already obeys.
 //!
-//! Among the rules the first match decides, and in robots.txt the longest. So the lines are taken from the last to the
-//! first, and each is made just long enough to beat the later ones. Two things must hold for every crawler: no path
-//! that the site's lines forbid becomes allowed, and no path that the rules admit becomes forbidden. A line that would
-//! break either is left out.
+//! Among rules the first match wins, but in robots.txt the longest match wins. So the new lines are processed from last
+//! to first, and each is made just long enough to beat the later ones.
+//!
+//! Two things must hold for every crawler: a path that the site's lines forbid stays forbidden, and a path that the
+//! rules allow does not become forbidden. A line that would break either is left out.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
 
 use super::directive::{Directive, Directives};
-use super::wishes::Wish;
+use super::policies::CrawlerPolicy;
 
 /// Lines that start alike must be compared in pairs. This many pairs take about a second.
 const MAX_COMPARISONS: usize = 20_000_000;
@@ -20,7 +21,7 @@ pub(super) struct Merged {
     /// The indexes of the old lines that are still needed.
     pub(super) kept: Vec<usize>,
     pub(super) added: Vec<Directive>,
-    /// The lines of the wish that could not be written.
+    /// The wanted lines that could not be written.
     pub(super) left_out: Vec<Directive>,
     /// Whether an old `Allow` is not copied, because the rules reject all that it allows.
     pub(super) drops_an_allow: bool,
@@ -28,20 +29,20 @@ pub(super) struct Merged {
     pub(super) is_lengthened: bool,
 }
 
-/// Where the lines stand that a crawler obeys today.
+/// What happens to the lines that a crawler obeys today.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) enum OldLines {
-    /// In its own group, with which the new one merges.
+    /// They are in the crawler's own group, which merges with the new group.
     Stay,
-    /// In a group that the new one replaces, so they are copied as far as they are needed.
+    /// They are in a group that the new group overrides, so the lines that are still needed are copied.
     AreCopied,
 }
 
 struct Merger {
     old_allows: Directives,
     old_disallows: Directives,
-    /// The wish's `Allow` lines as they are asked for, and then the lines of both kinds as they are written.
-    /// The keys are places in the wish.
+    /// `asked_allows` has the wanted `Allow` lines. The next three fields have the lines as they are written. Their
+    /// keys are indexes into the wanted lines.
     asked_allows: Directives,
     new_allows: Directives,
     new_disallows: Directives,
@@ -52,11 +53,11 @@ struct Merger {
 }
 
 /// `None` if it takes too much work.
-pub(super) fn merge(wish: &Wish, old: &[Directive], old_lines: OldLines) -> Option<Merged> {
+pub(super) fn merge(policy: &CrawlerPolicy, old: &[Directive], old_lines: OldLines) -> Option<Merged> {
     let of_kind = |lines: &[Directive], is_allowed: bool| -> Directives {
         lines.iter().cloned().enumerate().filter(|(_, line)| line.is_allowed == is_allowed).collect()
     };
-    let (asked_allows, asked_disallows) = (of_kind(&wish.lines, true), of_kind(&wish.lines, false));
+    let (asked_allows, asked_disallows) = (of_kind(&policy.lines, true), of_kind(&policy.lines, false));
     let is_copied = old_lines == OldLines::AreCopied;
     let is_rejected = |line: &Directive| asked_disallows.any_covers(line) && !asked_allows.any_overlaps(line);
     let is_void = |line: &Directive| is_copied && is_rejected(line) && line.implied().iter().all(is_rejected);
@@ -75,10 +76,10 @@ pub(super) fn merge(wish: &Wish, old: &[Directive], old_lines: OldLines) -> Opti
         restated: BTreeMap::new(),
         left_out: Vec::new(),
     };
-    for (place, line) in wish.lines.iter().enumerate().rev() {
+    for (position, line) in policy.lines.iter().enumerate().rev() {
         match line.is_allowed {
-            true => merger.add_allow(place, line, place < wish.exempt_lines),
-            false => merger.add_disallow(place, line),
+            true => merger.add_allow(position, line, position < policy.exempt_lines),
+            false => merger.add_disallow(position, line),
         }
         if merger.comparisons() > MAX_COMPARISONS {
             return None;
@@ -86,7 +87,7 @@ pub(super) fn merge(wish: &Wish, old: &[Directive], old_lines: OldLines) -> Opti
     }
     let disallows = old.iter().enumerate().filter(|(_, line)| !line.is_allowed);
     kept.extend(disallows.filter(|(_, line)| !(is_copied && merger.has_replaced(line))).map(|(index, _)| index));
-    let is_lengthened = merger.written.iter().any(|(&place, line)| line.value != wish.lines[place].value);
+    let is_lengthened = merger.written.iter().any(|(&position, line)| line.value != policy.lines[position].value);
     Some(Merged {
         drops_an_allow: old.iter().enumerate().any(|(index, line)| line.is_allowed && !kept.contains(&index)),
         kept: kept.into_iter().collect(),
@@ -97,23 +98,23 @@ pub(super) fn merge(wish: &Wish, old: &[Directive], old_lines: OldLines) -> Opti
 }
 
 impl Merger {
-    /// A `Disallow` opens nothing, and the `Allow` lines before it will beat it.
-    fn add_disallow(&mut self, place: usize, line: &Directive) {
+    /// Adds a `Disallow`. That is always safe: it opens no path, and earlier `Allow` lines will be made to beat it.
+    fn add_disallow(&mut self, position: usize, line: &Directive) {
         if self.old_disallows.any_covers(line) && !self.old_allows.any_overlaps(line) {
             return;
         }
         let is_admitted = |allow: &Directive| {
-            self.asked_allows.overlapping(allow).any(|(earlier, asked)| earlier < place && asked.covers(allow))
+            self.asked_allows.overlapping(allow).any(|(earlier, asked)| earlier < position && asked.covers(allow))
         };
         let old = self.old_allows.overlapping(line).filter(|(_, allow)| !line.beats(allow) && !is_admitted(allow));
         let shortfall = old.chain(self.new_allows.overlapping(line)).map(|(_, allow)| line.shortfall(allow)).max();
         match line.lengthened(shortfall.unwrap_or(0)) {
-            Some(line) => self.write(place, line),
+            Some(line) => self.write(position, line),
             None => self.left_out.push(line.clone()),
         }
     }
 
-    fn add_allow(&mut self, place: usize, line: &Directive, is_exempt_path: bool) {
+    fn add_allow(&mut self, position: usize, line: &Directive, is_exempt_path: bool) {
         let rivals: Vec<_> =
             self.written_disallows(line).map(|(later, rival)| (later, line.shortfall(rival))).collect();
         let Some(shortfall) = rivals.iter().map(|&(_, shortfall)| shortfall).max() else { return };
@@ -128,15 +129,17 @@ impl Merger {
                         self.restated.insert(index, longer);
                     }
                 }
-                self.write(place, line);
+                self.write(position, line);
             }
-            // No rule admits the crawler here. The path is only spared from enforcement.
+            // No rule allows the crawler here. The path is only exempt from enforcement, so the `Disallow` lines can
+            // stay.
             None if is_exempt_path => self.left_out.push(line.clone()),
             None => self.left_out.extend(rivals.iter().filter_map(|(later, _)| self.written.remove(later))),
         }
     }
 
-    /// The longer forms of old `Disallow` lines that keep a new `Allow` from opening their paths. `None` if there are none.
+    /// Longer forms of the old `Disallow` lines, which keep a new `Allow` from opening their paths. `None` if that is
+    /// impossible.
     fn restatements_for(&self, allow: &Directive) -> Option<Vec<(usize, Directive)>> {
         let mut restatements = Vec::new();
         for allow in [allow].into_iter().chain(&allow.implied()) {
@@ -162,13 +165,13 @@ impl Merger {
     }
 
     fn written_disallows<'a>(&'a self, line: &'a Directive) -> impl Iterator<Item = (usize, &'a Directive)> {
-        self.new_disallows.overlapping(line).filter(|(place, _)| self.written.contains_key(place))
+        self.new_disallows.overlapping(line).filter(|(position, _)| self.written.contains_key(position))
     }
 
-    fn write(&mut self, place: usize, line: Directive) {
+    fn write(&mut self, position: usize, line: Directive) {
         let filed = if line.is_allowed { &mut self.new_allows } else { &mut self.new_disallows };
-        line.implied().into_iter().chain([line.clone()]).for_each(|line| filed.insert(place, line));
-        self.written.insert(place, line);
+        line.implied().into_iter().chain([line.clone()]).for_each(|line| filed.insert(position, line));
+        self.written.insert(position, line);
     }
 
     fn comparisons(&self) -> usize {

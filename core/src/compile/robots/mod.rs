@@ -7,14 +7,14 @@ mod directive;
 mod faults;
 mod file;
 mod groups;
-mod habits;
 mod lines;
 mod merge;
 mod pattern;
 mod plan;
+mod policies;
+mod quirks;
 mod tables;
-mod wishes;
 
 pub use block::{RobotsBlock, RobotsHostError, RobotsText};
 pub use file::{MAX_ROBOTS_SIZE, ROBOTS_LIFETIME, RobotsContent, RobotsFile};
-pub(crate) use habits::Habits;
+pub(crate) use quirks::Quirks;

@@ -1,14 +1,14 @@
-//! Chooses the groups that bring a site's robots.txt in step with its rules.
+//! Chooses the groups that make a site's robots.txt match its rules.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::{format, rc::Rc, string::String, vec::Vec};
 
 use super::directive::Directive;
-use super::groups::{Groups, Reading};
-use super::habits::{EVERYONE, Habits};
+use super::groups::{Groups, ParseMode};
 use super::lines::{Key, Line};
 use super::merge::{OldLines, merge};
-use super::wishes::{Crawler, Wish, Wishes};
+use super::policies::{Crawler, CrawlerPolicy, Policies};
+use super::quirks::{EVERYONE, Quirks};
 use crate::{Listed, Quoted};
 
 /// The groups to write, and what was left out.
@@ -32,7 +32,7 @@ pub(super) struct Body {
 }
 
 impl Body {
-    /// It opens no path, whether it replaces a group or merges with one.
+    /// A group that forbids everything. It is safe whether it replaces another group or merges with one.
     fn closed() -> Self {
         Self { lines: [b"Disallow: /".into()].into(), is_new: true, ..Self::default() }
     }
@@ -42,24 +42,27 @@ const TOO_LARGE: &str = "their lines do not fit into the 500 KiB that crawlers r
 
 impl<'w> Plan<'w> {
     /// The groups that are safe to append to any file.
-    pub(super) fn for_any_file(wishes: &'w Wishes) -> Self {
+    pub(super) fn for_any_file(policies: &'w Policies) -> Self {
         let mut plan = Self::default();
         let closed = Rc::new(Body::closed());
-        let wish_of = |crawler: &Crawler| &wishes.wishes[crawler.wish];
-        let open = wishes.crawlers.iter().filter(|crawler| !wish_of(crawler).closes_site());
+        let policy_of = |crawler: &Crawler| &policies.policies[crawler.policy];
+        let open = policies.crawlers.iter().filter(|crawler| !policy_of(crawler).closes_site());
         let needed_open: BTreeSet<String> = open.flat_map(fallbacks).collect();
-        for crawler in wishes.crawlers.iter().filter(|crawler| !wish_of(crawler).is_empty()) {
-            let wish = wish_of(crawler);
-            if !wish.closes_site() {
+        for crawler in policies.crawlers.iter().filter(|crawler| !policy_of(crawler).is_empty()) {
+            let policy = policy_of(crawler);
+            if !policy.closes_site() {
                 plan.leave_out(
                     crawler,
                     "a group for a part of the site would replace the one that they obey now; `--update` can add it",
                 );
             } else if needed_open.contains(&crawler.name.to_ascii_lowercase()) {
-                plan.leave_out(crawler, "other crawlers, which the rules allow, obey that group too; `--update` can add it");
+                plan.leave_out(
+                    crawler,
+                    "other crawlers, which the rules allow, obey that group too; `--update` can add it",
+                );
             } else {
                 plan.groups.push((crawler, closed.clone()));
-                if wish.exempt_lines > 0 {
+                if policy.exempt_lines > 0 {
                     plan.leave_out(crawler, "the `Allow` lines for `exempt_paths`; `--update` can add them");
                 }
             }
@@ -68,11 +71,11 @@ impl<'w> Plan<'w> {
     }
 
     /// The groups for a file with these lines, within about that many bytes.
-    pub(super) fn for_file(wishes: &'w Wishes, lines: &[Line<'_>], room: usize) -> Self {
+    pub(super) fn for_file(policies: &'w Policies, lines: &[Line<'_>], room: usize) -> Self {
         let (mut plan, mut site) = (Self::default(), Site::new(lines));
         let mut wanted = Vec::new();
-        for crawler in wishes.crawlers.iter().filter(|crawler| !wishes.wishes[crawler.wish].is_empty()) {
-            match site.body(crawler, crawler.wish, &wishes.wishes[crawler.wish]) {
+        for crawler in policies.crawlers.iter().filter(|crawler| !policies.policies[crawler.policy].is_empty()) {
+            match site.body(crawler, crawler.policy, &policies.policies[crawler.policy]) {
                 Ok(body) => {
                     if let Some(remark) = &body.remark {
                         plan.leave_out(crawler, remark);
@@ -83,9 +86,9 @@ impl<'w> Plan<'w> {
             }
         }
         plan.take_what_fits(wanted, room);
-        plan.shield_followers(wishes, &mut site);
+        plan.protect_followers(policies, &mut site);
         for &(crawler, _) in &plan.groups {
-            if site.is_spared_by_everyones_group(crawler) {
+            if site.ignores_wildcard_group(crawler) {
                 let remark = "Not bound by the lines for `*`, which are therefore not copied to their group: NAMES.";
                 plan.remarks.entry(remark.into()).or_default().push(&crawler.name);
             }
@@ -107,7 +110,7 @@ impl<'w> Plan<'w> {
         wanted.sort_by_cached_key(|(_, body)| size(body));
         let mut counted = BTreeSet::new();
         for (crawler, body) in wanted {
-            let is_shared = counted.contains(&Rc::as_ptr(&body)) && !Habits::built_in().needs_own_group(&crawler.name);
+            let is_shared = counted.contains(&Rc::as_ptr(&body)) && !Quirks::built_in().needs_own_group(&crawler.name);
             let needed = "User-agent: \r\n\r\n".len() + crawler.name.len() + if is_shared { 0 } else { size(&body) };
             match room.checked_sub(needed) {
                 Some(left) => {
@@ -120,16 +123,17 @@ impl<'w> Plan<'w> {
         }
     }
 
-    /// A crawler that falls back to one of the new groups gets a group of its own, with the lines that it obeys today.
-    fn shield_followers(&mut self, wishes: &'w Wishes, site: &mut Site<'_, '_>) {
+    /// Protects crawlers that would fall back to one of the new groups. Each gets its own group, with the lines that it
+    /// obeys today.
+    fn protect_followers(&mut self, policies: &'w Policies, site: &mut Site<'_, '_>) {
         let lower = |crawler: &Crawler| crawler.name.to_ascii_lowercase();
         let written: BTreeSet<String> = self.groups.iter().map(|(crawler, _)| lower(crawler)).collect();
         let mut shields = Vec::new();
         let mut withdrawn = BTreeMap::new();
-        for follower in wishes.crawlers.iter().filter(|crawler| !written.contains(&lower(crawler))) {
+        for follower in policies.crawlers.iter().filter(|crawler| !written.contains(&lower(crawler))) {
             let leader = fallbacks(follower).find(|name| written.contains(name));
             let Some(leader) = leader.filter(|_| !site.has_own_group(follower)) else { continue };
-            match site.body(follower, 0, &Wish::default()) {
+            match site.body(follower, 0, &CrawlerPolicy::default()) {
                 Ok(body) => shields.push((leader, (follower, body))),
                 Err(reason) => {
                     _ = withdrawn.insert(leader, format!("{} follows that group, and {reason}", follower.name))
@@ -149,7 +153,7 @@ impl<'w> Plan<'w> {
 
 /// The other names whose groups a crawler may obey, in lower case.
 fn fallbacks(crawler: &Crawler) -> impl Iterator<Item = String> {
-    let groups = Habits::built_in().fallbacks(&crawler.name, &crawler.category).names;
+    let groups = Quirks::built_in().fallbacks(&crawler.name, &crawler.category).names;
     groups.into_iter().filter(|&name| name != EVERYONE).map(str::to_ascii_lowercase)
 }
 
@@ -157,7 +161,7 @@ fn fallbacks(crawler: &Crawler) -> impl Iterator<Item = String> {
 struct Site<'l, 't> {
     lines: &'l [Line<'t>],
     readings: [Groups; 3],
-    /// Most crawlers have the wish and the groups of many others.
+    /// A cache, because most crawlers have the same policy and the same groups as many others.
     bodies: BTreeMap<(usize, [Obeyed; 3]), Result<Rc<Body>, String>>,
 }
 
@@ -171,7 +175,7 @@ struct Obeyed {
 impl<'l, 't> Site<'l, 't> {
     fn new(lines: &'l [Line<'t>]) -> Self {
         let readings =
-            [Reading::Standard, Reading::Lenient, Reading::Extended].map(|reading| Groups::read(lines, reading));
+            [ParseMode::Standard, ParseMode::Lenient, ParseMode::Extended].map(|reading| Groups::read(lines, reading));
         Self { lines, readings, bodies: BTreeMap::new() }
     }
 
@@ -180,35 +184,37 @@ impl<'l, 't> Site<'l, 't> {
     }
 
     /// Whether `*` is forbidden something, and the crawler obeys no group at all.
-    fn is_spared_by_everyones_group(&self, crawler: &Crawler) -> bool {
+    fn ignores_wildcard_group(&self, crawler: &Crawler) -> bool {
         let [groups, ..] = &self.readings;
         let forbids = |&index: &usize| self.lines[index].key == Key::Disallow && self.lines[index].has_pattern();
-        let is_fetcher = !Habits::built_in().needs_own_group(&crawler.name);
+        let is_fetcher = !Quirks::built_in().needs_own_group(&crawler.name);
         is_fetcher
             && Self::obeyed(groups, crawler).groups.is_empty()
             && groups.get(EVERYONE).is_some_and(|name| groups.lines_of(&name.groups).iter().any(forbids))
     }
 
     fn obeyed(groups: &Groups, crawler: &Crawler) -> Obeyed {
-        let fallbacks = Habits::built_in().fallbacks(&crawler.name, &crawler.category).names;
+        let fallbacks = Quirks::built_in().fallbacks(&crawler.name, &crawler.category).names;
         let mut names = [crawler.name.as_str()].into_iter().chain(fallbacks).enumerate();
-        let found = names.find_map(|(place, name)| Some((place, groups.get(name)?)));
-        found.map(|(place, name)| Obeyed { are_its_own: place == 0, groups: name.groups.clone() }).unwrap_or_default()
+        let found = names.find_map(|(position, name)| Some((position, groups.get(name)?)));
+        found
+            .map(|(position, name)| Obeyed { are_its_own: position == 0, groups: name.groups.clone() })
+            .unwrap_or_default()
     }
 
     /// The crawler's new group, or why it cannot have one.
-    fn body(&mut self, crawler: &Crawler, wish_index: usize, wish: &Wish) -> Result<Rc<Body>, String> {
-        let key = (wish_index, self.readings.each_ref().map(|groups| Self::obeyed(groups, crawler)));
+    fn body(&mut self, crawler: &Crawler, policy_index: usize, policy: &CrawlerPolicy) -> Result<Rc<Body>, String> {
+        let key = (policy_index, self.readings.each_ref().map(|groups| Self::obeyed(groups, crawler)));
         if let Some(known) = self.bodies.get(&key) {
             return known.clone();
         }
-        let body = self.new_body(wish, &key.1).map(Rc::new);
+        let body = self.new_body(policy, &key.1).map(Rc::new);
         self.bodies.insert(key, body.clone());
         body
     }
 
-    fn new_body(&self, wish: &Wish, obeyed: &[Obeyed; 3]) -> Result<Body, String> {
-        if wish.is_too_large {
+    fn new_body(&self, policy: &CrawlerPolicy, obeyed: &[Obeyed; 3]) -> Result<Body, String> {
+        if policy.is_too_large {
             return Err(TOO_LARGE.into());
         }
         let members = [0, 1, 2].map(|reading| self.readings[reading].lines_of(&obeyed[reading].groups));
@@ -219,7 +225,7 @@ impl<'l, 't> Site<'l, 't> {
         let old_lines = match own_count {
             0 if rules.iter().all(is_in_all) => OldLines::AreCopied,
             3 => OldLines::Stay,
-            _ if wish.closes_site() => return Ok(Body::closed()),
+            _ if policy.closes_site() => return Ok(Body::closed()),
             _ => return Err("crawlers read the existing lines in different ways; fix the file's warnings first".into()),
         };
 
@@ -230,7 +236,7 @@ impl<'l, 't> Site<'l, 't> {
             directive.is_certain = !line.is_misspelt && is_in_all(index);
             directive
         });
-        let merged = merge(wish, &old.collect::<Vec<_>>(), old_lines).ok_or("too many of their patterns overlap")?;
+        let merged = merge(policy, &old.collect::<Vec<_>>(), old_lines).ok_or("too many of their patterns overlap")?;
 
         let [.., extended] = &members;
         let mut others: Vec<_> =
@@ -238,7 +244,7 @@ impl<'l, 't> Site<'l, 't> {
         let seconds = |line: &&Line<'_>| {
             str::from_utf8(line.value).ok()?.parse::<f64>().ok().filter(|_| line.key == Key::CrawlDelay)
         };
-        let delay = wish.crawl_delay.filter(|&delay| others.iter().filter_map(seconds).all(|old| old < delay as f64));
+        let delay = policy.crawl_delay.filter(|&delay| others.iter().filter_map(seconds).all(|old| old < delay as f64));
         others.retain(|line| delay.is_none() || line.key != Key::CrawlDelay);
 
         let mut lines: Vec<Vec<u8>> = Vec::from_iter(delay.map(|delay| format!("Crawl-delay: {delay}").into()));

@@ -1,11 +1,11 @@
-//! From a file's lines to the groups that a bundle holds.
+//! Turns a file's lines into the groups that a bundle stores.
 //!
-//! Doubt goes for the crawler, so the file is read both strictly and leniently.
+//! The crawler gets the benefit of the doubt, so the file is read both strictly and leniently.
 
 use alloc::{collections::BTreeMap, string::String, vec::Vec};
 use core::cmp::Reverse;
 
-use super::groups::{Groups, Reading};
+use super::groups::{Groups, ParseMode};
 use super::lines::{Key, Line};
 use super::pattern::{Pattern, folder_of_index_page, standard_length, written_length};
 use crate::pack::robots::{LineSpec, NameSpec, PartSpec, RobotsSpec};
@@ -13,7 +13,7 @@ use crate::pack::robots::{LineSpec, NameSpec, PartSpec, RobotsSpec};
 /// The most parts that a name's lines are kept in. The largest are shared with other names, and the rest are merged.
 const MAX_PARTS: usize = 4;
 
-/// The most bytes of lines in all parts. Only a file made for the purpose repeats its lines so often.
+/// The most bytes of lines in all parts. Only a malicious file repeats its lines so often.
 const MAX_COPIED_BYTES: usize = 4 * super::MAX_ROBOTS_SIZE;
 
 /// The patterns of one line, each with an index of `RobotsSpec::lines`.
@@ -32,7 +32,7 @@ pub(super) fn build(lines: &[Line<'_>]) -> Option<RobotsSpec> {
     let (patterns, by_length) = patterns(lines);
     let mut builder = Builder { lines, patterns, parts: Vec::new(), parts_by_lines: BTreeMap::new(), copied_bytes: 0 };
     let mut names: BTreeMap<Vec<u8>, NameSpec> = BTreeMap::new();
-    for (slot, reading) in [Reading::Standard, Reading::Lenient].into_iter().enumerate() {
+    for (slot, reading) in [ParseMode::Standard, ParseMode::Lenient].into_iter().enumerate() {
         let mut groups = Groups::read(lines, reading);
         for members in &mut groups.lines {
             members.retain(|&index| reading.takes(&lines[index]) && lines[index].has_pattern());

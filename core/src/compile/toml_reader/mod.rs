@@ -1,4 +1,4 @@
-//! Reads TOML into typed values that keep their place, for documents and the configuration alike.
+//! Reads TOML into typed values that keep their spans. Documents and the configuration both use it.
 
 mod bare;
 mod nesting;
@@ -17,7 +17,7 @@ use crate::verify::claims::syntax::{MAX_NAME_LENGTH, is_name, is_token_byte};
 use nesting::{Excess, MAX_DEPTH, MAX_TABLES};
 
 /// The codes under which one kind of file reports the faults that any TOML can have.
-pub(crate) struct Dialect {
+pub(crate) struct TomlCodes {
     pub(crate) not_utf8: Code,
     pub(crate) syntax: Code,
     pub(crate) too_deep: Code,
@@ -28,39 +28,39 @@ pub(crate) struct Dialect {
 }
 
 /// Parses the report's input. After a syntax error nothing is returned: what follows it is a guess.
-pub(crate) fn parse<'t>(report: &mut Report<'t>, dialect: &Dialect) -> Option<DeTable<'t>> {
-    let text = report.text(dialect.not_utf8)?;
+pub(crate) fn parse<'t>(report: &mut Report<'t>, toml_codes: &TomlCodes) -> Option<DeTable<'t>> {
+    let text = report.text(toml_codes.not_utf8)?;
     let checked = if nesting::is_plainly_within_bounds(text) { Ok(()) } else { nesting::measure(text) };
     match checked.map(|()| DeTable::parse(text)) {
         Ok(Ok(root)) => return Some(root.into_inner()),
-        Ok(Err(error)) => syntax::report(report, dialect.syntax, text, error),
+        Ok(Err(error)) => syntax::report(report, toml_codes.syntax, text, error),
         Err(Excess::Depth(span)) => {
             let message = format_args!("tables and arrays nest more than {MAX_DEPTH} deep; flatten them");
-            report.add(dialect.too_deep, &span, message);
+            report.add(toml_codes.too_deep, &span, message);
         }
         Err(Excess::Tables(span)) => {
             let message = format_args!("there are more than {MAX_TABLES} tables; remove unknown keys");
-            report.add(dialect.too_many_tables, &span, message);
+            report.add(toml_codes.too_many_tables, &span, message);
         }
     }
     None
 }
 
-/// A table, and the place to blame for a key that it lacks.
+/// A table, and the span to report if a key is missing from it.
 #[derive(Clone)]
 pub(crate) struct Table<'a> {
     entries: &'a DeTable<'a>,
     pub(crate) span: Range<usize>,
-    dialect: &'static Dialect,
+    toml_codes: &'static TomlCodes,
 }
 
 impl<'a> Table<'a> {
-    pub(crate) fn root(entries: &'a DeTable<'a>, dialect: &'static Dialect) -> Self {
-        Self { entries, span: 0..0, dialect }
+    pub(crate) fn root(entries: &'a DeTable<'a>, toml_codes: &'static TomlCodes) -> Self {
+        Self { entries, span: 0..0, toml_codes }
     }
 
     pub(crate) fn get(&self, key: &'static str) -> Option<Value<'a>> {
-        self.entries.get(key).map(|value| Value { key, value, dialect: self.dialect })
+        self.entries.get(key).map(|value| Value { key, value, toml_codes: self.toml_codes })
     }
 
     /// Reports the key if it is missing, with an example of its value.
@@ -68,7 +68,7 @@ impl<'a> Table<'a> {
         let value = self.get(key);
         if value.is_none() {
             report.add(
-                self.dialect.missing_key,
+                self.toml_codes.missing_key,
                 &self.span,
                 format_args!("`{key}` is missing; add a line such as `{key} = {example}`"),
             );
@@ -89,17 +89,17 @@ impl<'a> Table<'a> {
         key: &'static str,
         report: &mut Report<'_>,
     ) -> impl Iterator<Item = Value<'a>> + use<'a> {
-        let dialect = self.dialect;
+        let toml_codes = self.toml_codes;
         let array = self.get(key).and_then(|value| {
             value.expect_kind("an array, written `[…]` or as `[[tables]]`", report, DeValue::as_array)
         });
-        array.map_or(&[][..], |array| array.value).iter().map(move |value| Value { key, value, dialect })
+        array.map_or(&[][..], |array| array.value).iter().map(move |value| Value { key, value, toml_codes })
     }
 
     /// The entries of a table whose keys the user chooses. Messages call each value `key`.
     pub(crate) fn entries(&self, key: &'static str) -> impl Iterator<Item = (Located<&'a str>, Value<'a>)> + use<'a> {
-        let dialect = self.dialect;
-        self.keys().zip(self.entries.values().map(move |value| Value { key, value, dialect }))
+        let toml_codes = self.toml_codes;
+        self.keys().zip(self.entries.values().map(move |value| Value { key, value, toml_codes }))
     }
 
     pub(crate) fn keys(&self) -> impl Iterator<Item = Located<&'a str>> + use<'a> {
@@ -112,7 +112,7 @@ impl<'a> Table<'a> {
 pub(crate) struct Value<'a> {
     key: &'static str,
     value: &'a Spanned<DeValue<'a>>,
-    dialect: &'static Dialect,
+    toml_codes: &'static TomlCodes,
 }
 
 impl<'a> Value<'a> {
@@ -146,7 +146,7 @@ impl<'a> Value<'a> {
 
     pub(crate) fn table(self, report: &mut Report<'_>) -> Option<Table<'a>> {
         let table = self.expect_kind("a table", report, DeValue::as_table)?;
-        Some(Table { entries: table.value, span: table.span, dialect: self.dialect })
+        Some(Table { entries: table.value, span: table.span, toml_codes: self.toml_codes })
     }
 
     /// An offset date-time (Section 4.1).
@@ -166,7 +166,7 @@ impl<'a> Value<'a> {
         if is_name(name.value) {
             return Some(name);
         }
-        let (code, quoted) = (self.dialect.bad_name, Quoted(name.value));
+        let (code, quoted) = (self.toml_codes.bad_name, Quoted(name.value));
         match name.value.chars().find(|&character| !u8::try_from(character).is_ok_and(is_token_byte)) {
             Some(character) => report.add(
                 code,
@@ -194,7 +194,11 @@ impl<'a> Value<'a> {
         let value = convert(self.value.get_ref());
         if value.is_none() {
             let found = self.value.get_ref().type_str();
-            report.add(self.dialect.wrong_type, &span, format_args!("`{key}` cannot take this {found}; write {kind}"));
+            report.add(
+                self.toml_codes.wrong_type,
+                &span,
+                format_args!("`{key}` cannot take this {found}; write {kind}"),
+            );
         }
         Some(Located { value: value?, span })
     }

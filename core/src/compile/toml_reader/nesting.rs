@@ -1,7 +1,7 @@
-//! Bounds on nesting, checked before `toml` builds anything.
+//! Limits on nesting, checked before `toml` builds anything.
 //!
-//! `toml` bounds brackets and dotted keys apart. Together they can nest thousands deep, and dropping
-//! such a tree overflows the stack of a wasm instance.
+//! `toml` limits brackets and dotted keys separately. Combined, they can nest thousands deep, and dropping such a tree
+//! overflows the stack of a wasm instance.
 
 use alloc::{collections::BTreeMap, vec::Vec};
 use core::ops::Range;
@@ -22,10 +22,9 @@ pub(super) enum Excess {
     Tables(Range<usize>),
 }
 
-/// A quick test that spares nearly every file `measure`: it takes each dot and bracket to open a table.
+/// A quick check that lets nearly every file skip `measure`. It assumes that every dot and bracket opens a table.
 ///
-/// Broken text can nest brackets deeper than they are counted here. `toml` bounds those, and the few
-/// dots add little.
+/// Broken text can nest brackets deeper than they are counted here. `toml` limits those, and the few dots add little.
 pub(super) fn is_plainly_within_bounds(text: &str) -> bool {
     /// What an array of tables adds to the depth of its keys.
     const HEADER: usize = 2;
@@ -46,9 +45,9 @@ pub(super) fn is_plainly_within_bounds(text: &str) -> bool {
 
 /// Finds the first place where the text passes a bound.
 pub(super) fn measure(text: &str) -> Result<(), Excess> {
-    let mut gauge = Gauge { text, ..Gauge::default() };
-    parse_document(&Source::new(text).lex().into_vec(), &mut gauge, &mut ());
-    gauge.excess.map_or(Ok(()), Err)
+    let mut counter = DepthCounter { text, ..DepthCounter::default() };
+    parse_document(&Source::new(text).lex().into_vec(), &mut counter, &mut ());
+    counter.excess.map_or(Ok(()), Err)
 }
 
 /// A table or an array. The root is table zero.
@@ -60,7 +59,7 @@ struct Container {
 
 /// Follows the parser's events, as the builder of the tree will.
 #[derive(Default)]
-struct Gauge<'t> {
+struct DepthCounter<'t> {
     text: &'t str,
     /// The table of the last header.
     section: Container,
@@ -75,7 +74,7 @@ struct Gauge<'t> {
     excess: Option<Excess>,
 }
 
-impl Gauge<'_> {
+impl DepthCounter<'_> {
     fn take_parent(&mut self) -> Container {
         self.dotted.take().or(self.open.last().copied()).unwrap_or(self.section)
     }
@@ -114,7 +113,7 @@ impl Gauge<'_> {
     }
 }
 
-impl EventReceiver for Gauge<'_> {
+impl EventReceiver for DepthCounter<'_> {
     fn std_table_open(&mut self, _: Span, _: &mut dyn ErrorSink) {
         self.dotted = Some(Container::default());
     }
@@ -163,7 +162,7 @@ impl EventReceiver for Gauge<'_> {
         self.dotted = None;
     }
 
-    /// A broken line must not lend its dots to the next.
+    /// The dots of a broken line must not count towards the next line.
     fn newline(&mut self, _: Span, _: &mut dyn ErrorSink) {
         if self.open.is_empty() {
             self.dotted = None;

@@ -4,14 +4,14 @@ use alloc::string::String;
 
 use textdistance::{Algorithm, Levenshtein};
 
-/// The known word that differs only in letter case, in `_` and `-`, or by a slip or two.
+/// The known word that differs only in letter case, in `_` and `-`, or by one or two edits.
 pub(crate) fn close_match<'k>(word: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
     let word = simplified(word);
     let close = known.into_iter().filter_map(|candidate| {
         let simple = simplified(candidate);
-        let slips = if simple.len() < 5 { 1 } else { 2 };
-        let distance = (word.len().abs_diff(simple.len()) <= slips).then(|| distance(&word, &simple))?;
-        (distance <= slips || is_swap(&word, &simple, distance)).then_some((distance, candidate))
+        let max_edits = if simple.len() < 5 { 1 } else { 2 };
+        let distance = (word.len().abs_diff(simple.len()) <= max_edits).then(|| distance(&word, &simple))?;
+        (distance <= max_edits || is_swap(&word, &simple, distance)).then_some((distance, candidate))
     });
     close.min_by_key(|&(distance, _)| distance).map(|(_, candidate)| candidate)
 }
@@ -24,7 +24,7 @@ fn distance(first: &str, second: &str) -> usize {
     Levenshtein::default().for_vec(first.as_bytes(), second.as_bytes()).dist()
 }
 
-/// Two swapped letters, as in `nmae`, are one slip of the hand but two edits.
+/// Two swapped letters, as in `nmae`, are one typo but two edits.
 fn is_swap(first: &str, second: &str, distance: usize) -> bool {
     distance == 2 && first.len() == second.len() && first.bytes().all(|byte| second.as_bytes().contains(&byte))
 }

@@ -3,7 +3,7 @@
 //! One missing bracket or quote makes the parser stumble on every line after it, so only the first
 //! fault is reported.
 
-use alloc::{string::String, vec::Vec};
+use alloc::vec::Vec;
 use core::ops::Range;
 
 use toml::de::{DeTable, Error};
@@ -61,9 +61,9 @@ fn first_entry(text: &str) -> Option<Range<usize>> {
     parse_prefix(entry).ok().map(|_| at..at + entry.len())
 }
 
-/// If the error lies in a value that takes no quotes: its key, its place and what it should be.
+/// If the error is in a value that takes no quotes, returns its key, its span and what to write.
 ///
-/// The parser would advise quotes, and the reader would then advise against them.
+/// Without this, the parser would advise adding quotes, and the next run would advise removing them.
 fn bare_value(text: &str, error: usize) -> Option<(&str, Range<usize>, &'static str)> {
     let line_start = text.get(..error)?.rfind('\n').map_or(0, |newline| newline + 1);
     let line = text.get(line_start..)?.split(['#', '\n']).next()?.trim_end();
@@ -73,7 +73,8 @@ fn bare_value(text: &str, error: usize) -> Option<(&str, Range<usize>, &'static 
     Some((key.trim(), end - value.len()..end, kind))
 }
 
-/// `toml` checks structure before values, so its error may only follow from a value before it.
+/// The first error in the text. `toml` checks structure before values, so the error that it returns may be caused by an
+/// earlier bad value.
 fn earliest(text: &str, error: Error) -> Error {
     let others = if text.len() <= MAX_SEARCHED { DeTable::parse_recoverable(text).1 } else { Vec::new() };
     others.into_iter().min_by_key(|other| other.span().map_or(usize::MAX, |span| span.start)).unwrap_or(error)

@@ -122,7 +122,7 @@ impl fmt::Display for CheckedUrl {
     }
 }
 
-/// Refuses what the parser had to mend or reinterpret, since another parser might read it otherwise.
+/// Refuses a URL that the parser had to repair or reinterpret, because another parser might read it differently.
 fn check_spelling(text: &str, url: &Url) -> Result<(), Refusal> {
     let after_scheme = text.split_once(':').filter(|(scheme, _)| scheme.eq_ignore_ascii_case(url.scheme()));
     let rest = match after_scheme {
@@ -170,7 +170,7 @@ pub enum Refusal {
     TooLong,
     /// It holds white space, a control character or a backslash.
     Character(char),
-    /// It is no URL with a sound host.
+    /// It is not a URL with a valid host.
     Malformed,
     /// Its scheme is not allowed for this resource.
     Scheme(Resource),

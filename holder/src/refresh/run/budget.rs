@@ -11,8 +11,9 @@ const DAY: i64 = 86_400_000;
 /// The writes of a run besides its sources: the state before and after, and the bundle.
 pub(super) const RUN_OVERHEAD: u32 = 3;
 
-/// Where writes are scarce, a run waits until it can take this many sources, or the overhead would eat the budget.
-const LEAST_BATCH: u32 = 8;
+/// When writes are scarce, a run waits until it can store this many sources. Otherwise the overhead of many small runs
+/// would use up the budget.
+const MIN_BATCH: u32 = 8;
 
 /// What the platform allows.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -58,16 +59,16 @@ impl Writes {
         *self = Self { day: now.millis().div_euclid(DAY), count: self.today(now).saturating_add(count) };
     }
 
-    /// How many of the sources that are due a run may store.
+    /// How many of the due sources a run may store.
     ///
-    /// A quarter of the day's writes is free from midnight and the rest accrues by the minute, so a
-    /// configuration that needs too many is served all day, not until noon.
+    /// A quarter of the day's writes is available at midnight, and the rest accrues through the day. So a configuration
+    /// that needs too many writes is refreshed all day, instead of only until noon.
     pub(super) fn affordable(self, due: usize, limits: Limits, now: Timestamp) -> usize {
         let daily = i64::from(limits.writes_per_day);
         let accrued = daily / 4 + (daily - daily / 4) * now.millis().rem_euclid(DAY) / DAY;
         let left = accrued - i64::from(self.today(now)) - i64::from(RUN_OVERHEAD);
         let left = usize::try_from(left.max(0)).unwrap_or(usize::MAX);
-        if left < due.min(LEAST_BATCH as usize) { 0 } else { left.min(due) }
+        if left < due.min(MIN_BATCH as usize) { 0 } else { left.min(due) }
     }
 
     fn today(self, now: Timestamp) -> u32 {

@@ -5,14 +5,14 @@ use alloc::{collections::BinaryHeap, string::String, vec::Vec};
 use sailcheck_core::{Severity, SourceKind, SourceSpec, Timestamp};
 
 use super::budget::RUN_OVERHEAD;
-use super::{EXCLUSION, Note, Run, Slot};
+use super::{LOCK_TIME, Note, Run, Slot};
 use crate::fetch::{Failure, FailureKind, Head, JOB_SECONDS, MAX_REDIRECTS, Route, Step};
 use crate::refresh::{Arrival, Record, StoredCopy, stand_in};
 
-/// How long a run starts new fetches, in seconds, so that the last is stored within [`EXCLUSION`].
-const FETCHING_TIME: i64 = EXCLUSION - 2 * JOB_SECONDS as i64;
+/// How long a run starts new fetches, in seconds, so that the last is stored within [`LOCK_TIME`].
+const FETCHING_TIME: i64 = LOCK_TIME - 2 * JOB_SECONDS as i64;
 
-/// How long a key directory is left alone before it is fetched early, beside one that is due. In seconds.
+/// A key directory that has not been fetched for this many seconds is fetched early, together with one that is due.
 const KEY_PAUSE: i64 = 900;
 
 /// A fetch under way.
@@ -21,18 +21,20 @@ pub(super) struct Fetch {
     body: Vec<u8>,
     /// Whether the body counts as empty, whatever arrives.
     drops_body: bool,
-    /// The record and the receipt that hold once the store has taken the body.
+    /// The record and the time of receipt that apply once the store has saved the body.
     accepted: Option<(Record, Timestamp)>,
 }
 
 impl Run {
-    /// Chooses what to fetch. If there is anything, this gives the state to store first, and nothing
-    /// may be fetched unless that worked: it says that each was asked in vain, in case the run dies.
+    /// Chooses what to fetch. If there is anything, returns a state that the caller must store before fetching. That
+    /// state marks each fetch as failed, in case the run dies.
     pub fn plan(&mut self, now: Timestamp) -> Option<String> {
         let fetched = self.sources().enumerate().filter(|(_, (spec, _))| spec.local.is_none());
-        // Each run that fetches writes the state twice, so the directories fall in step and share their runs.
-        let can_join =
-            |spec: &SourceSpec, slot: &Slot| spec.kind == SourceKind::Keys && slot.record.has_rested(KEY_PAUSE, now);
+        // Each run that fetches writes the state twice. Fetching the key directories together saves runs, and so
+        // writes.
+        let can_join = |spec: &SourceSpec, slot: &Slot| {
+            spec.kind == SourceKind::Keys && slot.record.is_healthy_and_idle_for(KEY_PAUSE, now)
+        };
         let is_key_round = self.sources().any(|(spec, slot)| can_join(spec, slot) && slot.record.due(now) <= now);
         let due =
             fetched.filter(|(_, (spec, slot))| slot.record.due(now) <= now || (is_key_round && can_join(spec, slot)));
@@ -55,7 +57,7 @@ impl Run {
         interim.writes.add(self.queue.len() as u32 + RUN_OVERHEAD, now);
         for spec in self.queue.iter().filter_map(|&source| self.config.sources().get(source)) {
             let failure = Failure::new(FailureKind::Network, "the run that started this fetch has not finished");
-            interim.sources.entry(spec.url.clone()).or_default().presume_failed(failure, EXCLUSION, now, self.jitter);
+            interim.sources.entry(spec.url.clone()).or_default().presume_failed(failure, LOCK_TIME, now, self.jitter);
         }
         self.ledger.writes.add(1, now);
         Some(self.stored.insert(interim).to_json())
@@ -106,7 +108,8 @@ impl Run {
         added.map_err(|failure| self.handle_failure(source, failure, now)).is_ok()
     }
 
-    /// Takes the proven end of the body with its `Content-Type`, and gives the body if it is to be stored as received `now`.
+    /// Call this when the body is known to be complete. Returns the body if the caller must store it, as received
+    /// `now`.
     pub fn handle_end(&mut self, source: usize, media_type: Option<&[u8]>, now: Timestamp) -> Option<&[u8]> {
         let spec = self.config.sources().get(source)?;
         let Slot { record, copy, fetch: Some(fetch) } = self.slots.get_mut(source)? else { return None };
@@ -133,7 +136,7 @@ impl Run {
         Some(&self.fetch(source)?.body)
     }
 
-    /// Takes the news that the store has the body. A bundle holds only what the store holds.
+    /// Call this once the store has saved the body. Only saved copies go into a bundle.
     pub fn handle_stored(&mut self, source: usize, now: Timestamp) {
         if let Some(spec) = self.config.sources().get(source)
             && let Some(Slot { record, copy, fetch: Some(fetch) }) = self.slots.get_mut(source)

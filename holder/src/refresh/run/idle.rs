@@ -1,7 +1,7 @@
-//! Knowing that a run would do nothing, without parsing or loading anything.
+//! Detects that a run has nothing to do, without parsing or loading anything.
 //!
-//! A run leaves a stamp beside the state: from when until when nothing is due, and a digest of the configuration and
-//! of all that the store holds. So a key that was changed by hand, or lost, is still noticed by the next run.
+//! A run stores a stamp with the state. The stamp has the period in which nothing is due, and a digest of the
+//! configuration and of everything in the store. So the next run still notices a key that was lost or changed by hand.
 
 use alloc::{format, string::String};
 
@@ -17,7 +17,7 @@ pub struct IdleCheck {
 }
 
 impl IdleCheck {
-    /// Gives `None` where something is due by that stamp, or it is none.
+    /// Returns `None` if the stamp is invalid, or says that something is due.
     pub fn start(config: &Config, stamp: &str, now: Timestamp) -> Option<Self> {
         let mut numbers = stamp.split(' ').map(|number| u64::from_str_radix(number, 16).ok());
         let [from, until, expected] = [numbers.next()??, numbers.next()??, numbers.next()??];
@@ -31,14 +31,14 @@ impl IdleCheck {
         self.found.add(value, received);
     }
 
-    /// Whether all is as the stamp's run left it.
+    /// Whether the store is unchanged since the stamp was made.
     pub fn is_idle(&self) -> bool {
         self.found.0.digest() == self.expected
     }
 }
 
 impl Run {
-    /// The stamp to keep beside that state. There is none while later runs have work of any kind.
+    /// The stamp to store with that state. `None` while later runs have any work to do.
     pub(super) fn stamp(&self, state: &str, now: Timestamp) -> Option<String> {
         let mut digest = StoreDigest::new(&self.config);
         digest.add(Some(state.as_bytes()), None);

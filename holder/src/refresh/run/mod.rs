@@ -22,7 +22,7 @@ pub use ledger::NewerState;
 pub use publishing::Publication;
 
 /// How long a run that is fetching keeps others out, in seconds: a little less than a cron period.
-const EXCLUSION: i64 = 270;
+const LOCK_TIME: i64 = 270;
 
 /// One run. The store holds the copies, the state and the bundle, and cannot compare and swap.
 ///
@@ -38,17 +38,17 @@ const EXCLUSION: i64 = 270;
 pub struct Run {
     config: Config,
     limits: Limits,
-    /// One for the whole run, so that sources fetched together fall due together and share a run's writes.
+    /// One value for the whole run, so that sources fetched together fall due together and share a run's writes.
     jitter: Jitter,
     /// The state as the store has it. `None` if it is damaged.
     stored: Option<Ledger>,
-    /// The state as it is now, but for the records, which are in `slots`.
+    /// The current state, except for the records, which are in `slots`.
     ledger: Ledger,
     slots: Vec<Slot>,
     queue: VecDeque<usize>,
     /// The requests made, and those that the fetches under way may yet make.
     subrequests: usize,
-    /// The bundle in the store, once it is known to be that of these copies.
+    /// The bundle in the store, once it is known to be compiled from the current copies.
     current_bundle: Option<Vec<u8>>,
     notes: Vec<Note>,
 }
@@ -63,7 +63,7 @@ struct Slot {
 #[derive(Clone, Debug, PartialEq, Eq, Serialize)]
 #[non_exhaustive]
 pub struct Note {
-    /// `None` for plain news.
+    /// `None` for an informational line.
     pub severity: Option<Severity>,
     /// What happened.
     pub message: String,
@@ -86,7 +86,7 @@ impl Run {
     ) -> Result<Option<Self>, NewerState> {
         let stored = state.map_or(Ok(Some(Ledger::default())), Ledger::read)?;
         let mut ledger = stored.clone().unwrap_or_default();
-        if ledger.fetching_since.take().is_some_and(|since| (-EXCLUSION..EXCLUSION).contains(&now.seconds_since(since)))
+        if ledger.fetching_since.take().is_some_and(|since| (-LOCK_TIME..LOCK_TIME).contains(&now.seconds_since(since)))
         {
             return Ok(None);
         }
@@ -116,10 +116,10 @@ impl Run {
         &self.config
     }
 
-    /// Takes what the store holds for a source.
+    /// Supplies what the store has for a source.
     ///
-    /// Call it again after fetching, for what another run stored meanwhile. A copy then only gives
-    /// way to a later one, because a store may answer from a cache.
+    /// Call it again after fetching, to pick up what another run stored meanwhile. A copy is then replaced only by a
+    /// later one, because the store may answer from a stale cache.
     pub fn handle_copy(&mut self, source: usize, body: Option<Vec<u8>>, received: Option<Timestamp>, now: Timestamp) {
         let Some((spec, slot)) = self.config.sources().get(source).zip(self.slots.get_mut(source)) else { return };
         if slot.copy.as_ref().is_some_and(|copy| body.is_none() || received <= copy.received || received > Some(now)) {

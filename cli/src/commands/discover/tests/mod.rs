@@ -7,7 +7,7 @@ use crate::discovery::Reviewer;
 use clap::Parser;
 use sailcheck_core::{Config, Timestamp};
 
-use super::{Asker, Report, discover, input};
+use super::{Discoverer, Report, discover, input};
 use crate::fetcher::SharedState;
 use crate::fetcher::rig::{Internet, Reply};
 use crate::options::Clock;
@@ -43,13 +43,13 @@ impl Site {
             #[command(flatten)]
             clock: Clock,
         }
-        let asker = Asker {
+        let discoverer = Discoverer {
             fetcher: &self.internet.fetcher(),
             state: &self.state(),
             reviewer: &Reviewer::new(self.config.as_ref()),
             clock: Options::parse_from(["", "--now", &at(seconds).to_string()]).clock,
         };
-        discover(&input::read(lines.as_ref()).unwrap(), &asker).unwrap()
+        discover(&input::read(lines.as_ref()).unwrap(), &discoverer).unwrap()
     }
 
     fn requests(&self) -> usize {

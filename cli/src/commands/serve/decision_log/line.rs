@@ -10,10 +10,10 @@ use serde_json::ser::{Formatter, Serializer};
 
 use crate::state::report::Time;
 
-/// A client's text is cut after this many bytes. Most servers allow no longer line.
+/// Text from a client is cut after this many bytes. Most servers allow no longer header line.
 const MAX_FIELD_SIZE: usize = 8192;
 
-/// A request, and what became of it. A part that is not known is empty.
+/// A request and its verdict. A part that is not known is empty.
 pub struct Decision<'a> {
     pub time: Timestamp,
     pub ip: Option<IpAddr>,
@@ -38,7 +38,7 @@ struct Line<'a> {
 }
 
 impl Decision<'_> {
-    /// With its line break.
+    /// The line as JSON, with its line break.
     pub(super) fn to_line(&self) -> Vec<u8> {
         let known = |bytes| Some(text(bytes)).filter(|text| !text.is_empty());
         let line = Line {
@@ -62,7 +62,7 @@ fn text(bytes: &[u8]) -> Cow<'_, str> {
     String::from_utf8_lossy(&bytes[..bytes.len().min(MAX_FIELD_SIZE)])
 }
 
-/// JSON leaves the control characters from U+007F on as they are, and a terminal obeys some of them.
+/// Also escapes the control characters from U+007F up. JSON allows them unescaped, but a terminal acts on some of them.
 struct EscapeControls;
 
 impl Formatter for EscapeControls {

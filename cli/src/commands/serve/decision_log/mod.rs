@@ -1,7 +1,7 @@
 //! `--log`: a line of JSON for each request that makes a claim.
 //!
-//! A request only queues its line, and a thread of its own writes. Where the queue is full or the disk fails, lines are
-//! dropped and counted.
+//! A request only queues its line. A separate thread writes the lines. If the queue is full or the disk fails, lines
+//! are dropped and counted.
 
 mod line;
 mod output;
@@ -21,7 +21,7 @@ use output::Output;
 /// The most bytes that wait for the disk: some 20,000 lines.
 const MAX_QUEUED_BYTES: usize = 8 << 20;
 
-/// How long lines gather between two writes. Meanwhile no request has to wake the writer.
+/// The pause between two writes. During the pause, no request has to wake the writer.
 const WRITE_INTERVAL: Duration = Duration::from_millis(20);
 
 /// How long the last lines may take when `serve` stops.
@@ -49,7 +49,7 @@ impl DecisionLog {
         Ok(log)
     }
 
-    /// Never waits.
+    /// Queues a line. Never blocks.
     pub fn write(&self, decision: &Decision<'_>) {
         let line = decision.to_line();
         let size = line.len();
@@ -82,8 +82,9 @@ fn write_lines(lines: &Receiver<Vec<u8>>, mut output: Output, progress: &Progres
     }
 }
 
-/// Many a `postrotate` script sends SIGHUP, which would end the process. Rotation itself needs no signal.
-pub fn survive_hangups() -> anyhow::Result<()> {
+/// Ignores SIGHUP. Many `postrotate` scripts send it, and by default it would end the process. Rotation itself needs no
+/// signal.
+pub fn ignore_sighup() -> anyhow::Result<()> {
     // Tokio keeps its handler after the listener is dropped.
     #[cfg(unix)]
     drop(tokio::signal::unix::signal(tokio::signal::unix::SignalKind::hangup()).context("cannot listen for signals")?);

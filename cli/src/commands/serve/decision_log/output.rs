@@ -8,14 +8,15 @@ use std::time::Duration;
 
 use crate::{files, output};
 
-/// logrotate renames the file and then creates the next. It reports an error if we have done that first.
+/// How long to wait before creating a missing file. logrotate renames the old file and then creates the new one, and it
+/// reports an error if the new one already exists.
 const ROTATION_PAUSE: Duration = Duration::from_millis(250);
 
 pub struct Output {
     path: PathBuf,
-    /// Stays open between writes, or the reader of a named pipe would see its end.
+    /// Stays open between writes. Otherwise the reader of a named pipe would see end-of-file.
     writer: Box<dyn Write + Send>,
-    /// Whether a write broke off within a line.
+    /// Whether the last write stopped in the middle of a line.
     is_mid_line: bool,
     is_failing: bool,
 }
@@ -25,7 +26,7 @@ impl Output {
         Ok(Self { path: path.into(), writer: open(path)?, is_mid_line: false, is_failing: false })
     }
 
-    /// Appends whole lines, and gives how many of them were lost.
+    /// Appends whole lines. Returns how many lines were lost.
     pub fn append(&mut self, mut lines: &[u8]) -> u64 {
         let result = self.try_append(&mut lines);
         if let (Err(error), false) = (&result, self.is_failing) {
@@ -37,7 +38,7 @@ impl Output {
 
     /// Leaves in `lines` what was not written.
     fn try_append(&mut self, lines: &mut &[u8]) -> io::Result<()> {
-        if !files::is_standard(&self.path) && !self.path.exists() {
+        if !files::is_stdio(&self.path) && !self.path.exists() {
             thread::sleep(ROTATION_PAUSE);
         }
         self.writer = open(&self.path)?;
@@ -58,11 +59,11 @@ impl Output {
 }
 
 fn open(path: &Path) -> io::Result<Box<dyn Write + Send>> {
-    if files::is_standard(path) {
+    if files::is_stdio(path) {
         return Ok(Box::new(io::stdout()));
     }
     let mut options = File::options();
-    // As for an access log: it holds IP addresses.
+    // Use the permissions of an access log, because the file contains IP addresses.
     #[cfg(unix)]
     std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o640);
     Ok(Box::new(options.append(true).create(true).open(path)?))

@@ -1,14 +1,15 @@
-//! `/count`, by which front ends that judge requests themselves share this server's counters.
+//! `/count`, which lets front ends that decide requests themselves share this server's rate limit counters.
 //!
-//! A caller can do no more here than at `/verify`: it can use only the counters of this server's own rules, at their own
-//! rates. No link, form or redirect can send a `POST` with a header of our own.
+//! A caller can do no more here than at `/verify`: it can use only the counters of this server's own rules, at their
+//! own rates. A browser cannot be tricked into calling it, because no link, form or redirect can send a `POST` with a
+//! custom header.
 
 use futures_util::future::join_all;
 use hyper::header::{ALLOW, CONTENT_TYPE};
 use hyper::{Method, Request, StatusCode};
 use sailcheck_core::{COUNTER_HEADER, Counter};
 
-use super::Patience;
+use super::WaitBudget;
 use crate::commands::serve::routes::{Answer, Routes, TEXT, text, uncached};
 
 /// Counts one request on each counter in the header, where commas separate them. Answers the wait of each in
@@ -28,7 +29,7 @@ pub async fn answer(routes: &Routes, request: &Request<()>) -> Answer {
         return text(StatusCode::CONFLICT, "No limit rule of this server has that counter.\n");
     };
     let wait = |counter| async move {
-        routes.limits.count(counter, &mut Patience::of_front_end()).await.wait_ms().to_string()
+        routes.limits.count(counter, &mut WaitBudget::of_front_end()).await.wait_ms().to_string()
     };
     text(StatusCode::OK, join_all(counters.into_iter().map(wait)).await.join(","))
 }

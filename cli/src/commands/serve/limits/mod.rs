@@ -16,13 +16,14 @@ pub use self::redis::Redis;
 use crate::options::Clock;
 pub use endpoint::answer;
 
-/// Each has a lock of its own, so that requests on different counters do not wait for each other.
+/// Each shard has its own lock, so that requests on different counters rarely wait for each other.
 const SHARDS: usize = 16;
 
 const TIME_LIMIT: Duration = Duration::from_millis(COUNTER_TIME_LIMIT_MS as u64);
 
 pub struct Limits {
-    /// With Redis, they follow its answers. So they know a spent counter, and can take over if it fails.
+    /// With Redis, these local counters mirror its answers. They can then refuse a request without asking Redis, and
+    /// take over if Redis fails.
     shards: [Mutex<Counters>; SHARDS],
     redis: Option<Redis>,
     clock: Clock,
@@ -30,7 +31,7 @@ pub struct Limits {
     tally: [[AtomicU64; 2]; STORE_NAMES.len()],
 }
 
-/// Who gave a count.
+/// Where a request was counted.
 #[derive(Clone, Copy)]
 enum Store {
     Memory,
@@ -42,14 +43,14 @@ enum Store {
 const STORE_NAMES: [&str; 3] = ["memory", "redis", "fallback"];
 
 /// How much longer a request may wait for Redis. A request that is counted twice has one time limit for both.
-pub struct Patience(Duration);
+pub struct WaitBudget(Duration);
 
-impl Patience {
+impl WaitBudget {
     pub fn of_request() -> Self {
         Self(TIME_LIMIT)
     }
 
-    /// For a front end, which has the same time limit and must still get the answer.
+    /// For a front end's call. The front end has the same timeout, so leave time for the answer to reach it.
     fn of_front_end() -> Self {
         Self(TIME_LIMIT * 4 / 5)
     }
@@ -61,10 +62,10 @@ impl Limits {
         Self { shards, redis, clock, tally: Default::default() }
     }
 
-    pub async fn count(&self, counter: Counter, patience: &mut Patience) -> Count {
+    pub async fn count(&self, counter: Counter, wait_budget: &mut WaitBudget) -> Count {
         let (store, count) = match &self.redis {
-            // Boxed, so that other requests do not carry its state.
-            Some(redis) => Box::pin(self.count_shared(redis, counter, patience)).await,
+            // Boxed, so that this large future does not enlarge the future of every request.
+            Some(redis) => Box::pin(self.count_shared(redis, counter, wait_budget)).await,
             None => (Store::Memory, self.count_here(counter)),
         };
         self.tally[store as usize][usize::from(count != Count::Within)].fetch_add(1, Relaxed);
@@ -90,13 +91,13 @@ impl Limits {
         })
     }
 
-    async fn count_shared(&self, redis: &Redis, counter: Counter, patience: &mut Patience) -> (Store, Count) {
+    async fn count_shared(&self, redis: &Redis, counter: Counter, wait_budget: &mut WaitBudget) -> (Store, Count) {
         if let Some(refusal) = self.shard(counter).spent(counter, self.clock.now()) {
             return (Store::Memory, refusal);
         }
         let asked = Instant::now();
-        let answer = redis.count(counter, patience.0).await;
-        patience.0 = patience.0.saturating_sub(asked.elapsed());
+        let answer = redis.count(counter, wait_budget.0).await;
+        wait_budget.0 = wait_budget.0.saturating_sub(asked.elapsed());
         let Some(count) = answer else { return (Store::Fallback, self.count_here(counter)) };
         self.shard(counter).record(counter, count, self.clock.now());
         (Store::Redis, count)

@@ -1,7 +1,7 @@
 //! Counters in Redis or Valkey.
 //!
-//! Requests share one connection, and never wait for it to be made. After a failure there is none, until a new one has
-//! counted in time. So only the requests that meet the start of an outage wait for the time limit.
+//! Requests share one connection, and never wait for it to be opened. After a failure there is no connection until a
+//! new one passes a test count. So only the requests at the start of an outage wait for the timeout.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};
@@ -26,13 +26,13 @@ const RECONNECT_PAUSE: Duration = Duration::from_millis(500);
 /// How often the connection is tested. That also keeps a server or a firewall from closing it as idle.
 const PROBE_INTERVAL: Duration = Duration::from_secs(10);
 
-/// It writes, so a replica or a full server fails the test.
+/// The test count. It writes a key, so a read-only replica or a full server fails the test.
 const PROBE: Counter = Counter { key: 0, interval_micros: 1, burst: 1_000_000 };
 
 /// Failures that are closer together than this are one outage, and get one warning.
 const OUTAGE_GAP: Duration = Duration::from_secs(60);
 
-/// It never repeats the URL, which may hold a password.
+/// This message never repeats the URL, which may contain a password.
 const BAD_URL: &str = "--redis (or SAILCHECK_REDIS) takes a URL such as redis://HOST:6379 or \
     rediss://USER:PASSWORD@HOST:6379/0; percent-encode any punctuation in the password";
 
@@ -45,14 +45,15 @@ pub struct Redis {
 /// A connection that has proved to work.
 struct Link {
     connection: MultiplexedConnection,
-    /// Takes the reason why it is given up.
+    /// A request that fails sends the reason here, which closes the connection.
     failures: mpsc::Sender<String>,
 }
 
 impl Redis {
-    /// Only reads the URL.
+    /// Parses the URL. Does not connect.
     pub fn new(url: &str) -> anyhow::Result<Self> {
-        // A bare `?` or `#` in a password ends the authority there, and the password's start would pass for the port.
+        // An unescaped `?` or `#` in a password ends the authority early. The start of the password would then be read
+        // as the port.
         let parsed = Url::parse(url).ok().context(BAD_URL)?;
         ensure!(parsed.fragment().is_none() && !parsed.query().is_some_and(|query| query.contains('@')), BAD_URL);
         let client = Client::open(url).ok().context(BAD_URL)?;
@@ -67,7 +68,7 @@ impl Redis {
     pub async fn count(&self, counter: Counter, time_limit: Duration) -> Option<Count> {
         let link = self.link.load_full()?;
         let counted = self.run_script(&link.connection, counter, time_limit).await;
-        // One reason is enough.
+        // Only the first failure needs reporting, so a full channel is fine.
         counted.map_err(|reason| link.failures.try_send(reason)).ok()
     }
 
@@ -137,7 +138,7 @@ impl Redis {
         }
     }
 
-    /// A server that does not know a command repeats its arguments.
+    /// Hides the password in an error. A server that does not know a command repeats the command's arguments.
     fn without_password(&self, text: &str) -> String {
         let password = self.client.get_connection_info().redis_settings().password().filter(|it| !it.is_empty());
         password.map_or_else(|| text.into(), |password| text.replace(password, "***"))

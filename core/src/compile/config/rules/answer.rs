@@ -13,11 +13,11 @@ use crate::{is_name, is_verdict_name};
 
 pub(super) const KEYS: &[&str] = &["status", "message", "headers", "redirect"];
 
-/// In bytes. nginx's `auth_request` gets the whole answer in headers, and takes 4 KiB of those by default.
+/// In bytes. nginx's `auth_request` receives the whole answer in headers, and by default accepts 4 KiB of headers.
 const MAX_MESSAGE_SIZE: usize = 1024;
 const MAX_HEADERS_SIZE: usize = 1024;
 
-/// These say where a response or its connection ends, which is the server's business.
+/// These headers delimit the response or control the connection, so only the server may set them.
 const FRAMING_HEADERS: [&str; 9] = [
     "connection",
     "content-encoding",

@@ -1,4 +1,4 @@
-//! The values of a rule's `hosts`, `paths`, `query_keys` and `networks`. Each error says how to mend the value.
+//! The values of a rule's `hosts`, `paths`, `query_keys` and `networks`. Each error says how to fix the value.
 
 use alloc::string::{String, ToString};
 use alloc::{boxed::Box, format};
@@ -6,7 +6,7 @@ use alloc::{boxed::Box, format};
 use crate::verify::rules::host;
 use crate::{Prefix, parse_prefix};
 
-/// In lower case, and without a final dot.
+/// Returns the host pattern in lower case, without a final dot.
 pub(crate) fn host(text: &str) -> Result<Box<str>, &'static str> {
     let (wildcard, domain) = text.split_at(if text.starts_with("*.") { 2 } else { 0 });
     let name = host::name(domain.as_bytes()).and_then(|name| str::from_utf8(name).ok());
@@ -39,7 +39,7 @@ pub(super) fn query_key(text: &str) -> Result<Box<str>, &'static str> {
     }
 }
 
-/// These are typed by hand, where `198.51.100.7/8` is a slip that would let in millions of strangers.
+/// Parses a hand-typed prefix strictly. A typo such as `198.51.100.7/8` would let in millions of addresses.
 pub(super) fn network(text: &str) -> Result<Prefix, String> {
     let prefix = parse_prefix(text).map_err(|remedy| remedy.to_string())?;
     let written = text.split('/').next().and_then(|address| address.parse().ok());

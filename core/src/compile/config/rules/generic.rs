@@ -12,7 +12,7 @@ use crate::{Bundle, Catalogue, Request, Service, Timestamp};
 const TOOL: &str = "tool";
 const UNKNOWN: &str = "unknown";
 
-/// Configures each of the two categories that some rule names, and each single tool that one names.
+/// Configures `tool` and `unknown` if a rule names them, and each single tool that a rule names.
 pub(super) fn add_those_named(
     rules: &[Table<'_>],
     config: &mut Config,
@@ -52,7 +52,7 @@ pub(super) fn add_those_named(
     }
 }
 
-/// The test for scripts and unknown crawlers by itself, for a report that applies it whatever the site's rules say.
+/// Detects scripts and unknown crawlers regardless of the site's rules, for use in reports.
 #[derive(Debug)]
 pub struct GenericClients(Option<Bundle>);
 

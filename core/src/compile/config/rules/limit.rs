@@ -11,7 +11,7 @@ use crate::{Listed, Outcome, Per, RuleAction};
 
 pub(super) const KEYS: &[&str] = &["rate", "burst", "per"];
 
-/// Of a rate's number and of a burst. Counters work in whole microseconds.
+/// The largest number in a rate or a burst. Counters work in whole microseconds.
 const MAX_REQUESTS: u32 = 1_000_000;
 
 /// A whole burst must be earned back within ten years, so that a store can count in floating point without error.
@@ -35,7 +35,7 @@ pub(super) fn read(table: &Table<'_>, report: &mut Report<'_>) -> Option<Limit> 
     Some(Limit { interval_micros, burst: valid?, per })
 }
 
-/// So many requests in so many seconds.
+/// Parses a rate into its number of requests and its period in seconds.
 fn rate(text: &str) -> Result<(u32, u64), &'static str> {
     let read = || {
         let (requests, unit) = text.split_once('/')?;

@@ -75,7 +75,7 @@ pub(super) fn read(root: &Table<'_>, config: &mut Config, load_catalogue: fn() -
 
 struct Reader<'c> {
     pins: &'c Pins,
-    /// Those that some configured name has.
+    /// The categories that at least one configured name has.
     categories: BTreeSet<&'c str>,
     catalogue: &'c LazyCell<Catalogue>,
     has_robots: bool,
@@ -143,12 +143,12 @@ impl Reader<'_> {
         let mut found = checked_strings(table, "services", report, |name| {
             let remedy = "select it under `[catalogue]`, or add it under `[[names]]`";
             let subject = self.service(name).map(Subject::Service).or_else(|| self.robots_name(name));
-            subject.ok_or_else(|| unpinned(name, self.names(), remedy))
+            subject.ok_or_else(|| not_configured(name, self.names(), remedy))
         });
         found.extend(checked_strings(table, "categories", report, |text| {
             let remedy = "add it to `categories` under `[catalogue]`";
             let subject = self.category(text).map(Subject::Category);
-            subject.ok_or_else(|| unpinned(text, self.categories.iter().copied(), remedy))
+            subject.ok_or_else(|| not_configured(text, self.categories.iter().copied(), remedy))
         }));
         found.into_iter().collect()
     }
@@ -160,7 +160,7 @@ impl Reader<'_> {
                 [None, None] => {
                     let known = self.categories.iter().copied().chain(self.names());
                     let remedy = "`except` takes the names and categories that this site has configured";
-                    Err(Box::new(unpinned(word, known, remedy)))
+                    Err(Box::new(not_configured(word, known, remedy)))
                 }
                 either => Ok(either),
             }
@@ -247,8 +247,9 @@ fn outcome(text: &str, action: Option<RuleAction>) -> Result<Outcome, &'static s
     }
 }
 
-/// The nearest word is looked for only if the message is shown, so that a file full of slips is still refused quickly.
-fn unpinned<'a, I>(word: &str, known: I, remedy: &'static str) -> impl Display + use<'a, I>
+/// The error for an unknown word. The suggestion is computed only if the message is shown, so that a file full of typos
+/// is still refused quickly.
+fn not_configured<'a, I>(word: &str, known: I, remedy: &'static str) -> impl Display + use<'a, I>
 where
     I: Iterator<Item = &'a str> + Clone,
 {

@@ -1,4 +1,4 @@
-//! Warnings of a configuration that is valid and cannot do what it says.
+//! Warnings about a valid configuration that cannot have the intended effect.
 
 use alloc::vec::Vec;
 
@@ -11,12 +11,13 @@ use crate::verify::patterns::matches;
 use crate::verify::rules::path::other_readings;
 use crate::{Outcome, RuleAction};
 
-/// How many times an earlier rule is held against a later one. Past it, no more rules are called unreachable.
+/// The most comparisons of an earlier rule with a later one. After that, no more rules are reported as unreachable.
 const BUDGET: usize = 2_000_000;
 
 pub(super) fn warn_of_no_effect(config: &Config, rules: &[Located<RuleSpec>], report: &mut Report<'_>) {
     if config.pins.list.is_empty() {
-        let message = "no crawler is configured, so nothing is verified; add `[catalogue]` with `categories = [\"all\"]`";
+        let message =
+            "no crawler is configured, so nothing is verified; add `[catalogue]` with `categories = [\"all\"]`";
         return report.add(codes::NO_EFFECT, &(0..0), message);
     }
     let is_enforced = |pin: &Pin| config.pins.profile_of(pin).is_some_and(|profile| profile.enforce);
@@ -25,7 +26,7 @@ pub(super) fn warn_of_no_effect(config: &Config, rules: &[Located<RuleSpec>], re
     let mut can_reject = first_enforced.is_none() || enforced.any(|pin| can_have(config, pin, Outcome::Refuted));
     let mut reach = Reach { config, budget: BUDGET };
     for (index, Located { value: rule, span }) in rules.iter().enumerate() {
-        match reach.obstacle(rule, &rules[..index]) {
+        match reach.why_unreachable(rule, &rules[..index]) {
             Some(why) => report.add(codes::NO_EFFECT, span, format_args!("this rule can never match: {why}")),
             None if can_reject || rule.action.is_a_pass() => {}
             None => {
@@ -48,19 +49,23 @@ struct Reach<'c> {
 
 impl Reach<'_> {
     /// Why no request can reach the rule.
-    fn obstacle(&mut self, rule: &RuleSpec, earlier: &[Located<RuleSpec>]) -> Option<&'static str> {
-        // Such a rule is written for robots.txt.
+    fn why_unreachable(&mut self, rule: &RuleSpec, earlier: &[Located<RuleSpec>]) -> Option<&'static str> {
+        // A rule that names a robots.txt-only crawler has its effect in robots.txt.
         if !rule.subjects.robots_names.is_empty() {
             return None;
         }
         if rule.action.is_a_pass() && !rule.paths.is_empty() && !rule.paths.iter().any(|path| is_unambiguous(path)) {
-            return Some("servers read its paths in several ways, and `allow` and `grant` match only unambiguous paths; \
-                 remove `..`, `//` and the like");
+            return Some(
+                "servers read its paths in several ways, and `allow` and `grant` match only unambiguous paths; \
+                 remove `..`, `//` and the like",
+            );
         }
         self.budget = self.budget.checked_sub(self.config.pins.list.len() + earlier.len())?;
         if !(0..self.config.pins.list.len()).any(|service| self.config.covers(rule, service)) {
             return Some(match rule.action {
-                RuleAction::Grant => "it covers no crawler; `grant` applies to a shared crawler only if `services` names it",
+                RuleAction::Grant => {
+                    "it covers no crawler; `grant` applies to a shared crawler only if `services` names it"
+                }
                 _ => "it covers no crawler; check its `services`, `categories` and `except`",
             });
         }
@@ -85,13 +90,13 @@ impl Reach<'_> {
     }
 }
 
-/// Whether a request for the path can match it in every reading, as it must to earn a pass.
+/// Whether a request for the path matches it in every way that a server may read it. `allow` and `grant` require that.
 fn is_unambiguous(path: &str) -> bool {
     let is_matched = |reading: &Vec<u8>| path_patterns(path, false).any(|pattern| matches(&pattern, reading));
     other_readings(path.replace('*', "x").as_bytes()).is_some_and(|readings| readings.iter().all(is_matched))
 }
 
-/// Whether the earlier rule, wherever its paths and names match, keeps a request from the later one.
+/// Whether the earlier rule can hide the later one, given that its paths and names match.
 fn can_shadow(earlier: &RuleSpec, later: &RuleSpec) -> bool {
     fn includes<T: PartialEq>(wider: &[T], narrower: &[T]) -> bool {
         wider.is_empty() || !narrower.is_empty() && narrower.iter().all(|item| wider.contains(item))
@@ -104,9 +109,10 @@ fn can_shadow(earlier: &RuleSpec, later: &RuleSpec) -> bool {
         && (!earlier.asks_robots_txt || later.asks_robots_txt)
 }
 
-/// Whether the earlier rule takes all requests for this path, in which only another `*` matches a `*`.
+/// Whether the earlier rule matches all requests for this path pattern. A `*` in the path is matched only by another
+/// `*`.
 ///
-/// Odd spellings, which a rejection reaches and a pass leaves alone, are not what the later rule was written for.
+/// Odd spellings are ignored here. `reject` matches them and `allow` does not, but no rule is written just for them.
 fn takes_path(earlier: &RuleSpec, path: &str) -> bool {
     let mut patterns = earlier.paths.iter().filter_map(|wider| path_patterns(wider, false).next());
     earlier.paths.is_empty() || patterns.any(|wider| matches(&wider, path.as_bytes()))

@@ -1,4 +1,4 @@
-//! A rule's `redirect`: which targets are valid, and which would send a crawler round in a circle.
+//! A rule's `redirect`: which targets are valid, and which would cause a redirect loop.
 
 use alloc::{boxed::Box, string::String, vec::Vec};
 
@@ -57,7 +57,7 @@ pub(super) fn refuse_loops(config: &Config, rules: &[Located<RuleSpec>], report:
             is_this_site
                 && takes(rule, url)
                 && !config.policy.exempt_paths.iter().any(|exempt| **exempt == *url.path())
-                && !rules[..index].iter().any(|earlier| lets_in(&earlier.value, rule, url))
+                && !rules[..index].iter().any(|earlier| allows_target(&earlier.value, rule, url))
         };
         if let Some(url) = destinations(rule).find(is_redirected_again) {
             let message = format_args!(
@@ -77,7 +77,7 @@ fn hosts_of_site(config: &Config, rules: &[Located<RuleSpec>]) -> Vec<Vec<u8>> {
     rules.iter().map(|rule| &rule.value).chain([&own]).flat_map(|rule| rule.patterns(Part::Host)).collect()
 }
 
-/// Where the rule sends some requests that it matches.
+/// The redirect targets for a sample of the requests that the rule matches.
 fn destinations(rule: &RuleSpec) -> impl Iterator<Item = Url> {
     let paths = rule.paths.iter().take(PATHS_TRIED).map(|path| path.replace('*', "x"));
     let query: String = rule.query_keys.iter().take(1).flat_map(|key| ["?", key]).collect();
@@ -85,7 +85,7 @@ fn destinations(rule: &RuleSpec) -> impl Iterator<Item = Url> {
     targets.filter_map(|sent| resolve(&location(&rule.answer.redirect, &Target::new(b"", sent.as_bytes()))))
 }
 
-/// Whether the rule's hosts, paths and query keys take a URL.
+/// Whether a URL matches the rule's hosts, paths and query keys.
 fn takes(rule: &RuleSpec, url: &Url) -> bool {
     let has = |part, texts: &[Vec<u8>]| {
         let patterns = rule.patterns(part);
@@ -103,8 +103,8 @@ fn takes(rule: &RuleSpec, url: &Url) -> bool {
     (host == SAME_HOST || has(Part::Host, &[host.into()])) && has(Part::Path, &paths) && has(Part::Query, &keys)
 }
 
-/// Whether an earlier rule passes the URL for everyone whom the redirect covers.
-fn lets_in(earlier: &RuleSpec, redirect: &RuleSpec, url: &Url) -> bool {
+/// Whether an earlier rule allows the URL for every crawler that the redirect covers.
+fn allows_target(earlier: &RuleSpec, redirect: &RuleSpec, url: &Url) -> bool {
     let (wide, narrow) = (&earlier.subjects, &redirect.subjects);
     let covers_the_same = || {
         !narrow.is_empty()

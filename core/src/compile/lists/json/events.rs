@@ -1,4 +1,4 @@
-//! JSON as a stream of values, each with its key, depth and place.
+//! JSON as a stream of values, each with its key, depth and span.
 
 use alloc::string::String;
 use core::fmt;
@@ -14,7 +14,7 @@ pub(super) struct Event<'e> {
     /// Empty in an array and at the root.
     pub(super) key: &'e str,
     pub(super) value: Value<'e>,
-    /// Of a string. Any other value is blamed on the string before it, which is mostly its key.
+    /// The span of a string. Any other value gets the span of the string before it, which is usually its key.
     pub(super) span: Range<usize>,
 }
 
@@ -38,26 +38,27 @@ pub(super) enum Value<'e> {
     Null,
 }
 
-/// Gives the place in the input of a byte of the text.
-pub(crate) type Place<'p> = &'p dyn Fn(usize) -> usize;
+/// Maps an offset in the text to an offset in the input.
+pub(crate) type OffsetMap<'p> = &'p dyn Fn(usize) -> usize;
 
 /// Sends each value to the sink.
-pub(super) fn walk(text: &str, place: Place<'_>, sink: &mut dyn FnMut(Event<'_>)) -> serde_json::Result<()> {
+pub(super) fn walk(text: &str, input_offset: OffsetMap<'_>, sink: &mut dyn FnMut(Event<'_>)) -> serde_json::Result<()> {
     let mut deserializer = serde_json::Deserializer::from_str(text);
-    let mut walk = Walk { text: text.as_bytes(), place, last_string: 0..0, sink };
+    let mut walk = Walk { text: text.as_bytes(), input_offset, last_string: 0..0, sink };
     Node { walk: &mut walk, depth: 0, key: "" }.deserialize(&mut deserializer)?;
     deserializer.end()
 }
 
 struct Walk<'w> {
     text: &'w [u8],
-    place: Place<'w>,
+    input_offset: OffsetMap<'w>,
     last_string: Range<usize>,
     sink: &'w mut dyn FnMut(Event<'_>),
 }
 
 impl Walk<'_> {
-    /// `serde_json` gives no places. But it yields every string in order, and no quote stands outside one.
+    /// Finds the next string's span, which `serde_json` does not give. This works because it yields every string in
+    /// order, and quotes occur only in strings.
     fn locate_next_string(&mut self) {
         let mut bytes = self.text.iter().enumerate().skip(self.last_string.end);
         let Some((open, _)) = bytes.find(|&(_, &byte)| byte == b'"') else { return };
@@ -79,8 +80,8 @@ struct Node<'n, 'w> {
 
 impl Node<'_, '_> {
     fn send<E>(&mut self, value: Value<'_>) -> Result<(), E> {
-        let Walk { place, last_string, sink, .. } = self.walk;
-        let span = place(last_string.start)..place(last_string.end);
+        let Walk { input_offset, last_string, sink, .. } = self.walk;
+        let span = input_offset(last_string.start)..input_offset(last_string.end);
         sink(Event { depth: self.depth, key: self.key, value, span });
         Ok(())
     }

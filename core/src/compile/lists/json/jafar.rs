@@ -14,7 +14,7 @@ const ENTRY: usize = 2;
 const FIELD: usize = 3;
 const LABEL: usize = 4;
 
-/// The draft's own key, and the second array that lists in the manner of AWS keep beside it.
+/// The draft's key, and the second array that AWS-style lists have.
 const ARRAY_KEYS: &str = "prefixes ipv6_prefixes";
 const PREFIX_KEYS: &str = "ipv4Prefix ipv6Prefix";
 const OTHER_SPELLINGS: &str = "ip_prefix ip_address";
@@ -22,14 +22,14 @@ const LABEL_KEYS: &str = "services service";
 
 /// Tells JAFAR from other JSON.
 #[derive(Default)]
-pub(super) struct Signs {
+pub(super) struct Detector {
     in_array: bool,
     has_array: bool,
     has_entries: bool,
     has_prefix_key: bool,
 }
 
-impl Signs {
+impl Detector {
     pub(super) fn note(&mut self, event: &Event<'_>) {
         match event.depth {
             ARRAY => {
@@ -44,7 +44,7 @@ impl Signs {
         }
     }
 
-    /// An empty `prefixes` counts, so that no other field can stand in for the entries that it lacks.
+    /// An empty `prefixes` counts as JAFAR, so that other fields are not mistaken for the missing entries.
     pub(super) fn is_jafar(&self) -> bool {
         self.has_array && (self.has_prefix_key || !self.has_entries)
     }
@@ -54,7 +54,8 @@ impl Signs {
 pub(super) struct Reader {
     in_array: bool,
     in_labels: bool,
-    /// What the open entry has shown so far. Two fields of a kind are enough to ignore it.
+    /// The fields of the current entry so far. At most two of a kind are kept, because a second one already makes JAFAR
+    /// ignore the entry.
     fields: Vec<Field>,
     fields_spelt_otherwise: Vec<Field>,
     labels: Vec<Located<String>>,

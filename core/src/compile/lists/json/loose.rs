@@ -1,7 +1,7 @@
 //! JSON of any other shape: addresses in arrays, and in the fields of records.
 //!
-//! An error message often echoes the client's own address. So the root's own fields and all that
-//! stands under `error` are no entries, and a body that reads as a message is no list.
+//! An error response often repeats the client's own address. So the root's own fields and everything under `error` are
+//! never entries, and a body that looks like an error response is refused.
 
 use alloc::{string::String, vec::Vec};
 use core::ops::Range;
@@ -46,7 +46,7 @@ struct Container {
     // Of an array:
     /// Its first addresses: enough to tell a pair.
     first_items: Vec<String>,
-    /// The first item that is no address. It is a fault once another one is.
+    /// The first item that is not an address. It is an error only if the array also has addresses.
     other_item: Option<Range<usize>>,
 }
 
@@ -108,7 +108,11 @@ impl Reader {
 
     fn refuse_message(&self, start: Mark, root: &Range<usize>, entries: &mut Entries<'_, '_>) {
         if let Some(span) = &self.failure {
-            entries.report.add(codes::UNREADABLE, span, "this is an error response, not a list: it reports a failure here");
+            entries.report.add(
+                codes::UNREADABLE,
+                span,
+                "this is an error response, not a list: it reports a failure here",
+            );
         } else if entries.is_one_address(start) && (self.has_message || !self.has_array) {
             entries.report.add(codes::UNREADABLE, root, "this is a message that holds one address, not a list");
         }

@@ -14,9 +14,9 @@ use crate::compile::lists::words::{ADDRESS, AMBIGUOUS_SIZE, FIRST, LAST, LENGTH,
 #[derive(Default)]
 pub(super) struct Record {
     addresses: Vec<Field>,
-    /// Addresses under keys that have no meaning to us. Only `select` can say whether they count.
+    /// Addresses under unknown keys. They count only if `select` names the key.
     unexplained: Vec<Field>,
-    /// What makes an address the start of more, as it would be written after it: `/24` or `-192.0.2.9`.
+    /// The suffixes that turn an address into a network or a range: `/24` or `-192.0.2.9`.
     extents: Vec<String>,
     /// Whether a field says that a single address would be only the start of a range.
     needs_extent: bool,
@@ -53,7 +53,7 @@ impl Record {
         }
     }
 
-    /// Adds its addresses. A length is of no account beside prefixes, which have their own.
+    /// Adds the record's addresses. A length field is ignored for values that already have a prefix length.
     pub(super) fn close(self, entries: &mut Entries<'_, '_>) {
         let (single, whole): (Vec<_>, Vec<_>) =
             self.addresses.iter().partition(|address| address.text.parse::<IpAddr>().is_ok());

@@ -1,6 +1,6 @@
 //! Lists in rows of text: plain lines with comments, RFC 8805 geofeeds, and tables saved as CSV.
 //!
-//! Every row must hold an address. Prose never does, even where it names one, as an error message may.
+//! Every row must have an address. An address inside a sentence, such as an error message, does not count.
 
 mod cells;
 mod lines;
@@ -19,7 +19,7 @@ use cells::{Cell, SEPARATORS, Splitter, mentions_address};
 /// The rows that may stand above the first entry: a title, a date and the names of the columns.
 const MAX_TITLE_ROWS: usize = 5;
 
-/// `start` is the place of the text in the input.
+/// `start` is the offset of the text in the input.
 pub(super) fn read(text: &str, start: usize, entries: &mut Entries<'_, '_>) {
     let mut table = Table { text, start, entries, label_columns: Vec::new(), first_remark: None };
     let has_content = |row: &&str| row.contains(|character| !is_between_words(character));
@@ -42,9 +42,9 @@ pub(super) fn read(text: &str, start: usize, entries: &mut Entries<'_, '_>) {
         return table.give_up(failure, format_args!("this is a message, not a list: it says {}", Quoted(failure)));
     }
     let mark = table.entries.mark();
-    for (place, row) in rows.enumerate() {
+    for (index, row) in rows.enumerate() {
         splitter.split(row, &mut cells);
-        if table.entries.is_empty() && place < MAX_TITLE_ROWS && is_title(row) {
+        if table.entries.is_empty() && index < MAX_TITLE_ROWS && is_title(row) {
             table.title(row, &cells);
         } else {
             table.row(row, &cells);
@@ -132,7 +132,8 @@ impl<'t> Table<'t, '_, '_, '_> {
     }
 }
 
-/// A row that starts with `;` is a remark, unless it has an entry. Files that were joined keep the byte order mark of each.
+/// Removes a comment row, which starts with `;` and has no entry. Also removes a byte order mark, because concatenated
+/// files keep one each.
 fn without_remark(row: &str) -> &str {
     let row = row.trim_start_matches('\u{feff}').trim();
     let has_entry = || row.split(SEPARATORS).any(|cell| resembles_address(cell.trim_matches(is_between_words)));

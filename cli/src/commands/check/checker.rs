@@ -1,5 +1,4 @@
-//! Meets the needs of an inquiry as a front end does, with the same wait and the same budget for DNS.
-//! It counts no request against a limit.
+//! Answers an inquiry's needs as a front end does, with the same DNS timeout and lookup budget.
 
 use std::net::IpAddr;
 
@@ -10,16 +9,16 @@ use tokio::runtime::{Builder, Handle};
 use super::request::Request;
 use crate::resolver::Resolver;
 
-pub struct Judge<'b> {
+pub struct Checker<'b> {
     pub bundle: &'b Bundle,
     now: Timestamp,
     resolver: Option<Resolver>,
     runtime: Option<Handle>,
-    /// How many requests asked DNS in vain.
+    /// How many requests got no answer from DNS.
     pub unanswered: usize,
 }
 
-impl<'b> Judge<'b> {
+impl<'b> Checker<'b> {
     pub fn new(bundle: &'b Bundle, now: Timestamp, resolver: Option<Resolver>) -> Self {
         Self { bundle, now, resolver, runtime: None, unanswered: 0 }
     }
@@ -28,7 +27,7 @@ impl<'b> Judge<'b> {
         self.resolver.is_some()
     }
 
-    /// Judges a request, and hands on the explanation.
+    /// Decides a request, and passes the explanation to the callback.
     pub fn explain(
         &mut self,
         request: &Request,
@@ -61,7 +60,7 @@ impl<'b> Judge<'b> {
     }
 }
 
-/// It has a thread of its own, so that a lookup goes on while a batch waits for its next line.
+/// The runtime has its own thread, so a lookup continues while a batch waits for its next line.
 fn start_runtime() -> std::io::Result<Handle> {
     let runtime = Builder::new_current_thread().enable_all().build()?;
     let handle = runtime.handle().clone();

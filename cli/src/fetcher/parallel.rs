@@ -1,4 +1,4 @@
-//! Running a command's jobs side by side, so that a slow host delays no other.
+//! Runs a command's jobs in parallel, so that a slow host does not delay the others.
 
 use std::collections::BTreeMap;
 use std::sync::atomic::{AtomicUsize, Ordering};
@@ -14,9 +14,9 @@ use crate::state::State;
 /// How many jobs run at once.
 const WORKERS: usize = 16;
 
-/// Works on every item, with a progress bar on a terminal, and hands over the results in the items' order.
-/// After an error no more items are started.
-pub fn side_by_side<T: Sync, R: Send>(
+/// Runs `work` on every item, and passes the results to `take` in the items' order. Shows a progress bar on a terminal.
+/// After an error, no more items are started.
+pub fn in_parallel<T: Sync, R: Send>(
     items: &[T],
     work: impl Fn(&T) -> anyhow::Result<R> + Sync,
     mut take: impl FnMut(R) -> anyhow::Result<()>,
@@ -28,16 +28,16 @@ pub fn side_by_side<T: Sync, R: Send>(
         let (sender, results) = mpsc::channel();
         for _ in 0..WORKERS.min(items.len()) {
             let (sender, next, work) = (sender.clone(), &next, &work);
-            let places = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
-            let mut results = places.map_while(move |place| Some((place, work(items.get(place)?))));
+            let indexes = std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed));
+            let mut results = indexes.map_while(move |index| Some((index, work(items.get(index)?))));
             let worker = move || results.try_for_each(|result| sender.send(result)).is_ok();
             thread::Builder::new().spawn_scoped(scope, worker).context("cannot start a worker")?;
         }
         drop(sender);
         let (mut early, mut wanted) = (BTreeMap::new(), 0);
-        for (place, result) in results {
+        for (index, result) in results {
             progress.inc(1);
-            early.insert(place, result?);
+            early.insert(index, result?);
             while let Some(result) = early.remove(&wanted) {
                 progress.suspend(|| take(result))?;
                 wanted += 1;
@@ -47,7 +47,7 @@ pub fn side_by_side<T: Sync, R: Send>(
     })
 }
 
-/// The state file, for workers that take turns at it.
+/// The state file, behind a lock for use by several threads.
 pub struct SharedState(Mutex<State>);
 
 impl SharedState {

@@ -13,7 +13,7 @@ pub(super) const EVERYONE: &str = "*";
 /// `catalogue/data/robots.toml`
 #[derive(Debug, Default, Deserialize)]
 #[serde(deny_unknown_fields)]
-pub(crate) struct Habits {
+pub(crate) struct Quirks {
     honours_crawl_delay: Vec<String>,
     crawlers: Vec<Entry>,
 }
@@ -35,11 +35,11 @@ struct Entry {
 
 const DATA: &str = include_str!("../catalogue/data/robots.toml");
 
-impl Habits {
+impl Quirks {
     pub(crate) fn built_in() -> &'static Self {
-        static HABITS: OnceBox<Habits> = OnceBox::new();
-        // A test holds the data to be valid.
-        HABITS.get_or_init(|| Box::new(toml::from_str(DATA).unwrap_or_default()))
+        static QUIRKS: OnceBox<Quirks> = OnceBox::new();
+        // A test checks that the data is valid.
+        QUIRKS.get_or_init(|| Box::new(toml::from_str(DATA).unwrap_or_default()))
     }
 
     /// The groups that a crawler looks for where it has none of its own.
@@ -79,13 +79,13 @@ fn contains(words: &[String], word: &str) -> bool {
 
 #[cfg(test)]
 mod tests {
-    use super::{DATA, Habits};
+    use super::{DATA, Quirks};
     use crate::Catalogue;
 
     #[test]
     fn the_data_is_valid_and_has_only_the_catalogues_names() {
-        let (habits, catalogue) = (toml::from_str::<Habits>(DATA).unwrap(), Catalogue::built_in());
-        for name in habits.crawlers.iter().flat_map(|entry| &entry.names).chain(&habits.honours_crawl_delay) {
+        let (quirks, catalogue) = (toml::from_str::<Quirks>(DATA).unwrap(), Catalogue::built_in());
+        for name in quirks.crawlers.iter().flat_map(|entry| &entry.names).chain(&quirks.honours_crawl_delay) {
             let is_robots_name = catalogue.robots_names().iter().any(|robots| robots.name == *name);
             assert!(is_robots_name || catalogue.get(name).is_some(), "{name}");
         }

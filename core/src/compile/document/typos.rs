@@ -1,7 +1,7 @@
-//! Keys that are misspelt or stand in the wrong table.
+//! Keys that are misspelt or in the wrong table.
 //!
-//! Unknown keys are ignored (Section 4.3), so a slip in a known one would pass unseen. One slip gives
-//! one diagnostic: where it makes the document invalid, it is reported as that error.
+//! Unknown keys are ignored (Section 4.3), so a typo in a known key would go unnoticed. Each mistake gives one
+//! diagnostic. If the mistake makes the document invalid, it is reported as that error.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::vec::Vec;
@@ -12,7 +12,7 @@ use crate::compile::diagnostic::{Code, Located, Quoted, Report};
 use crate::compile::toml_reader::Table;
 use crate::compile::toml_reader::suggest::close_match;
 
-/// Unknown keys that are compared with the known ones. A publisher could write 50,000.
+/// The most unknown keys that are compared with the known keys. A document could have 50,000.
 const MAX_CHECKS: usize = 1000;
 
 /// Keys that other formats use for addresses. Ignoring one would leave an exhaustive service refuted everywhere.
@@ -33,9 +33,9 @@ const GUESSES: &[(&str, &str)] = &[
 pub enum Owner {
     /// The top level.
     Root,
-    /// By its place in `Document::sets`.
+    /// A prefix set, by its index in `Document::sets`.
     Set(usize),
-    /// By its place in `Document::services`.
+    /// A service, by its index in `Document::services`.
     Service(usize),
 }
 
@@ -59,17 +59,17 @@ impl Owner {
     }
 }
 
-/// The known keys that were meant and not written, by the table that they were meant for.
-pub(super) type Meant = BTreeSet<(&'static str, Owner)>;
+/// The known keys that the publisher meant to write, each with the table that it was meant for.
+pub(super) type IntendedKeys = BTreeSet<(&'static str, Owner)>;
 
 #[derive(Default)]
-pub(super) struct Slips<'a> {
-    /// By the key that was meant, the table that it was meant for, and the slip's offset.
-    found: BTreeMap<(&'static str, Owner, usize), Slip<'a>>,
+pub(super) struct Typos<'a> {
+    /// Keyed by the intended key, the intended table, and the offset of the mistake.
+    found: BTreeMap<(&'static str, Owner, usize), Typo<'a>>,
     checks: usize,
 }
 
-struct Slip<'a> {
+struct Typo<'a> {
     key: Located<&'a str>,
     meant: &'static str,
     /// The kind of table that it belongs in, if it is spelt right.
@@ -78,7 +78,7 @@ struct Slip<'a> {
     error: Option<Code>,
 }
 
-impl<'a> Slips<'a> {
+impl<'a> Typos<'a> {
     pub(super) fn check(&mut self, table: &Table<'a>, owner: Owner) {
         let unknown = table.keys().filter(|key| !owner.keys().contains(&key.value));
         for key in unknown.take(MAX_CHECKS - self.checks) {
@@ -86,41 +86,42 @@ impl<'a> Slips<'a> {
             let misplaced = Owner::KINDS.into_iter().rev().find_map(|home| {
                 home.keys().iter().find(|&&known| known == key.value).map(|&known| (known, Some(home)))
             });
-            let slip = misplaced.or_else(|| Some((meant_by(key.value, owner)?, None)));
+            let typo = misplaced.or_else(|| Some((intended_key(key.value, owner)?, None)));
             // A `name` at the top is a title. Nobody who writes one expects it to have an effect.
-            if let Some((meant, home)) = slip.filter(|&(meant, _)| (meant, owner) != ("name", Owner::Root)) {
+            if let Some((meant, home)) = typo.filter(|&(meant, _)| (meant, owner) != ("name", Owner::Root)) {
                 let owner = home.filter(|&home| home == Owner::Root).unwrap_or(owner);
-                self.found.insert((meant, owner, key.span.start), Slip { key, meant, home, error: None });
+                self.found.insert((meant, owner, key.span.start), Typo { key, meant, home, error: None });
             }
         }
     }
 
-    /// Makes a slip the error, if there is one that explains why the table lacks the key.
+    /// If a misspelt or misplaced key explains why the table lacks `key`, reports that mistake as `error`. Returns
+    /// whether there was one.
     pub(super) fn blame(&mut self, key: &'static str, owner: Owner, error: Code) -> bool {
-        let slip = self.found.range_mut((key, owner, 0)..=(key, owner, usize::MAX)).next();
-        slip.map(|(_, slip)| slip.error = Some(error)).is_some()
+        let typo = self.found.range_mut((key, owner, 0)..=(key, owner, usize::MAX)).next();
+        typo.map(|(_, typo)| typo.error = Some(error)).is_some()
     }
 
-    pub(super) fn report(self, report: &mut Report<'_>) -> Meant {
-        let mut slips: Vec<_> = self.found.values().collect();
-        slips.sort_by_cached_key(|slip| slip.key.span.start);
-        for slip in slips {
-            let warning = if slip.home.is_some() { codes::MISPLACED_KEY } else { codes::MISSPELT_KEY };
-            report.add(slip.error.unwrap_or(warning), &slip.key.span, slip);
+    pub(super) fn report(self, report: &mut Report<'_>) -> IntendedKeys {
+        let mut typos: Vec<_> = self.found.values().collect();
+        typos.sort_by_cached_key(|typo| typo.key.span.start);
+        for typo in typos {
+            let warning = if typo.home.is_some() { codes::MISPLACED_KEY } else { codes::MISSPELT_KEY };
+            report.add(typo.error.unwrap_or(warning), &typo.key.span, typo);
         }
-        let mut meant = Meant::new();
+        let mut meant = IntendedKeys::new();
         meant.extend(self.found.into_keys().map(|(meant, owner, _)| (meant, owner)));
         meant
     }
 }
 
 /// The key of that table which an unknown one was likely meant to be.
-fn meant_by(key: &str, owner: Owner) -> Option<&'static str> {
+fn intended_key(key: &str, owner: Owner) -> Option<&'static str> {
     let guess = GUESSES.iter().find(|(guess, _)| guess.eq_ignore_ascii_case(key)).map(|&(_, meant)| meant);
     guess.filter(|meant| owner.keys().contains(meant)).or_else(|| close_match(key, owner.keys().iter().copied()))
 }
 
-impl fmt::Display for Slip<'_> {
+impl fmt::Display for Typo<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let (key, meant) = (Quoted(self.key.value), self.meant);
         match self.home {

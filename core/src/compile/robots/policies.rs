@@ -1,4 +1,4 @@
-//! What the rules ask of each crawler, in the words of robots.txt.
+//! Translates the site's rules into robots.txt lines for each crawler.
 
 use alloc::collections::{BTreeMap, BTreeSet};
 use alloc::{format, string::String, vec, vec::Vec};
@@ -7,16 +7,16 @@ use percent_encoding::{AsciiSet, CONTROLS, NON_ALPHANUMERIC, utf8_percent_encode
 
 use super::MAX_ROBOTS_SIZE;
 use super::directive::Directive;
-use super::habits::Habits;
 use super::pattern::Pattern;
+use super::quirks::Quirks;
 use crate::pack::rule::RuleSpec;
 use crate::verify::bundle::records::RuleMode;
 use crate::{Catalogue, Config, Outcome, RuleAction};
 
 /// What the rules ask of some crawlers.
 #[derive(Debug, Default)]
-pub(super) struct Wish {
-    /// The first that matches decides. None is hidden by an earlier prefix, and the last is a `Disallow`.
+pub(super) struct CrawlerPolicy {
+    /// The first matching line decides. No line is hidden by an earlier prefix, and the last line is a `Disallow`.
     pub(super) lines: Vec<Directive>,
     /// How many of the first lines are for `exempt_paths`.
     pub(super) exempt_lines: usize,
@@ -31,26 +31,26 @@ pub(super) struct Wish {
 pub(super) struct Crawler {
     pub(super) name: String,
     pub(super) category: String,
-    /// An index of [`Wishes::wishes`].
-    pub(super) wish: usize,
+    /// An index of [`Policies::policies`].
+    pub(super) policy: usize,
 }
 
 #[derive(Debug)]
-pub(super) struct Wishes {
-    /// The configured names and the catalogue's others, which a new group may come to bind. Sorted by name.
+pub(super) struct Policies {
+    /// The configured names, and the catalogue's other names, which a new group could affect. Sorted by name.
     pub(super) crawlers: Vec<Crawler>,
-    /// The first asks nothing.
-    pub(super) wishes: Vec<Wish>,
-    /// What robots.txt cannot say.
+    /// The first policy is empty.
+    pub(super) policies: Vec<CrawlerPolicy>,
+    /// Notes on the rules that robots.txt cannot express.
     pub(super) notes: Vec<String>,
 }
 
-impl Wishes {
+impl Policies {
     pub(super) fn new(config: &Config, host: Option<&str>) -> Self {
         let mut notes = Vec::new();
         let mut rules = Vec::new();
         for rule in config.rules.iter().filter(|rule| is_for_host(rule, host) && !rule.asks_robots_txt) {
-            match why_not(rule) {
+            match why_inexpressible(rule) {
                 Some(reason) => notes.push(format!("The rule `{}` is left out: {reason}.", rule.name)),
                 None => rules.push(rule),
             }
@@ -59,18 +59,20 @@ impl Wishes {
             }
         }
 
-        let mut found = Self { crawlers: Vec::new(), wishes: vec![Wish::default()], notes };
-        let mut wishes_by_rules = BTreeMap::from([((Vec::new(), false), 0)]);
+        let mut found = Self { crawlers: Vec::new(), policies: vec![CrawlerPolicy::default()], notes };
+        let mut policies_by_rules = BTreeMap::from([((Vec::new(), false), 0)]);
         let mut add = |name: &str, category: &str, applies: &dyn Fn(&RuleSpec) -> bool| {
-            let places: Vec<usize> = (0..rules.len()).filter(|&place| applies(rules[place])).collect();
-            let key = (places, Habits::built_in().honours_crawl_delay(name));
-            let wish = *wishes_by_rules.entry(key).or_insert_with_key(|(places, honours_crawl_delay)| {
-                let own: Vec<_> = places.iter().map(|&place| rules[place]).collect();
+            let positions: Vec<usize> = (0..rules.len()).filter(|&position| applies(rules[position])).collect();
+            let key = (positions, Quirks::built_in().honours_crawl_delay(name));
+            let policy = *policies_by_rules.entry(key).or_insert_with_key(|(positions, honours_crawl_delay)| {
+                let own: Vec<_> = positions.iter().map(|&position| rules[position]).collect();
                 let crawl_delay = crawl_delay(&own).filter(|_| *honours_crawl_delay);
-                found.wishes.push(Wish { crawl_delay, ..Wish::new(&config.policy.exempt_paths, &own) });
-                found.wishes.len() - 1
+                found
+                    .policies
+                    .push(CrawlerPolicy { crawl_delay, ..CrawlerPolicy::new(&config.policy.exempt_paths, &own) });
+                found.policies.len() - 1
             });
-            found.crawlers.push(Crawler { name: name.into(), category: category.into(), wish });
+            found.crawlers.push(Crawler { name: name.into(), category: category.into(), policy });
         };
         let catalogue = Catalogue::built_in();
         for (index, pin) in config.pins.list.iter().enumerate() {
@@ -94,24 +96,27 @@ impl Wishes {
         {
             add(&entry.name, &entry.category, &|_| false);
         }
-        found.give_twins_their_wishes();
+        found.copy_policies_to_twins();
         found.crawlers.sort_by_cached_key(|crawler| crawler.name.to_ascii_lowercase());
         let limits = rules.iter().filter(|rule| rule.action == RuleAction::Limit);
         found.notes.extend(limits.map(|rule| {
-            format!("The limit `{}` is written as `Crawl-delay` only for Bing and Anthropic. Other crawlers ignore \
-                 `Crawl-delay`.", rule.name)
+            format!(
+                "The limit `{}` is written as `Crawl-delay` only for Bing and Anthropic. Other crawlers ignore \
+                 `Crawl-delay`.",
+                rule.name
+            )
         }));
         found
     }
 
-    /// A crawler that sends another's header meets that one's rules.
-    fn give_twins_their_wishes(&mut self) {
+    /// A crawler that sends another crawler's `User-Agent` is subject to that crawler's rules.
+    fn copy_policies_to_twins(&mut self) {
         for index in 0..self.crawlers.len() {
-            let Crawler { name, category, wish } = &self.crawlers[index];
-            let (twin, wish) = (Habits::built_in().fallbacks(name, category).twin, *wish);
+            let Crawler { name, category, policy } = &self.crawlers[index];
+            let (twin, policy) = (Quirks::built_in().fallbacks(name, category).twin, *policy);
             if !twin.is_empty() {
                 let twins = self.crawlers.iter_mut().filter(|other| other.name.eq_ignore_ascii_case(twin));
-                twins.filter(|twin| self.wishes[twin.wish].is_empty()).for_each(|twin| twin.wish = wish);
+                twins.filter(|twin| self.policies[twin.policy].is_empty()).for_each(|twin| twin.policy = policy);
             }
         }
     }
@@ -122,9 +127,10 @@ fn is_for_host(rule: &RuleSpec, host: Option<&str>) -> bool {
     rule.hosts.is_empty() || host.is_some_and(|host| rule.hosts.iter().any(|own| covers(own, host)))
 }
 
-/// Why robots.txt cannot say a rule.
-fn why_not(rule: &RuleSpec) -> Option<&'static str> {
-    // A crawler that a rule lets in by name is taken to come from those networks. One for the office is not about it.
+/// Why robots.txt cannot express a rule.
+fn why_inexpressible(rule: &RuleSpec) -> Option<&'static str> {
+    // If a rule allows a named crawler from some networks, assume that the crawler comes from there. A rule for a
+    // network alone, such as an office, is not about crawlers.
     let admits_by_name = rule.action.is_a_pass() && !rule.subjects.is_empty();
     if rule.mode == RuleMode::Observe {
         Some("it has `mode = \"observe\"` of its own, and robots.txt would put it into effect")
@@ -141,13 +147,13 @@ fn has_every_path(rule: &RuleSpec) -> bool {
     rule.paths.is_empty() || rule.paths.iter().any(|path| &**path == "/*")
 }
 
-/// The pause that keeps a crawler within the first limit, unless an earlier rule ends every search.
+/// The `Crawl-delay` that keeps a crawler within its first limit. `None` if an earlier rule decides every request.
 fn crawl_delay(rules: &[&RuleSpec]) -> Option<u64> {
     let first = rules.iter().find(|rule| rule.query_keys.is_empty() && has_every_path(rule))?;
     (first.action == RuleAction::Limit).then(|| first.limit.interval_micros.div_ceil(1_000_000).max(1))
 }
 
-impl Wish {
+impl CrawlerPolicy {
     fn new(exempt_paths: &[impl AsRef<str>], rules: &[&RuleSpec]) -> Self {
         let mut lines = FirstMatch::default();
         // A crawler may always fetch robots.txt itself (RFC 9309, Section 2.2.2).
@@ -157,7 +163,7 @@ impl Wish {
         let exempt_lines = lines.lines.len();
         let last_reject = rules.iter().rposition(|rule| rule.action == RuleAction::Reject).map_or(0, |last| last + 1);
         let rules = || rules[..last_reject].iter().filter(|rule| rule.action != RuleAction::Limit);
-        // Where the first rule that admits anything comes after one that rejects all, the others add nothing.
+        // If a rule rejects everything before any rule allows something, the other rules add nothing.
         let mut rejects = rules().take_while(|rule| rule.action == RuleAction::Reject);
         if rejects.any(|rule| rule.query_keys.is_empty() && has_every_path(rule)) {
             lines.add(false, "/");
