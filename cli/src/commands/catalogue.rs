@@ -72,8 +72,9 @@ fn write_table(out: &mut impl Write, entries: &[&CatalogueEntry]) -> io::Result<
     writeln!(out, "\n{}, {verifiable} of them verifiable.", output::counted(entries.len(), "name"))?;
     writeln!(
         out,
-        "complete: impostors are refuted.\npartial: the evidence has gaps, so no request is refuted.\nshared: \
-         anyone can make this crawler fetch a URL."
+        "complete: impostors are refuted.\n\
+         partial: the evidence has gaps, so no request is refuted.\n\
+         shared: anyone can make this crawler fetch a URL."
     )?;
     writeln!(out, "Run `sailcheck catalogue NAME` for the details of one crawler.")
 }

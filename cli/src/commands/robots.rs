@@ -18,7 +18,7 @@ use crate::{diagnostics, files, output};
 /// prints only the groups that block a crawler from the whole site. Those are safe to append to any robots.txt.
 #[derive(clap::Args)]
 #[command(
-    after_help = "Examples:\n  sailcheck robots --update public/robots.txt\n  sailcheck robots --check public/robots.txt    # in CI"
+    after_help = "Examples:\n  sailcheck robots --update public/robots.txt\n  sailcheck robots --check public/robots.txt"
 )]
 pub struct Args {
     /// Add or update sailcheck's block in this robots.txt, and keep the other lines. Use - to read standard input and

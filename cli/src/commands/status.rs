@@ -20,9 +20,7 @@ use crate::state::{State, sources};
 /// A source is an address list, a SAIL document, a key directory or a robots.txt. The jobs of `snapshot` and `discover`
 /// are shown too.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  sailcheck status\n  sailcheck status --state /var/lib/sailcheck/sailcheck.db --format json"
-)]
+#[command(after_help = "Examples:\n  sailcheck status\n  sailcheck status --state other.db --format json")]
 pub struct Args {
     #[command(flatten)]
     file: StateOption,

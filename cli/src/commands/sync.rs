@@ -217,7 +217,7 @@ async fn fetch_due(scheduler: &mut Scheduler, config: &Config) -> anyhow::Result
                 fetched.push(attempt.url);
             },
             () = tokio::time::sleep(POLL_INTERVAL) => scheduler.requeue(),
-            () = &mut stop => anyhow::bail!("stopped before the bundle was written; what was already fetched is saved in the state file"),
+            () = &mut stop => anyhow::bail!("stopped before the bundle was written; the state file keeps what arrived"),
         }
     }
 }

@@ -117,7 +117,7 @@ fn a_bad_transfer_ends_in_its_kind_of_failure_and_the_held_copy_stays() {
     let transfers = [
         (Reply::ok(first_part.to_owned() + &"\n".repeat(512 << 10)), &ours, "content", "larger than"),
         (bomb, &ours, "content", "larger than"),
-        (Reply::ok(first_part).ending(Ending::Drip), &ours, "network", "time limit of 30 s"),
+        (Reply::ok(first_part).ending(Ending::Drip), &ours, "network", "timed out after 30 s"),
         (Reply::ok(first_part), &foreign, "network", "certificate"),
         (cut, &ours, "network", "cut short"),
     ];

@@ -81,7 +81,7 @@ fn each_fault_has_its_code_its_place_and_a_remedy() {
         ("exhaustive = ['Slackbot']", "config-no-effect", "'Slackbot'", "no list or hosts"),
         ("exhaustive = true", "config-bad-value", "true", "an array"),
         (&copy("https://example.com"), "config-bad-value", "'https://example.com'", "--urls"),
-        (&copy(GOOGLE).repeat(2), "config-source-conflict", "[[catalogue.copies]]", "keep one"),
+        (&copy(GOOGLE).repeat(2), "config-source-conflict", "[[catalogue.copies]]", "remove one"),
         ("", "config-no-effect", "", "no crawler is configured"),
         ("names = ['CCBot', 'Yeti']\nexclude = ['ccbot']", "config-no-effect", "'CCBot'", "also listed in `exclude`"),
         ("exhaustive = ['Claude-Agent']", "config-no-effect", "'Claude-Agent'", "SAIL document"),

@@ -32,7 +32,7 @@ fn evidence_that_would_confirm_strangers_is_refused() {
         ("hosts", "patterns", "https://bots.example.org", "not a URL"),
         ("hosts", "patterns", "8.8.8.*.1", "addresses belong"),
         ("lists", "prefixes", "52.10.21.7/8", "host bits"),
-        ("lists", "prefixes", "8.0.0.0/7", "so many"),
+        ("lists", "prefixes", "8.0.0.0/7", "too wide"),
         ("lists", "prefixes", "10.0.0.0/24", "public"),
     ] {
         assert_one(&entry(table, &format!("{key} = ['{value}']")), "config-bad-value", &format!("'{value}'"), words);

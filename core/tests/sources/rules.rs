@@ -29,7 +29,7 @@ fn a_mistake_in_a_rule_is_marked_and_explained() {
         ("reject", "status = 600", "600", "400 to 599"),
         ("reject", "status = 403, redirect = 'https://b.example/'", "403", "301, 302"),
         ("reject", &long, &long[10..], "1024 bytes"),
-        ("reject", "headers = { Content-Length = '0' }", "Content-Length", "frames"),
+        ("reject", "headers = { Content-Length = '0' }", "Content-Length", "the server sets"),
         ("reject", "headers = { Cache-Control = 'public' }", "Cache-Control", "never cached"),
         ("reject", "headers = { Expires = '0' }", "Expires", "never cached"),
         ("reject", "headers = { Sailcheck_Verdict = 'confirmed' }", "Sailcheck_Verdict", "itself"),
@@ -109,8 +109,8 @@ fn each_rule_is_summed_up_in_one_line() {
          the host is git.example. Browsers are not among them.",
         "Rule b limits, with one counter for each network, the category tool and GPTBot.",
         "Rule c grants its privilege to the category search (2 names), if confirmed, where the path falls under one of \
-         /a/* and /b. It leaves out Google-InspectionTool: anyone can have a shared name fetch a page, so a grant reaches \
-         one only if `services` names it.",
+         /a/* and /b. It leaves out Google-InspectionTool: anyone can make a shared crawler fetch a page, so a grant \
+         applies to one only if `services` names it.",
     ];
     assert_eq!(valid(Config::parse(text.as_bytes())).rule_summaries(), expected);
 }

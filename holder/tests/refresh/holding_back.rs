@@ -13,9 +13,9 @@ fn a_list_is_held_back_by_its_addresses_and_its_format() {
     let cases = [
         (held, "11.0.0.0/25\n11.0.0.128/25\n2001:db8::/49\n2001:db8:0:8000::/49", None),
         (held, "11.0.0.0/25\n2001:db8::/49", None),
-        (held, "11.0.0.0/26\n11.0.0.0/27\n11.0.0.64/27\n2001:db8::/48", Some("keeps 37% of the held IPv4")),
-        (held, "11.0.0.0/24", Some("keeps 0% of the held IPv6")),
-        (held, "12.0.0.0/24\n2001:db8::/48", Some("keeps 0% of the held IPv4")),
+        (held, "11.0.0.0/26\n11.0.0.0/27\n11.0.0.64/27\n2001:db8::/48", Some("keeps only 37% of the previous IPv4")),
+        (held, "11.0.0.0/24", Some("keeps only 0% of the previous IPv6")),
+        (held, "12.0.0.0/24\n2001:db8::/48", Some("keeps only 0% of the previous IPv4")),
         (held, "11.0.0.0/24\n45.0.0.0/8\n2001:db8::/48", Some("grew from 256 to 16777472 IPv4 addresses")),
         (held, "11.0.0.0/24\n12.0.0.0/16\n2001:db8::/32", None),
         (held, "11.0.0.0/24\n12.0.0.0/16\n13.0.0.1\n2001:db8::/48", Some("has 65793 IPv4")),
@@ -81,5 +81,5 @@ fn a_selection_that_shrinks_counts_although_the_list_does_not() {
     };
     let mut source = Source::new(&Config::parse(text.as_bytes()).value.unwrap(), 0);
     source.receive(0, labelled(8)).unwrap();
-    assert!(source.receive(DAY, labelled(2)).unwrap_err().message.contains("keeps 25%"));
+    assert!(source.receive(DAY, labelled(2)).unwrap_err().message.contains("keeps only 25%"));
 }

@@ -121,7 +121,10 @@ fn a_clock_that_was_set_back_stalls_nothing() {
 fn an_older_version_is_taken_with_a_warning() {
     let older = String::from_utf8(document(0, DAY)).unwrap().replace("2026-09", "2026-08");
     let warning = holding_document(HOUR, 0).receive(1800, older.into()).unwrap().unwrap();
-    assert!(warning.contains("from the version of 2026-09-02T14:00:00Z to that of 2026-08-02T14:00:00Z"), "{warning}");
+    assert!(
+        warning.contains("from the version of 2026-09-02T14:00:00Z to the older version of 2026-08-02T14:00:00Z"),
+        "{warning}"
+    );
 }
 
 #[test]

@@ -159,7 +159,7 @@ fn what_is_not_html_or_too_large_fails_as_content_and_the_held_snapshot_stays() 
     let padded = |size: usize| format!("<title>Large</title>{}", " ".repeat(size - 20));
     assert_eq!(site.title(&padded(MAX_PAGE_SIZE)).unwrap(), "Large");
     for (reply, words) in [
-        (Reply::html(padded(MAX_PAGE_SIZE + 1)), "larger than the 1048576 bytes"),
+        (Reply::html(padded(MAX_PAGE_SIZE + 1)), "larger than the limit of 1048576 bytes"),
         (
             Reply::ok("<title>x</title>").header("Content-Type", "text/plain"),
             "not HTML: its media type is `text/plain`",

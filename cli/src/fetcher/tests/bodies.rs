@@ -60,7 +60,7 @@ fn a_gzip_stream_may_be_twice_as_long_as_the_limit_on_its_content() {
     internet.serve(URL, padded(1 << 20));
     assert_eq!(fetch(&internet, URL).unwrap().body, b"#");
     internet.serve(URL, padded((1 << 20) + 10));
-    assert_fails(fetch(&internet, URL), Content, "larger than the 524288 bytes");
+    assert_fails(fetch(&internet, URL), Content, "larger than the limit of 524288 bytes");
 }
 
 /// None of these bodies ever ends properly, so a reader that went on would fail with another kind.
@@ -74,7 +74,7 @@ fn reading_stops_at_the_limit() {
         with_empty_blocks(&gzip(b"")[..10], 220_000).framing(Framing::Close),
     ] {
         internet.serve(URL, reply);
-        assert_fails(fetch(&internet, URL), Content, "larger than the 524288 bytes");
+        assert_fails(fetch(&internet, URL), Content, "larger than the limit of 524288 bytes");
     }
 }
 

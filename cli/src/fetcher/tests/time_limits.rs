@@ -79,8 +79,8 @@ async fn the_whole_job_may_take_30_seconds_with_lookups_redirects_and_the_body()
     let spread = Slow { lookup: 10_000, dial: 10_000, last_byte: 9_990, reply: OK };
     fetch(spread, "http://example.com/").await.unwrap();
     for (slow, words) in [
-        (Slow { last_byte: 10_010, ..spread }, "time limit of 30 s"),
-        (Slow { lookup: 30_010, ..QUICK }, "time limit of 30 s"),
+        (Slow { last_byte: 10_010, ..spread }, "timed out after 30 s"),
+        (Slow { lookup: 30_010, ..QUICK }, "timed out after 30 s"),
         (Slow { dial: 8_000, reply: LOOP, ..QUICK }, "redirect 3 to http://example.com/: the fetch timed out"),
     ] {
         assert_fails(fetch(slow, "http://example.com/").await, FailureKind::Network, words);

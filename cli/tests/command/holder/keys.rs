@@ -38,7 +38,7 @@ fn one_is_fetched_half_hourly_lives_a_day_and_rotates_without_a_restart() {
     assert!(serving.has_metric(&format!("sailcheck_source_age_seconds{{url=\"{KEYS}\"}} 1799")));
     assert_eq!(keys_in(&serving.ask("GET /bundle", "").body), [true, false]);
     world.server.serve(KEYS, Reply::ok(SECOND).header("Content-Type", "application/json"));
-    assert_ends(&world.at(1980, "sync"), 0, "has the media type `application/json`, not");
+    assert_ends(&world.at(1980, "sync"), 0, "has the media type `application/json` instead of");
     until(|| keys_in(&serving.ask("GET /bundle", "").body) == [false, true]);
 }
 
@@ -50,6 +50,6 @@ fn a_redirect_or_a_byte_too_many_fails_and_evicts_nothing() {
     world.server.serve(KEYS, Reply::redirect(301, moved)).serve(moved, directory(SECOND));
     assert_ends(&world.at(2000, "sync"), 1, "no redirect is followed [policy]");
     world.server.serve(KEYS, directory(&(SECOND.to_owned() + &" ".repeat(65_537 - SECOND.len()))));
-    assert_ends(&world.at(4000, "sync"), 1, "larger than the 65536 bytes");
+    assert_ends(&world.at(4000, "sync"), 1, "larger than the limit of 65536 bytes");
     assert_eq!((keys_in(&world.read("sailcheck.bundle")), world.asked(moved)), ([true, false], 0));
 }

@@ -105,7 +105,7 @@ fn a_read_only_folder_can_be_read_and_nothing_is_fetched_into_it() {
     for [sync, status, compile] in runs {
         assert_ends(&sync, 2, "cannot write the state file sailcheck.db: it or its folder is read-only");
         assert_ends(&status, 0, "In force: 2 of 2");
-        assert_ends(&compile, 0, "is sound");
+        assert_ends(&compile, 0, "is valid");
     }
     assert!(world.read("sailcheck.db") == before);
     assert_eq!(world.server.requests().len(), 2);

@@ -88,7 +88,7 @@ fn a_sound_catalogue_is_checked_in_one_line_and_synced_in_a_few() {
     let world = World::new();
     world.write("sailcheck.toml", "catalogue.categories = ['all']");
     let run = world.at(0, "compile --out /dev/null");
-    assert_ends(&run, 0, "sailcheck.toml is sound");
+    assert_ends(&run, 0, "sailcheck.toml is valid");
     assert_eq!((run.stdout.as_str(), run.stderr.lines().count()), ("", 1), "{run:?}");
 
     // The catalogue's own hosts would need a resolver.

@@ -76,7 +76,11 @@ fn a_list_that_is_held_back_refutes_nothing_until_it_has_stood_for_a_day_or_is_a
         world.at(0, "sync");
         assert_eq!(world.outcome(0, "ListedBot", "203.0.113.1"), "refuted");
         world.server.serve(LIST, Reply::ok(list(20)));
-        assert_ends(&world.at(DAY, "sync"), 1, "until 2026-12-03T00:00:00Z or `sync --accept`, because it keeps 10%");
+        assert_ends(
+            &world.at(DAY, "sync"),
+            1,
+            "until 2026-12-03T00:00:00Z or `sync --accept`, because it keeps only 10%",
+        );
         assert_ends(&world.at(DAY + 3600, "sync"), 1, "held back");
         assert_eq!((world.asked(LIST), &world.status(DAY + 3600, LIST)["doubted"]), (3, &json!(true)));
         assert_eq!(world.outcome(DAY, "ListedBot", "198.51.100.199"), "confirmed");

@@ -146,8 +146,8 @@ fn find_blocks(file: &[u8], report: &mut Report<'_>) -> Option<Vec<Range<usize>>
                 None => unpaired = unpaired.or(Some(span)),
             }
         } else if text.starts_with(OLD_HEADING) {
-            let message = "an earlier release of sailcheck printed the groups below, and they now count as your own lines; \
-                 delete them, because sailcheck's block replaces them";
+            let message = "an earlier release of sailcheck printed the groups below, and they now count as your own \
+                           lines; delete them, because sailcheck's block replaces them";
             report.add(faults::OLD_OUTPUT, &span, message);
         }
     }

@@ -36,8 +36,8 @@ pub(super) fn warn_of_no_effect(config: &Config, rules: &[Located<RuleSpec>], re
     }
     if let Some(first) = first_enforced.filter(|_| !can_reject) {
         let span = if config.policy.mode_span.is_empty() { &first.name.span } else { &config.policy.mode_span };
-        let message = "enforce mode can reject nothing here: no enforced crawler can be refuted, and no rule rejects one; \
-             add a `reject` rule, or set `exhaustive`";
+        let message = "enforce mode can reject nothing here: no enforced crawler can be refuted, \
+                       and no rule rejects one; add a `reject` rule, or set `exhaustive`";
         report.add(codes::NO_EFFECT, span, message);
     }
 }
