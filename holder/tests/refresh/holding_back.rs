@@ -18,7 +18,7 @@ fn a_list_is_held_back_by_its_addresses_and_its_format() {
         (held, "12.0.0.0/24\n2001:db8::/48", Some("keeps only 0% of the previous IPv4")),
         (held, "11.0.0.0/24\n45.0.0.0/8\n2001:db8::/48", Some("grew from 256 to 16777472 IPv4 addresses")),
         (held, "11.0.0.0/24\n12.0.0.0/16\n2001:db8::/32", None),
-        (held, "11.0.0.0/24\n12.0.0.0/16\n13.0.0.1\n2001:db8::/48", Some("has 65793 IPv4")),
+        (held, "11.0.0.0/24\n12.0.0.0/16\n13.0.0.1\n2001:db8::/48", Some("to 65793 IPv4 addresses")),
         (held, r#"["11.0.0.0/24", "2001:db8::/48"]"#, Some("its format changed from `text` to `json`")),
         ("11.0.0.0/16", "11.0.0.0/12", None),
         ("11.0.0.0/16", "11.0.0.0/12\n12.0.0.1", Some("has 1048577 IPv4")),

@@ -60,11 +60,7 @@ fn an_emptied_configuration_replaces_no_bundle() {
     let bundle = world.read("sailcheck.bundle");
     world.write("sailcheck.toml", "");
     for command in ["compile", "sync"] {
-        assert_ends(
-            &world.at(0, command),
-            1,
-            "names no crawler, so no bundle could be built, so sailcheck.bundle was not changed",
-        );
+        assert_ends(&world.at(0, command), 1, "names no crawler, so sailcheck.bundle was not changed");
     }
     assert_eq!(world.read("sailcheck.bundle"), bundle);
 }
