@@ -21,7 +21,7 @@ fn a_list_is_held_back_by_its_addresses_and_its_format() {
         (held, "11.0.0.0/24\n12.0.0.0/16\n13.0.0.1\n2001:db8::/48", Some("to 65793 IPv4 addresses")),
         (held, r#"["11.0.0.0/24", "2001:db8::/48"]"#, Some("its format changed from `text` to `json`")),
         ("11.0.0.0/16", "11.0.0.0/12", None),
-        ("11.0.0.0/16", "11.0.0.0/12\n12.0.0.1", Some("has 1048577 IPv4")),
+        ("11.0.0.0/16", "11.0.0.0/12\n12.0.0.1", Some("to 1048577 IPv4 addresses")),
         ("11.0.0.1\n11.0.0.2\n11.0.0.3", "11.0.0.0/29", None),
     ];
     for (held, offered, cause) in cases {
