@@ -33,7 +33,7 @@ for (const [name, giveFirst] of Object.entries({
     await explorer.paste(second);
     const comparison = await changePrefix(explorer, "13.0.0.0/8");
     assert.match(comparison, NINE_DAYS);
-    assert.match(comparison, /^The old version is the text that you pasted. It lists Second\./);
+    assert.match(comparison, /^The old version is the text that you pasted at 12:00:10 UTC. It lists Second\./);
   });
 }
 

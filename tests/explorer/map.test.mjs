@@ -83,7 +83,7 @@ test("a zoomed map follows a new address, or says that the address is outside", 
   await explorer.button("Everything").waitFor();
 
   await explorer.test("13.0.0.1", "Near");
-  assert.match(await explorer.text("#diagrams"), /13.0.0.1 is not in any listed prefix/);
+  assert.match(await explorer.text("#meaning"), /13.0.0.1 is not in any listed prefix/);
   await explorer.test("12.0.7.1", "Near");
   assert.match(await pinned(explorer), /^Far/);
 

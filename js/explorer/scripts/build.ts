@@ -2,16 +2,23 @@
 
 import { copyFileSync, readFileSync, writeFileSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { build } from "esbuild";
+import { build, type Plugin } from "esbuild";
 import { policy } from "./policy.ts";
 
 const [folder] = process.argv.slice(2);
 if (!folder) throw new Error("usage: build.ts FOLDER");
 const source = (path: string) => resolve(import.meta.dirname, "..", path);
 
+/** core.js is a script of its own, so that the worker fetches the WebAssembly while the large script still loads. */
+const separateCore: Plugin = {
+  name: "separate-core",
+  setup: (build) => build.onResolve({ filter: /^\.\/core\.ts$/ }, () => ({ path: "./core.js", external: true })),
+};
+
 const { metafile } = await build({
   entryPoints: [
     { in: source("src/main.ts"), out: "explorer" },
+    { in: source("src/core.ts"), out: "core" },
     { in: source("src/worker.ts"), out: "worker" },
     { in: source("styles/index.css"), out: "explorer" },
   ],
@@ -22,6 +29,7 @@ const { metafile } = await build({
   loader: { ".woff2": "file" },
   assetNames: "[name]",
   metafile: true,
+  plugins: [separateCore],
 });
 
 // The licences of what is bundled ask that their text goes with it.

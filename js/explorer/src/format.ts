@@ -10,18 +10,21 @@ export function names({ shown, total }: Names): string {
   return shown.join(", ") + (more > 0 ? ` and ${more.toLocaleString("en")} more` : "");
 }
 
-const days = new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", day: "numeric", month: "short", year: "numeric" });
-const hours = new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", timeStyle: "short" });
+/** Such as "2 Jan 2027" and "20:35:09". `Intl.DateTimeFormat` is slow to set up, which would delay the first load. */
+function utc(time: number): { date: string; seconds: string; minutes: string } {
+  const [, day, month, year, seconds = ""] = new Date(time).toUTCString().split(" ");
+  return { date: `${Number(day)} ${month} ${year}`, seconds, minutes: seconds.slice(0, 5) };
+}
 
-export const day = (time: number) => days.format(time);
-export const moment = (time: number) => `${day(time)}, ${hours.format(time)}`;
-
-const seconds = new Intl.DateTimeFormat("en-GB", { timeZone: "UTC", timeStyle: "medium" });
+export const day = (time: number) => utc(time).date;
+export const moment = (time: number) => `${day(time)}, ${utc(time).minutes}`;
+export const timeOfDay = (time: number) => `${utc(time).seconds} UTC`;
 
 /** For a time to wait for, which must not be rounded down. */
 export function noEarlierThan(time: number): string {
   const whole = Math.ceil(time / 1000) * 1000;
-  return `${day(whole)}, ${(whole % MINUTE === 0 ? hours : seconds).format(whole)} UTC`;
+  const { date, minutes, seconds } = utc(whole);
+  return `${date}, ${whole % MINUTE === 0 ? minutes : seconds} UTC`;
 }
 
 export const MINUTE = 60_000;

@@ -49,9 +49,17 @@ export async function fromFragment(fragment: string): Promise<State | undefined>
 const oldVersion = (text: Bytes, isChosen: boolean) =>
   text.length > 0 ? { text, source: "the one that came with the link", isChosen } : undefined;
 
+/** Compressing a large text blocks the page, and most changes leave the document or the old version as it was. */
+const cache = new WeakMap<Bytes, string>();
+
 async function pack(bytes: Bytes): Promise<string> {
-  const packed = await new Response(new Blob([bytes]).stream().pipeThrough(new CompressionStream("deflate"))).bytes();
-  return packed.toBase64({ alphabet: "base64url", omitPadding: true });
+  let text = cache.get(bytes);
+  if (text === undefined) {
+    const packed = await new Response(new Blob([bytes]).stream().pipeThrough(new CompressionStream("deflate"))).bytes();
+    text = packed.toBase64({ alphabet: "base64url", omitPadding: true });
+    cache.set(bytes, text);
+  }
+  return text;
 }
 
 async function unpack(text: string): Promise<Bytes> {

@@ -10,6 +10,7 @@ import { byId, byIdAs, element } from "./dom.ts";
 import { ignoreDoubleClicks } from "./double-click.ts";
 import { type EditKind, Editor } from "./editor.ts";
 import { download } from "./files.ts";
+import { timeOfDay } from "./format.ts";
 import { placeIcons } from "./icons.ts";
 import { showOrigin, watchOrigin } from "./origin.ts";
 import { copyLink, restore } from "./persistence.ts";
@@ -47,9 +48,14 @@ function onEdit(text: Bytes, kind: EditKind): void {
     store.change(editDocument(before, text), "typing");
     return;
   }
-  const state = replaceDocument(before, text, kind === "pasted" ? "the text that you pasted" : undefined);
+  const state = replaceDocument(
+    before,
+    text,
+    kind === "pasted" ? `the text that you pasted at ${timeOfDay(Date.now())}` : undefined,
+  );
   const losesOrigin = kind === "pasted" && state.origin !== before.origin && !before.automatic.includes("origin");
-  if (losesOrigin && state.origin === "") replace(state, "The pasted text is another document, so Origin was cleared.");
+  if (losesOrigin && state.origin === "")
+    replace(state, "The pasted text replaced your document, and Origin was cleared.");
   else store.change(state);
 }
 

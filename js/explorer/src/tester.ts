@@ -12,7 +12,7 @@ import { moveCursor } from "./views/lifetime.ts";
 import { outcomePill, type Select } from "./views/parts.ts";
 import { drawVerdict } from "./views/verdict.ts";
 
-const NOT_AN_ADDRESS = "This is not an IP address. Enter one such as 192.0.2.1 or 2001:db8::1.";
+const NOT_AN_ADDRESS = "This is not an IP address, like 192.0.2.1.";
 const NOT_NOW = "This verdict is for the time on the slider, not for now.";
 
 const NO_REQUEST: Request = { address: "", userAgent: "" };

@@ -45,7 +45,7 @@ function serviceNode(service: ServiceRow, sets: SetRow[], select: Select) {
     element(
       "small",
       {},
-      service.exhaustive ? assertion("exhaustive") : element("span", {}, "may send elsewhere"),
+      service.exhaustive ? assertion("exhaustive") : element("span", {}, "not exhaustive"),
       !service.hasPrefixes && element("span", {}, "no prefixes"),
     ),
     sources.length > 0 && element("span", { class: "unseen" }, `, sends from ${sources.join(", ")}`),
