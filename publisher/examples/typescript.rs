@@ -4,15 +4,14 @@ use std::any::TypeId;
 use std::collections::HashSet;
 
 use sailcheck_core::Outcome::{Confirmed, Indeterminate, NoClaim, Refuted, Unconfirmed};
-use sailcheck_publisher::{Analysis, BlockNames, Comparison, Conversion, Location, Reasoning, Region, Senders};
+use sailcheck_publisher::{Analysis, Comparison, Conversion, Location, Reasoning, Region, Roll, Senders};
 use ts_rs::{Config, TS, TypeVisitor};
 
 fn main() {
     let outcomes = [Confirmed, Refuted, Indeterminate, Unconfirmed, NoClaim].map(|outcome| outcome.as_str());
     println!("// Generated from the Rust types. Times are in milliseconds.\n");
     println!("export type Outcome = \"{}\";", outcomes.join("\" | \""));
-    Printer(HashSet::new())
-        .visit::<(Analysis, Comparison, Conversion, Location, Reasoning, Region, BlockNames, Senders)>();
+    Printer(HashSet::new()).visit::<(Analysis, Comparison, Conversion, Location, Reasoning, Region, Roll, Senders)>();
 }
 
 /// Declares a type and all that it refers to, each once.

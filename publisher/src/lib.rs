@@ -28,6 +28,6 @@ pub use directory::{directory_warning_codes, is_directory, lint_directory};
 pub use explore::{Analysis, Comparison, Conversion, Exploration, Location, TextKind};
 pub use import::{Expiry, Import, ImportError, Target, import_warning_codes, lint_creation_time, lint_list};
 pub use lint::{lint, lint_allowing, warning_codes};
-pub use outline::{BlockNames, MAX_BLOCKS, MAX_ROWS, Outline, Reasoning, Region, Senders};
+pub use outline::{MAX_BLOCKS, MAX_ROWS, Outline, Reasoning, Region, Roll, Senders};
 pub use probe::{CacheHeaders, DirectoryProbe, Finding, Grade, Probe, Served};
 pub use renew::{RenewError, renew};

@@ -41,7 +41,7 @@ impl Exploration {
 
     /// All the names for a block of the map.
     pub fn block_names(&self, block: &str) -> String {
-        json!(self.valid.as_ref().and_then(|valid| valid.outline.block_names(block))).to_string()
+        json!(self.valid.as_ref().and_then(|valid| valid.outline.roll(block))).to_string()
     }
 
     /// The verdict on a request, with its reasoning.

@@ -73,20 +73,20 @@ pub(super) struct Listed<'o> {
 
 /// The full lists of names for a block. The map itself has only the first few names.
 #[derive(Debug, Serialize)]
-#[cfg_attr(feature = "typescript", derive(ts_rs::TS))]
+#[cfg_attr(feature = "typescript", derive(ts_rs::TS), ts(rename = "BlockNames"))]
 #[serde(rename_all = "camelCase")]
-pub struct BlockNames<'o> {
+pub struct Roll<'o> {
     pub(super) services: Vec<&'o str>,
     pub(super) carved_from: Vec<&'o str>,
 }
 
 impl Outline {
     /// The names for the block with this prefix. For a group they are those of its first prefix.
-    pub fn block_names(&self, block: &str) -> Option<BlockNames<'_>> {
+    pub fn roll(&self, block: &str) -> Option<Roll<'_>> {
         let entry = self.within(parse_prefix(block).ok()?).first()?;
         let sends = self.senders_from(&entry.sets);
         let carved_from = self.all_names(self.carved_from(entry, &sends)).collect();
-        Some(BlockNames { services: self.all_names(sends).collect(), carved_from })
+        Some(Roll { services: self.all_names(sends).collect(), carved_from })
     }
 
     /// One region for each family that has prefixes, or only what lies within a prefix in CIDR notation.

@@ -17,7 +17,7 @@ use sailcheck_core::{Document, ListedService, Prefix, PrefixSet, Resolved, Space
 use serde::Serialize;
 
 pub use lifetime::Lifetime;
-pub use map::{BlockNames, MAX_BLOCKS, Region};
+pub use map::{MAX_BLOCKS, Region, Roll};
 pub use places::{Place, Places};
 pub use reasoning::Reasoning;
 pub use samples::Sample;

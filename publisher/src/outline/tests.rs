@@ -147,7 +147,7 @@ fn the_names_on_a_block_are_confirmed_from_all_of_it() {
     for block in blocks {
         // A box shows the names of its first block.
         let Some(names) = &blocks[block.box_index].services else { continue };
-        assert_eq!(outline.block_names(&block.prefix.to_string()).unwrap().services, names.shown);
+        assert_eq!(outline.roll(&block.prefix.to_string()).unwrap().services, names.shown);
         for entry in outline.resolved.iter().filter(|entry| block.prefix.contains(entry.prefix)) {
             for name in ["bot0", "bot1"] {
                 let outcome = bundle.verify(&request(&entry.prefix.first().to_string(), name)).outcome();
