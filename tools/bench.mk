@@ -1,6 +1,6 @@
 # The benchmarks. `make test` runs each for a moment, to see that it still works.
 
-BENCHMARKS := native js envoy audit verify limits commands
+BENCHMARKS := native js envoy audit verify limits commands explorer
 
 .PHONY: $(addprefix bench-,$(BENCHMARKS) refresher) $(addprefix test-bench-,$(BENCHMARKS))
 .PHONY: workloads small-workloads baseline-filters skip-benchmarks
@@ -81,6 +81,12 @@ bench-commands: command setup-node
 
 test-bench-commands: debug-command setup-node
 	node bench/commands/main.ts $(TARGET)/debug/sailcheck --quick >/dev/null
+
+bench-explorer: $(EXPLORER) $(TEST_MODULES)
+	@node bench/explorer/main.ts
+
+test-bench-explorer: $(EXPLORER) $(TEST_MODULES)
+	node bench/explorer/main.ts --quick >/dev/null
 
 bench-refresher: js
 	node bench/refresher/main.ts

@@ -8,7 +8,7 @@ groups:
           sum by (job) (increase(sailcheck_counts_total{store="fallback"}[5m]) or increase(sailcheck_count_fallbacks[5m])) > 0
         for: 15m
         annotations:
-          summary: Redis or serve fails, so each process passes the whole rate of a limit. The log says why.
+          summary: Redis or serve is failing, so each process enforces the rate limits by itself. The log says why.
 
       - alert: SailcheckSearchEngineLimited
         expr: |

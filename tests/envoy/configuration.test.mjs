@@ -8,7 +8,7 @@ import { CONFIRMED, GENUINE, inline, makeBundle, plainly, startBundleServer } fr
 const skip = skipWithoutEnvoy();
 
 for (const [about, plugin, complaint] of [
-  ["an unknown key", { bundle: { cluster: "sailcheck", pollSeconds: 5 } }, "`bundle.pollSeconds` is not a key"],
+  ["an unknown key", { bundle: { cluster: "sailcheck", pollSeconds: 5 } }, "`bundle.pollSeconds` is wrong"],
   ["a wrong value", { bundle: { cluster: "sailcheck", poll_seconds: 0 } }, "`bundle.poll_seconds` must be a number"],
   ["no configuration", "", "`bundle` is missing"],
   ["a wrong inline bundle", inline(Buffer.from("<html>")), "`bundle.inline`: this is not a sailcheck bundle"],

@@ -195,7 +195,7 @@ for (const name of Object.keys(EXAMPLES)) {
       [
         "refuses its configuration",
         (files) => ({ ...files, "filter.yaml": files["filter.yaml"].replace("poll_seconds", "poll") }),
-        /`bundle\.poll` is not a key/,
+        /`bundle\.poll` is wrong: unknown field/,
       ],
       [
         "traps",

@@ -90,7 +90,7 @@ impl Redis {
             if last_failure.replace(Instant::now()).is_none_or(|last| last.elapsed() > OUTAGE_GAP) {
                 announce = true;
                 output::warn(format_args!(
-                    "Redis at {address} fails ({}); until it is back, this process counts rate limits alone",
+                    "Redis at {address} fails ({}); until it is back, this process enforces each rate limit by itself",
                     self.without_password(&reason),
                 ));
             }
