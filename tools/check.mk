@@ -41,7 +41,7 @@ sizes: $(JS_BUILT) $(FILTER) ## Hold the WebAssembly builds against their size l
 # Some tests only wait for a time limit.
 test-rust: export RUST_TEST_THREADS ?= 4
 test-rust: setup-rust setup-valkey setup-protego
-	cargo test --locked
+	cargo test --locked --no-fail-fast
 	cargo test --locked -p sailcheck-filter --lib
 
 $(addprefix test-,$(NODE_SUITES)): test-%: $(TEST_MODULES)

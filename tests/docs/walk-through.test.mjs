@@ -4,7 +4,7 @@
 // apt and systemd. readme.test.mjs runs the install command, and tests/nginx-module/package.test.mjs packs the package.
 
 import assert from "node:assert/strict";
-import { appendFileSync, chmodSync, copyFileSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
+import { appendFileSync, chmodSync, copyFileSync, existsSync, mkdirSync, readFileSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { test } from "node:test";
 import { until } from "../../tools/filter/envoy.ts";

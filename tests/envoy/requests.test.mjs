@@ -150,7 +150,9 @@ describe("requests", { skip: skipWithoutEnvoy() }, () => {
       return (await envoy.request({ ...BROWSER, host, headers: [...signature, ...Object.entries(headers)] })).verdict;
     };
     const overTls = { "x-forwarded-proto": "https" };
-    const [invalid, unverified] = ["invalid", "unverified"].map((status) => `no-claim;signature="${status}"`);
+    // Signature-Agent names a configured agent, which is a claim whatever becomes of the signature.
+    const claim = `unconfirmed;origin="${signer.agent}";service="Example-Agent"`;
+    const [invalid, unverified] = ["invalid", "unverified"].map((status) => `${claim};signature="${status}"`);
     assert.match(await ask("https://example.com/", "Example.com:443", overTls), /^confirmed;.*evidence="signature"/);
     assert.equal(await ask("https://example.com/", "example.com", {}), invalid);
     assert.equal(await ask("https://other.example/", "other.example", overTls), unverified);

@@ -134,9 +134,9 @@ test("the slider goes back to when an expired document was in force", {}, async 
 test("the advice on a date can be followed", {}, async (explorer) => {
   const text = documentOf("A", "11.0.0.0/8").replace("expires_after = 86400", "expires = 10 Jan 2127");
   await explorer.paste(text);
-  const [, advised] = await explorer.texts("#problems code");
-  assert.equal(advised, "2127-01-10T00:00:00Z");
-  await explorer.paste(text.replace("10 Jan 2127", advised));
+  const example = (await explorer.texts("#problems code")).find((code) => code.startsWith("2026-"));
+  assert.equal(example, "2026-12-01T09:30:00Z");
+  await explorer.paste(text.replace("10 Jan 2127", example.replace("2026", "2127")));
   assert.match(await explorer.text("#validity"), /^Valid 1 service/);
 });
 

@@ -12,7 +12,7 @@ const ROWS: &[[&str; 4]] = &[
     ["192.0.2.1", "ExampleBot", "a.news.site.example/", "ExampleBot licence null 402"],
     ["192.0.2.1", "ExampleBot", "news.site.example/", "ExampleBot null null null"],
     ["192.0.2.1", "Example-Preview", "a.news.site.example/", "Example-Preview null null 403"],
-    ["198.51.100.225", "ListedBot", "a.news.site.example/", "ListedBot null null 403"],
+    ["198.51.100.225", "ListedBot", "a.news.site.example/", "ListedBot licence null 402"],
     ["198.51.100.225", "curl/8.5.0", "site.example/", "curl office null null"],
     ["2001:db8:ff::1", "curl/8.5.0", "site.example/", "curl office null null"],
     ["192.0.2.1", "ExampleBot", "site.example/a/commit/1", "ExampleBot history null 308"],
