@@ -20,6 +20,11 @@ function sailcheck(bundle: Uint8Array): Contender {
   return ({ ip, userAgent }) => verifier.verify(ip, userAgent, { path: "/articles/1" }).outcome;
 }
 
+function compiled(...inputs: Parameters<typeof compile>): Uint8Array {
+  const { bundle, diagnostics } = compile(...inputs);
+  return bundle ?? assert.fail(JSON.stringify(diagnostics.filter(({ severity }) => severity === "error")));
+}
+
 const scratch = Buffer.alloc(4096);
 
 /** The least that any wasm module pays for a claim: both texts are copied into its memory, and the clock is read. */
@@ -102,7 +107,7 @@ function beside(ours: Figure, peer: Figure, target?: number): string[] {
 async function signatures(): Promise<void> {
   printHead("A signed request in Node, CPU µs", ["sailcheck", "`web-bot-auth`", "Times as fast", "Target"]);
   const signer = signers.agent;
-  const verifier = Verifier.fromBundle(compile(site.config, site.sources(Date.now())).bundle as Uint8Array);
+  const verifier = Verifier.fromBundle(compiled(site.config, site.sources(Date.now())));
   const key = await verifierFromJWK(JSON.parse(signer.directory).keys[0]);
   const url = "https://example.com/";
   const sign = async () => new Request(url, { headers: await signer.byPackage({ method: "GET", url }, undefined) });
@@ -138,7 +143,7 @@ async function manyRules({ names, requests }: Workload): Promise<void> {
     const [few, many] = [3, quick ? 100 : 10_000].map((length) => {
       const rule = (_: unknown, at: number) => `{ name = "r${at}", ${conditions(at)}, action = "reject" }`;
       const config = `catalogue = { categories = ["all"] }\nrules = [${Array.from({ length }, rule)}]`;
-      return Verifier.fromBundle(compile(config).bundle as Uint8Array);
+      return Verifier.fromBundle(compiled(config));
     });
     for (const [kind, samples, path, target] of kinds) {
       const options = { url: `https://example.com${path}` };
@@ -162,7 +167,7 @@ async function scripts({ requests }: Workload): Promise<void> {
   const withRule = (categories: string) => {
     const config = `catalogue = { categories = ["all"] }
       rules = [{ name = "a", categories = ${categories}, action = "limit", rate = "1/second" }]`;
-    return checked(sailcheck(compile(config).bundle as Uint8Array), requests.browsers);
+    return checked(sailcheck(compiled(config)), requests.browsers);
   };
   const { without, using } = await race(ROUNDS, {
     without: withRule('["seo"]'),

@@ -25,7 +25,7 @@ export interface Workload {
 }
 
 export function readWorkload(scale: "catalogue" | "base", folder = process.env.WORKLOADS): Workload {
-  const file = join(folder ?? "target/workloads", quick ? "base" : scale);
+  const file = join(folder ?? "target/workloads", scale);
   const workload = JSON.parse(readFileSync(`${file}.json`, "utf8"));
   if (quick) for (const kind of KINDS) workload.requests[kind].length = 256;
   return { ...workload, scale, bundle: readFileSync(`${file}.bundle`) };

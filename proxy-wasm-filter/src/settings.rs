@@ -259,7 +259,7 @@ mod tests {
             (r#"{"bundle": {"cluster": "c"}, "dns": {"path": "/dns?a"}}"#, "`dns.path` must be"),
             (r#"{"bundle": {"inline": ""}, "dns": {"path": "/dns"}}"#, "`dns.cluster` is missing"),
             (r#"{"bundle": {"inline": "<base64>"}}"#, "`bundle.inline` must be"),
-            (r#"{"bundle": {"inline": "", "cluster": "c"}}"#, "`bundle.inline` excludes"),
+            (r#"{"bundle": {"inline": "", "cluster": "c"}}"#, "`bundle.inline` cannot be combined"),
         ] {
             let complaint = Settings::parse(json.as_bytes()).unwrap_err();
             assert!(complaint.starts_with(start), "{json}: {complaint}");
