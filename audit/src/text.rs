@@ -344,8 +344,15 @@ fn next_steps(out: &mut dyn Write, report: &Report) -> io::Result<()> {
 /// Settings and commands are never wrapped, so that they can be copied.
 fn advice(out: &mut dyn Write, advice: &Advice) -> io::Result<()> {
     paragraph(out, &advice.text)?;
-    let mut lines = advice.setting.iter().flat_map(|setting| setting.lines()).chain(advice.command.as_deref());
-    lines.try_for_each(|line| writeln!(out, "    {TYPED}{}{TYPED:#}", Printable(line)))
+    advice.setting.iter().flat_map(|setting| setting.lines()).try_for_each(|line| typed(out, line))?;
+    if advice.setting.is_some() && advice.command.is_some() {
+        paragraph(out, Advice::THEN_RUN)?;
+    }
+    advice.command.iter().try_for_each(|command| typed(out, command))
+}
+
+fn typed(out: &mut dyn Write, line: &str) -> io::Result<()> {
+    writeln!(out, "    {TYPED}{}{TYPED:#}", Printable(line))
 }
 
 fn more(out: &mut dyn Write, all: usize, shown: usize) -> io::Result<()> {

@@ -8,6 +8,11 @@ use anyhow::Context;
 use sailcheck_core::{Bundle, MAX_BUNDLE_SIZE};
 
 use crate::exit::CheckFailed;
+use crate::output;
+
+/// The files in the current folder that the commands use where no other is named.
+pub const DEFAULT_CONFIG: &str = "sailcheck.toml";
+pub const DEFAULT_BUNDLE: &str = "sailcheck.bundle";
 
 /// Whether the path is `-`, which stands for standard input or output.
 pub fn is_stdio(path: &Path) -> bool {
@@ -47,7 +52,11 @@ pub fn read(path: &Path, limit: usize) -> anyhow::Result<Vec<u8>> {
 /// Fails if the file does not exist. The error names the command that creates the file.
 pub fn require(path: &Path, maker: &str) -> anyhow::Result<()> {
     let is_missing = !is_stdio(path) && matches!(path.try_exists(), Ok(false));
-    anyhow::ensure!(!is_missing, "{}: there is no such file. Run `{maker}` to create it", cannot_read(path));
+    anyhow::ensure!(
+        !is_missing,
+        "{}: there is no such file. Change to the folder that has it, or run `{maker}` to create it",
+        cannot_read(path)
+    );
     Ok(())
 }
 
@@ -55,6 +64,17 @@ pub fn read_bundle(path: &Path) -> anyhow::Result<Bundle> {
     require(path, "sailcheck sync")?;
     Bundle::load(&read(path, MAX_BUNDLE_SIZE)?)
         .map_err(|error| CheckFailed::Because(format!("cannot use {}: {error}", name(path))).into())
+}
+
+/// Warns if the bundle is the default one, and the configuration beside it was changed later.
+pub fn warn_if_outdated(bundle: &Path) {
+    let modified = |path: &str| fs::metadata(path).and_then(|file| file.modified()).ok();
+    let times = modified(DEFAULT_CONFIG).zip(modified(DEFAULT_BUNDLE));
+    if bundle == Path::new(DEFAULT_BUNDLE) && times.is_some_and(|(config, bundle)| config > bundle) {
+        output::warn(format_args!(
+            "{DEFAULT_CONFIG} is newer than {DEFAULT_BUNDLE}, so this result may use old rules. Run `sailcheck compile`"
+        ));
+    }
 }
 
 /// Writes a file atomically. `-` is standard output.

@@ -64,7 +64,7 @@ test("the news publisher's configuration is sound, and has twenty lines", () => 
   const config = "examples/serve/sailcheck.toml";
   assert.match(
     run(command, ["compile", "--config", config, "--out", "/dev/null"]),
-    /^(Rule .*\n){3}.* is valid: .*\n$/,
+    /^(Rule .*\n){3}The mode is .*\n.* is valid: .*\n$/,
   );
   assert.ok(read(config).trimEnd().split("\n").length <= 20);
 });

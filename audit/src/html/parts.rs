@@ -64,6 +64,7 @@ pub fn advice(advice: &Advice) -> Markup {
         div.advice {
             p { (prose(&advice.text)) }
             @if let Some(setting) = &advice.setting { pre { code { (setting) } } }
+            @if advice.setting.is_some() && advice.command.is_some() { p { (Advice::THEN_RUN) } }
             @if let Some(command) = &advice.command { pre.command { code { (Printable(command)) } } }
         }
     }

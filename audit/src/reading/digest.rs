@@ -53,8 +53,9 @@ pub struct Digest {
     pub reasons: IndexMap<Unreadable, u64, RandomState>,
     pub skips: Vec<Skip>,
     pub times: Vec<Run>,
-    /// These two show whether addresses can be trusted. Only the filter's host leaves anything out of them.
+    /// They show whether addresses can be trusted. Only the filter's host leaves anything out of them.
     pub visits: Vec<Visit>,
+    /// They describe the addresses in a warning, so they cover only the filter's host and time.
     pub samples: Vec<Sample>,
     /// Each distinct header, in the order of the log.
     pub user_agents: Vec<UserAgent>,
@@ -205,6 +206,7 @@ impl<'a> Digester<'a> {
                 digest.note_visit(address, entry.time.unwrap_or(0), role);
             }
             match digest.samples.last_mut() {
+                _ if !self.filter.keeps_time(entry.time) => {}
                 Some(sample) if sample.weight < sample_step => sample.weight += 1,
                 _ => digest.samples.push(Sample::of(entry, self.trusted_hops, &self.cdns)),
             }

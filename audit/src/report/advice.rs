@@ -27,6 +27,9 @@ pub struct Advice {
 }
 
 impl Advice {
+    /// Stands between a setting and its command, so that nobody pastes the command into the file.
+    pub const THEN_RUN: &str = "Then run:";
+
     /// A step with nothing to type.
     pub fn say(code: &'static str, text: impl Into<String>) -> Self {
         Self { code, text: text.into(), table: None, setting: None, command: None }
@@ -44,7 +47,7 @@ impl Advice {
         settings: &Settings,
     ) -> Self {
         let others = if setting.ends_with(']') { ", keeping the existing entries" } else { "" };
-        let text = format!("{purpose}, set this under `[{table}]` in sailcheck.toml{others}, and sync:");
+        let text = format!("{purpose}, set this under `[{table}]` in sailcheck.toml{others}:");
         Self { code, text, table: Some(table), setting: Some(setting), command: Some(settings.commands.sync.clone()) }
     }
 
@@ -92,7 +95,7 @@ fn add_names(report: &Report, settings: &Settings) -> Option<Advice> {
 
 fn add_rule(report: &Report, settings: &Settings) -> Option<Advice> {
     let is_trained_on = report.categories.iter().any(|it| it.category.as_deref() == Some("ai-training"));
-    let text = "To see what refusing AI training would do, add a rule at the end of sailcheck.toml, and sync:";
+    let text = "To see what refusing AI training would do, add a rule at the end of sailcheck.toml:";
     let rule = "[[rules]]\nname = \"no-training\"\ncategories = [\"ai-training\"]\naction = \"reject\"";
     (is_trained_on && report.rules.is_empty()).then(|| Advice::append("rule", text, rule.into(), settings))
 }
@@ -103,7 +106,7 @@ fn limit_others(report: &Report, settings: &Settings) -> Option<Advice> {
     let unruled = report.unknown_crawlers.iter().filter(|crawler| !crawler.in_catalogue && crawler.rules.is_empty());
     let requests: u64 = unruled.map(|crawler| crawler.traffic.requests).sum();
     let text = "To see what a rate limit for scripts and unknown crawlers would refuse, add this at the end of \
-        sailcheck.toml, sync, and audit again:";
+        sailcheck.toml:";
     let rule = format!(
         "[[rules]]\nname = {NAME:?}\ncategories = [\"tool\", \"unknown\"]\naction = \"limit\"\nrate = \"60/minute\"\n\
          per = \"network\"\nmode = \"observe\""
@@ -118,7 +121,7 @@ fn obey_robots(report: &Report, settings: &Settings) -> Option<Advice> {
     // A JSON string is also a valid TOML string.
     let file = settings.commands.robots_file.as_ref().map(|path| format!("[[robots]]\nfile = {}\n", json!(path)));
     let rule = format!("[[rules]]\nname = {NAME:?}\nrobots_txt = \"disallowed\"\naction = \"reject\"");
-    let text = "To reject what robots.txt forbids, add this at the end of sailcheck.toml, and sync:";
+    let text = "To reject what robots.txt forbids, add this at the end of sailcheck.toml:";
     let is_needed = report.offenders().iter().any(|it| it.is_configured && it.rejected < it.disallowed);
     (is_needed && !has_rule(report, NAME))
         .then(|| Advice::append("robots", text, file.unwrap_or_default() + &rule, settings))

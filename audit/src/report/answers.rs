@@ -51,7 +51,7 @@ impl Report {
         };
         match (impostors, crawlers - self.claims.confirmed) {
             (0, 0) => format!("{share} All are confirmed."),
-            (0, open) => format!("{share} {} cannot be verified.", number(open)),
+            (0, open) => format!("{share} {} of those are not confirmed.", number(open)),
             (1, _) => format!("{share} One came from an impostor."),
             _ => format!("{share} {} came from impostors.", number(impostors)),
         }
@@ -164,7 +164,7 @@ impl Report {
         let others: Vec<_> = others.map(|(count, what)| format!("{} {what}", number(count))).collect();
         let name = if all == self.claims.impostors { "impostors" } else { "refuted claims" };
         let remark = match &others[..] {
-            [] => "with no rule".into(),
+            [] => "needs no rule".into(),
             _ => format!("{} minus {}", number(all), others.join(" and ")),
         };
         let refuted = Effect { name, action: RuleAction::Reject.as_str(), traffic: self.rejected_as_refuted, remark };

@@ -67,7 +67,7 @@ pub struct Trust {
 }
 
 impl Trust {
-    /// Observes one block. The caller must not apply the time and service filters first.
+    /// Observes one block. The caller must not apply the time and service filters to the visits.
     pub fn observe(&mut self, visits: &[Visit], samples: &[Sample]) {
         self.masking.observe(visits.iter().map(|visit| visit.address));
         self.balancers.observe(visits);

@@ -1,8 +1,10 @@
 //! `sailcheck compile`
 
+use std::cell::LazyCell;
 use std::path::{Path, PathBuf};
 
-use sailcheck_core::{Diagnostic, Severity};
+use sailcheck_core::{Diagnostic, RobotsBlock, Severity, SourceKind};
+use sailcheck_holder::StoredCopy;
 
 use crate::exit::CheckFailed;
 use crate::options::{Clock, Format, FormatOption};
@@ -64,7 +66,10 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         let lacking = match all.saturating_sub(copies.len() + published.carried.len()) {
             0 => String::new(),
             lacking => {
-                format!(" Not fetched yet: {lacking} of {}; `sailcheck sync` fetches them.", counted(all, "source"))
+                format!(
+                    " No copy yet of {lacking} of {}; run `sailcheck sync`, or see `sailcheck status`.",
+                    counted(all, "source")
+                )
             }
         };
         let done = if out == Path::new("/dev/null") {
@@ -73,7 +78,24 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             format!("Wrote {}: {} bytes.", out.display(), published.bytes.len())
         };
         site.config.rule_summaries().iter().for_each(output::note);
+        output::note(site.config.mode_summary());
+        warn_of_outdated_blocks(&site, &copies);
         output::note(done + &lacking);
     }
     Ok(())
+}
+
+/// A rule with `robots_txt` enforces the block too. So an old block keeps rejecting a crawler that the rules now allow.
+fn warn_of_outdated_blocks(site: &Site, copies: &[StoredCopy]) {
+    let block = LazyCell::new(|| RobotsBlock::new(&site.config, None).ok());
+    for (spec, path) in site.files().filter(|(spec, _)| spec.kind == SourceKind::Robots) {
+        let copy = copies.iter().find(|copy| copy.url == spec.url);
+        if copy.zip(block.as_ref()).is_some_and(|(copy, block)| block.is_outdated_in(&copy.body)) {
+            output::warn(format_args!(
+                "sailcheck's block in {} does not match the rules. Run `sailcheck robots --update` on that file, and \
+                 compile again",
+                path.display()
+            ));
+        }
+    }
 }

@@ -41,7 +41,10 @@ impl State {
     /// Opens a file that must exist. It may be read-only.
     pub fn open(path: &Path) -> anyhow::Result<Self> {
         path.metadata().with_context(|| {
-            format!("cannot read the state file {} (run `sailcheck sync` to create it)", path.display())
+            format!(
+                "cannot read the state file {} (`sync` and `serve` create it where their --state says)",
+                path.display()
+            )
         })?;
         Self::connect(path, OpenFlags::empty())
     }

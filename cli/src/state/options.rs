@@ -16,7 +16,7 @@ pub const DEFAULT_STATE: &str = "sailcheck.db";
 #[derive(Clone, Debug, clap::Args)]
 pub struct SiteOption {
     /// The configuration file
-    #[arg(long, value_name = "FILE", default_value = "sailcheck.toml")]
+    #[arg(long, value_name = "FILE", default_value = files::DEFAULT_CONFIG)]
     pub config: PathBuf,
 }
 
@@ -30,7 +30,7 @@ pub struct StateOption {
 #[derive(Clone, Debug, clap::Args)]
 pub struct OutOption {
     /// The bundle to write. If a source has no usable copy, its data in the existing bundle is kept until it expires
-    #[arg(long, value_name = "FILE", default_value = "sailcheck.bundle")]
+    #[arg(long, value_name = "FILE", default_value = files::DEFAULT_BUNDLE)]
     pub out: PathBuf,
 }
 

@@ -84,7 +84,7 @@ fn the_rule_that_matches_is_named_with_its_grounds() {
     let grounds = ["The rule full-text (grant)", "Googlebot is in the category search", "falls under /articles/*"];
     assert_says(&check("--user-agent Googlebot --path /articles/1"), &grounds);
     assert_says(&check("-H User-Agent:Googlebot --url https://example.com/articles/1?page=2"), &grounds);
-    assert_says(&check("--user-agent Googlebot"), &["Rules with `paths` were skipped"]);
+    assert_says(&check("--user-agent Googlebot"), &["Rules that depend on the path were skipped"]);
     assert!(!check("--user-agent Googlebot --url https://example.com").stdout.contains("ule"));
     assert_says(
         &check("--url https://example.com -H Signature-Input:a=()"),

@@ -30,6 +30,32 @@ fn check_fails_until_update_has_run() {
 }
 
 #[test]
+fn compile_warns_of_an_enforced_block_that_the_rules_have_outgrown() {
+    let folder = Folder::new();
+    let site = format!("{SITE}robots = [{{ file = 'robots.txt' }}]");
+    let warns = || folder.run("compile").stderr.contains("block in robots.txt does not match the rules");
+    folder.write("sailcheck.toml", &site).write("robots.txt", FILE);
+    assert!(!warns(), "a file needs no block");
+    folder.run("robots --update robots.txt");
+    assert!(!warns());
+    folder.write("sailcheck.toml", site.replace("action", "except = ['GPTBot'], action"));
+    assert!(warns());
+}
+
+#[test]
+fn check_and_audit_warn_until_a_changed_configuration_is_compiled() {
+    let folder = Folder::new();
+    folder.write("sailcheck.toml", SITE).write("access.log", "").run("compile");
+    let warns = |line| folder.run(line).stderr.contains("sailcheck.toml is newer than sailcheck.bundle");
+    let warnings = || ["check --ip 9.9.9.9 --user-agent GPTBot --no-dns", "audit access.log --no-dns"].map(warns);
+    let bundle = std::fs::File::options().write(true).open(folder.path("sailcheck.bundle")).unwrap();
+    bundle.set_modified(std::time::UNIX_EPOCH).unwrap();
+    assert_eq!(warnings(), [true, true]);
+    folder.run("compile");
+    assert_eq!(warnings(), [false, false]);
+}
+
+#[test]
 #[cfg(unix)]
 fn update_replaces_the_file_whole_and_keeps_its_mode_and_its_link() {
     use std::fs::{self, Permissions};

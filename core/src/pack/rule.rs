@@ -52,6 +52,8 @@ pub(crate) struct Answer {
 
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Limit {
+    /// The rate in words, for messages. The bundle stores only the interval.
+    pub(crate) rate: Box<str>,
     pub(crate) interval_micros: u64,
     pub(crate) burst: u32,
     pub(crate) per: Per,

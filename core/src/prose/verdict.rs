@@ -106,7 +106,7 @@ impl Finding {
             Self::Unlisted => "nothing says that the list is complete",
             Self::Doubted => "the latest version of its list is held back, so the list refutes nothing for now",
             Self::Strayed => "the address belongs to another of the operator's crawlers",
-            Self::Unresolved => "nothing says that all of its hosts have such a name",
+            Self::Unresolved => "its operator does not promise that reverse DNS covers all of its addresses",
             Self::Unsigned => "only a signature can confirm it, and a missing or bad one refutes nothing",
             Self::NameOnly => "its operator publishes no way to verify it",
             _ => return None,

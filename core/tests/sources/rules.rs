@@ -98,6 +98,33 @@ fn a_setting_that_is_likely_unwanted_gets_a_warning() {
 }
 
 #[test]
+fn the_mode_is_summed_up_in_one_line() {
+    let summary = |policy: &str, name: &str, rule: &str| {
+        let text = format!(
+            "policy = {{ {policy} }}
+             names = [{{ origin = 'https://a.example', services = ['A'] }},
+                      {{ origin = 'https://b.example', services = ['B'] {name} }}]
+             rules = [{{ name = 'all', action = 'reject' {rule} }}]"
+        );
+        valid(Config::parse(text.as_bytes())).mode_summary()
+    };
+    assert_eq!(summary("", "", ""), "The mode is observe: nothing is rejected.");
+    assert_eq!(summary("mode = 'enforce'", "", ""), "The mode is enforce.");
+    assert!(summary("", "", ", mode = 'enforce'").contains("only the rules that are always enforced"));
+    assert!(summary("", ", mode = 'enforce'", "").contains("enforce for 1 of 2 names"));
+}
+
+#[test]
+fn a_message_names_the_rule_or_the_crawler_that_was_meant() {
+    let first_message = |rules: &str| Config::parse(site(rules).as_bytes()).diagnostics.remove(0).message;
+    let shadowed = "{ name = 'wide', categories = ['seo'], action = 'reject' }, { name = 'b', services = ['GPTBot'], action = 'allow' },
+                    { name = 'narrow', categories = ['seo'], paths = ['/a'], action = 'reject' }";
+    assert!(first_message(shadowed).ends_with("move it above wide"));
+    let shortened = "{ name = 'a', services = ['GPT'], action = 'reject' }";
+    assert!(first_message(shortened).ends_with("did you mean `GPTBot`?"));
+}
+
+#[test]
 fn each_rule_is_summed_up_in_one_line() {
     let text = site(
         "{ name = 'a', hosts = ['git.example'], except = ['seo'], action = 'reject', status = 402, mode = 'observe' },
@@ -105,9 +132,9 @@ fn each_rule_is_summed_up_in_one_line() {
          { name = 'c', categories = ['search'], paths = ['/a/*', '/b'], action = 'grant' }",
     );
     let expected = [
-        "Rule a (only observed) rejects, with status 402, every configured name, except the category seo (1 name), where \
+        "Rule a (only observed) rejects, with status 402, every known crawler, except the category seo (1 name), where \
          the host is git.example. Browsers are not among them.",
-        "Rule b limits, with one counter for each network, the category tool and GPTBot.",
+        "Rule b limits, to 1/day for each network, the category tool and GPTBot.",
         "Rule c grants its privilege to the category search (2 names), if confirmed, where the path falls under one of \
          /a/* and /b. It leaves out Google-InspectionTool: anyone can make a shared crawler fetch a page, so a grant \
          applies to one only if `services` names it.",

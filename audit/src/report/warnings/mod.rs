@@ -24,8 +24,8 @@ const FAILED_SHARE: u64 = 4;
 
 const LOG_TIME: &str = "Have the server log the time with its zone. For custom JSON, use `--time-field`.";
 
-const LOG_TARGET: &str = "Have the server log the host first, as Apache's `vhost_combined` does. For custom JSON, use \
-    `--host-field` and `--path-field`.";
+const LOG_TARGET: &str = "Have the server log the host first: use `vhost_combined` in Apache, or start nginx's \
+    `log_format` with `$host`. For custom JSON, use `--host-field` and `--path-field`.";
 
 /// The setting with which each server logs the header, where it does not by default.
 const LOGGING_USER_AGENT: [(Format, &str, &str); 2] = [

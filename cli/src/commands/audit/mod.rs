@@ -16,13 +16,12 @@ use sailcheck_audit::{
 use sailcheck_core::{Bundle, Config, Hosts, MAX_ROBOTS_SIZE, RobotsFile, Timestamp, compile};
 
 use crate::exit::CheckFailed;
+use crate::files::DEFAULT_BUNDLE;
 use crate::options::Clock;
 use crate::resolver::{DnsOptions, Resolver};
 use crate::{diagnostics, files, output};
 use filter::FilterOptions;
 use input::Progress;
-
-const DEFAULT_BUNDLE: &str = "sailcheck.bundle";
 
 /// A resolver counts as dead after this many failures without any answer. Fewer failures could just be addresses with
 /// broken name servers.
@@ -124,6 +123,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
         true => built_in_bundle(now)?,
         false => files::read_bundle(args.bundle.as_deref().unwrap_or(default_bundle))?,
     };
+    files::warn_if_outdated(args.bundle.as_deref().unwrap_or(default_bundle));
     let settings = Settings {
         layout,
         trusted_hops: args.trusted_hops.into(),

@@ -6,7 +6,8 @@ use std::path::{Path, PathBuf};
 
 use sailcheck_audit::Commands;
 
-use super::{Args, DEFAULT_BUNDLE};
+use super::Args;
+use crate::files::{DEFAULT_BUNDLE, DEFAULT_CONFIG};
 
 /// With more logs than this, a command uses a glob, if one matches exactly those logs.
 const MAX_LOGS_LISTED: usize = 3;
@@ -35,7 +36,7 @@ pub fn commands(args: &Args, lacks_bundle: bool) -> Commands {
         || args.logs.iter().map(|log| quoted(&log.to_string_lossy()).into_owned()).collect::<Vec<_>>().join(" ");
     let logs = pattern(&args.logs).unwrap_or_else(spelt_out);
     let options = options.into_iter().chain(args.filter.as_typed());
-    let init = if lacks_bundle && !Path::new("sailcheck.toml").exists() { "sailcheck init && " } else { "" };
+    let init = if lacks_bundle && !Path::new(DEFAULT_CONFIG).exists() { "sailcheck init && " } else { "" };
     Commands {
         audit: format!("sailcheck audit {logs}{}", options.filter_map(option).collect::<String>()),
         dns: args.dns.as_typed(),

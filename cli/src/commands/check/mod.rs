@@ -40,7 +40,7 @@ Examples:
 #[command(mut_arg("example", |example| example.requires("document")))]
 pub struct Args {
     /// The bundle to check against. `sailcheck sync` writes it
-    #[arg(long, value_name = "FILE", default_value = "sailcheck.bundle")]
+    #[arg(long, value_name = "FILE", default_value = files::DEFAULT_BUNDLE)]
     #[arg(conflicts_with_all = ["document", "origin", "received", "example"])]
     bundle: PathBuf,
     /// Check against this SAIL document instead of a bundle. Every service in the document is trusted
@@ -92,7 +92,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     anyhow::ensure!(!both_are_stdio, "only one file can be standard input");
     let bundle = match &args.origin {
         Some(origin) => bundle_of_document(source, origin, &args, now)?,
-        None => files::read_bundle(source)?,
+        None => files::read_bundle(source).inspect(|_| files::warn_if_outdated(source))?,
     };
     let mut checker = Checker::new(&bundle, now, args.dns.resolver());
     if let Some(path) = &args.batch {

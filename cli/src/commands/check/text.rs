@@ -57,7 +57,7 @@ pub fn write(
         writeln!(out, "  {sentence}")?;
     }
     if request.target.is_empty() && skips_a_rule(explanation, checker.bundle, Rule::needs_path) {
-        writeln!(out, "  Rules with `paths` were skipped. Add --path or --url to test them.")?;
+        writeln!(out, "  Rules that depend on the path were skipped. Add --path or --url to test them.")?;
     }
     if request.host.is_empty() && skips_a_rule(explanation, checker.bundle, Rule::needs_host) {
         writeln!(out, "  Rules with `hosts` were skipped. Add --url to test them.")?;

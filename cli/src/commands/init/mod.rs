@@ -6,9 +6,6 @@ use sailcheck_core::Authority;
 
 use crate::{files, output};
 
-const DEFAULT_PATH: &str = "sailcheck.toml";
-const STARTER: &str = include_str!("starter.toml");
-
 /// Create a sailcheck.toml to start from
 ///
 /// The file verifies every crawler in the built-in catalogue. It only labels requests and blocks nothing, so it is safe
@@ -21,7 +18,7 @@ pub struct Args {
     #[arg(long, value_name = "HOST", value_delimiter = ',')]
     site: Vec<Authority>,
     /// The file to write
-    #[arg(long, value_name = "FILE", default_value = DEFAULT_PATH)]
+    #[arg(long, value_name = "FILE", default_value = files::DEFAULT_CONFIG)]
     out: PathBuf,
     /// Replace the file if it exists
     #[arg(long)]
@@ -39,7 +36,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let path = args.out.display();
     anyhow::ensure!(args.force || !args.out.is_file(), "{path} exists already; --force replaces it");
     files::replace(&args.out, configuration.as_bytes())?;
-    let option = if args.out == Path::new(DEFAULT_PATH) { String::new() } else { format!(" --config {path}") };
+    let option = if args.out == Path::new(files::DEFAULT_CONFIG) { String::new() } else { format!(" --config {path}") };
     output::note(format_args!(
         "Wrote {path}. Next, fetch the crawlers' address lists and check an access log:\n  \
          sailcheck sync{option}\n  \

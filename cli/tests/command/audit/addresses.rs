@@ -49,6 +49,15 @@ fn the_lines_behind_a_balancer_are_undecided_everywhere() {
 }
 
 #[test]
+fn private_addresses_before_the_filters_time_raise_no_warning() {
+    let log = week(|hour, _, client| if hour < 144 { "10.0.0.1".into() } else { client.into() });
+    assert_eq!(warnings(&report(&log)), ["proxy-addresses"]);
+    let one_impostor = log + &line_at("08/Dec/2026:00:00:00", OUT, "/", "ExampleBot");
+    let recent = audit(&one_impostor, "--format json --since 2026-12-08").json();
+    assert!(recent["impostors"]["requests"] == 1 && warnings(&recent).is_empty(), "{recent}");
+}
+
+#[test]
 fn an_impostor_that_comes_past_twelve_balancers_is_still_one() {
     let is_direct = |number| [0, 1, 5].contains(&(number % 400));
     let balancer = |number: usize| format!("3fff:{}::1", 1 + (number + number / 20) % 12);

@@ -91,7 +91,7 @@ fn a_log_without_sizes_has_no_bytes_rather_than_none_at_all() {
 fn feed_readers_that_liken_themselves_to_a_crawler_are_no_impostors() {
     let report =
         report(line(IN, "ExampleBot") + &visitors(50, "FeedBot/1.0 (like ExampleBot; +https://reader.example)"));
-    assert_eq!(report["headline"], "Crawlers sent 100% of 51 requests. 50 cannot be verified.");
+    assert_eq!(report["headline"], "Crawlers sent 100% of 51 requests. 50 of those are not confirmed.");
     let service = &report["services"][0];
     assert_eq!([&service["mentions"], &service["refuted"], &service["timeline"]["refuted"][0]], [50, 0, 0]);
     assert_eq!([&report["impostors"]["requests"], &report["unknownCrawlers"][0]["requests"]], [0, 50]);

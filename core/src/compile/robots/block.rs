@@ -91,6 +91,12 @@ impl RobotsBlock {
         report.finish(text)
     }
 
+    /// Whether the file has a block that [`update`](Self::update) would change.
+    pub fn is_outdated_in(&self, file: &[u8]) -> bool {
+        let has_block = find_blocks(file, &mut Report::new(&[])).is_some_and(|blocks| !blocks.is_empty());
+        has_block && self.update(file).value.is_some_and(|text| text.bytes != file)
+    }
+
     fn updated(&self, file: &[u8], report: &mut Report<'_>) -> Option<RobotsText> {
         if file.len() > MAX_ROBOTS_SIZE {
             return no_room(report);

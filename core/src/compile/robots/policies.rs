@@ -101,8 +101,8 @@ impl Policies {
         let limits = rules.iter().filter(|rule| rule.action == RuleAction::Limit);
         found.notes.extend(limits.map(|rule| {
             format!(
-                "The limit `{}` is written as `Crawl-delay` only for Bing and Anthropic. Other crawlers ignore \
-                 `Crawl-delay`.",
+                "The limit `{}` becomes a `Crawl-delay` only if it covers bingbot or Anthropic's crawlers. Other \
+                 crawlers ignore `Crawl-delay`.",
                 rule.name
             )
         }));

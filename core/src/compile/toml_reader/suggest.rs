@@ -4,6 +4,9 @@ use alloc::string::String;
 
 use textdistance::{Algorithm, Levenshtein};
 
+/// A shorter start of a word says too little about what was meant.
+const SHORTEST_START: usize = 3;
+
 /// The known word that differs only in letter case, in `_` and `-`, or by one or two edits.
 pub(crate) fn close_match<'k>(word: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
     let word = simplified(word);
@@ -14,6 +17,12 @@ pub(crate) fn close_match<'k>(word: &str, known: impl IntoIterator<Item = &'k st
         (distance <= max_edits || is_swap(&word, &simple, distance)).then_some((distance, candidate))
     });
     close.min_by_key(|&(distance, _)| distance).map(|(_, candidate)| candidate)
+}
+
+/// The shortest known word that starts with this one, such as `SemrushBot` for `Semrush`.
+pub(crate) fn completion<'k>(word: &str, known: impl IntoIterator<Item = &'k str>) -> Option<&'k str> {
+    let start = Some(simplified(word)).filter(|start| start.len() >= SHORTEST_START)?;
+    known.into_iter().filter(|candidate| simplified(candidate).starts_with(&start)).min_by_key(|it| it.len())
 }
 
 fn simplified(word: &str) -> String {

@@ -1,6 +1,6 @@
 //! A `limit` rule's `rate`, `burst` and `per`.
 
-use alloc::vec::Vec;
+use alloc::{format, vec::Vec};
 
 use super::super::settings::checked_string;
 use super::super::{Config, codes};
@@ -21,26 +21,27 @@ const UNITS: [(&str, u64); 4] = [("second", 1), ("minute", 60), ("hour", 3600), 
 
 pub(super) fn read(table: &Table<'_>, report: &mut Report<'_>) -> Option<Limit> {
     let per = table.get("per").and_then(|value| checked_string(value, report, per)).unwrap_or_default();
-    let (requests, seconds) = checked_string(table.require("rate", "\"60/minute\"", report)?, report, rate)?;
+    let (requests, (unit, seconds)) = checked_string(table.require("rate", "\"60/minute\"", report)?, report, rate)?;
+    let rate = format!("{requests}/{unit}").into();
     // Rounded up, so that never more pass than the rate says.
     let interval_micros = (seconds * 1_000_000).div_ceil(requests.into());
     let Some(burst) = table.get("burst").and_then(|value| value.integer(report)) else {
-        return Some(Limit { interval_micros, burst: requests, per });
+        return Some(Limit { rate, interval_micros, burst: requests, per });
     };
     let most = u64::from(MAX_REQUESTS).min(MAX_BURST_MICROS / interval_micros);
     let valid = u32::try_from(burst.value).ok().filter(|&burst| (1..=most).contains(&burst.into()));
     if valid.is_none() {
         report.add(codes::BAD_VALUE, &burst.span, format_args!("write a burst of 1 to {most} requests"));
     }
-    Some(Limit { interval_micros, burst: valid?, per })
+    Some(Limit { rate, interval_micros, burst: valid?, per })
 }
 
-/// Parses a rate into its number of requests and its period in seconds.
-fn rate(text: &str) -> Result<(u32, u64), &'static str> {
+/// Parses a rate into its number of requests and one of the [`UNITS`].
+fn rate(text: &str) -> Result<(u32, (&'static str, u64)), &'static str> {
     let read = || {
         let (requests, unit) = text.split_once('/')?;
-        let (_, seconds) = UNITS.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(unit.trim()))?;
-        Some((requests.trim().parse().ok()?, seconds))
+        let unit = UNITS.into_iter().find(|(name, _)| name.eq_ignore_ascii_case(unit.trim()))?;
+        Some((requests.trim().parse().ok()?, unit))
     };
     match read() {
         Some((0, _)) => Err("to let nothing through, write `action = \"reject\"`"),

@@ -16,7 +16,8 @@ use core::fmt::{self, Display};
 use super::settings::{checked_string, checked_strings};
 use super::{Config, Mode, Pins, codes, refuse_unknown_keys};
 use crate::compile::diagnostic::{Located, Quoted, Report};
-use crate::compile::toml_reader::{Table, suggest::close_match};
+use crate::compile::toml_reader::Table;
+use crate::compile::toml_reader::suggest::{close_match, completion};
 use crate::pack::rule::{RuleSpec, Subjects};
 use crate::pack::site::is_category;
 use crate::verify::bundle::records::RuleMode;
@@ -254,7 +255,7 @@ where
     I: Iterator<Item = &'a str> + Clone,
 {
     let word = String::from(word);
-    fmt::from_fn(move |f| match close_match(&word, known.clone()) {
+    fmt::from_fn(move |f| match close_match(&word, known.clone()).or_else(|| completion(&word, known.clone())) {
         Some(meant) => write!(f, "it is not configured; did you mean `{meant}`?"),
         None => write!(f, "it is not configured; {remedy}"),
     })

@@ -1,6 +1,7 @@
 //! Warnings about a valid configuration that cannot have the intended effect.
 
-use alloc::vec::Vec;
+use alloc::collections::BTreeSet;
+use alloc::{format, string::String, vec::Vec};
 
 use super::super::{Config, Pin, codes};
 use super::OUTCOMES;
@@ -9,7 +10,7 @@ use crate::pack::rule::{RuleSpec, path_patterns};
 use crate::verify::bundle::records::RuleMode;
 use crate::verify::patterns::matches;
 use crate::verify::rules::path::other_readings;
-use crate::{Outcome, RuleAction};
+use crate::{Listed, Outcome, RuleAction};
 
 /// The most comparisons of an earlier rule with a later one. After that, no more rules are reported as unreachable.
 const BUDGET: usize = 2_000_000;
@@ -49,43 +50,44 @@ struct Reach<'c> {
 
 impl Reach<'_> {
     /// Why no request can reach the rule.
-    fn why_unreachable(&mut self, rule: &RuleSpec, earlier: &[Located<RuleSpec>]) -> Option<&'static str> {
+    fn why_unreachable(&mut self, rule: &RuleSpec, earlier: &[Located<RuleSpec>]) -> Option<String> {
         // A rule that names a robots.txt-only crawler has its effect in robots.txt.
         if !rule.subjects.robots_names.is_empty() {
             return None;
         }
         if rule.action.is_a_pass() && !rule.paths.is_empty() && !rule.paths.iter().any(|path| is_unambiguous(path)) {
-            return Some(
-                "servers read its paths in several ways, and `allow` and `grant` match only unambiguous paths; \
-                 remove `..`, `//` and the like",
-            );
+            let why = "servers read its paths in several ways, and `allow` and `grant` match only unambiguous paths; \
+                       remove `..`, `//` and the like";
+            return Some(why.into());
         }
         self.budget = self.budget.checked_sub(self.config.pins.list.len() + earlier.len())?;
         if !(0..self.config.pins.list.len()).any(|service| self.config.covers(rule, service)) {
-            return Some(match rule.action {
+            let why = match rule.action {
                 RuleAction::Grant => {
                     "it covers no crawler; `grant` applies to a shared crawler only if `services` names it"
                 }
                 _ => "it covers no crawler; check its `services`, `categories` and `except`",
-            });
+            };
+            return Some(why.into());
         }
         let earlier: Vec<_> =
             earlier.iter().map(|before| &before.value).filter(|before| can_shadow(before, rule)).collect();
         let cost = earlier.iter().map(|before| 1 + before.paths.len()).sum::<usize>() * rule.paths.len().max(1);
-        let mut has_claims = false;
+        let mut shadowing = BTreeSet::new();
         for (service, outcome) in possible_claims(self.config, rule) {
-            has_claims = true;
             self.budget = self.budget.checked_sub(cost)?;
             let before =
                 earlier.iter().filter(|before| before.outcomes.has(outcome) && self.config.covers(before, service));
-            let is_taken = |path: &str| before.clone().any(|before| takes_path(before, path));
-            if !(is_taken("/*") || !rule.paths.is_empty() && rule.paths.iter().all(|path| is_taken(path))) {
-                return None;
+            let taker = |path: &str| before.clone().find(|before| takes_path(before, path)).map(|before| &before.name);
+            match taker("/*") {
+                Some(name) => _ = shadowing.insert(name),
+                None if rule.paths.is_empty() => return None,
+                None => shadowing.extend(rule.paths.iter().map(|path| taker(path)).collect::<Option<Vec<_>>>()?),
             }
         }
-        Some(match has_claims {
-            true => "earlier rules match all of its requests; move it above them",
-            false => "none of its crawlers can have these `outcomes`, because they lack the evidence",
+        Some(match shadowing.is_empty() {
+            true => "none of its crawlers can have these `outcomes`, because they lack the evidence".into(),
+            false => format!("earlier rules match all of its requests; move it above {}", Listed::new(shadowing)),
         })
     }
 }

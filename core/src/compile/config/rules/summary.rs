@@ -1,4 +1,4 @@
-//! One line for each rule, which says whom it covers.
+//! A configuration in sentences: whom each rule covers, and whether anything is rejected.
 
 use alloc::collections::BTreeMap;
 use alloc::string::{String, ToString};
@@ -22,6 +22,19 @@ impl Config {
         }
         self.rules.iter().map(|rule| summary.line(rule)).collect()
     }
+
+    /// One line that says whether anything is rejected.
+    pub fn mode_summary(&self) -> String {
+        let profiles = self.pins.list.iter().filter_map(|pin| self.pins.profile_of(pin));
+        match (profiles.filter(|profile| profile.enforce).count(), self.pins.list.len()) {
+            (0, _) if self.rules.iter().any(|rule| rule.mode == RuleMode::Enforce) => {
+                "The mode is observe: only the rules that are always enforced reject anything.".into()
+            }
+            (0, _) => "The mode is observe: nothing is rejected.".into(),
+            (enforced, all) if enforced == all => "The mode is enforce.".into(),
+            (enforced, all) => format!("The mode is enforce for {enforced} of {all} names, and observe for the rest."),
+        }
+    }
 }
 
 struct Summary<'c> {
@@ -38,7 +51,7 @@ impl Summary<'_> {
             RuleMode::Observe => " (only observed)",
             RuleMode::Enforce => " (always enforced)",
         };
-        let whom = if rule.subjects.is_empty() { "every configured name".into() } else { self.named(&rule.subjects) };
+        let whom = if rule.subjects.is_empty() { "every known crawler".into() } else { self.named(&rule.subjects) };
         let mut line = format!("Rule {}{mode} {} {whom}", rule.name, verb(rule));
         if !rule.except.is_empty() {
             line += &format!(", except {}", self.named(&rule.except));
@@ -92,10 +105,10 @@ fn verb(rule: &RuleSpec) -> String {
             let sharing = match rule.limit.per {
                 Per::Service => "each name",
                 Per::Operator => "each operator",
-                Per::Rule => "all together",
+                Per::Rule => "all of them together",
                 Per::Network => "each network",
             };
-            format!("limits, with one counter for {sharing},")
+            format!("limits, to {} for {sharing},", rule.limit.rate)
         }
     }
 }
