@@ -70,11 +70,11 @@ test-bench-verify: debug-command setup-node
 
 bench-limits: command debug-command package $(TEST_MODULES) $(BENCH_MODULES)
 	@node bench/verify/limits.ts $(COMMAND)
-	@node bench/js/limits.ts $(COMMAND)
+	@node bench/js/middleware.ts $(COMMAND)
 
 test-bench-limits: debug-command package $(TEST_MODULES) $(BENCH_MODULES)
 	node bench/verify/limits.ts $(TARGET)/debug/sailcheck --quick >/dev/null
-	node bench/js/limits.ts $(TARGET)/debug/sailcheck --quick >/dev/null
+	node bench/js/middleware.ts $(TARGET)/debug/sailcheck --quick >/dev/null
 
 bench-commands: command setup-node
 	@node bench/commands/main.ts $(COMMAND)

@@ -32,11 +32,11 @@ export class CpuTimes {
   readonly #samples = new Map<string, number[]>();
 
   /** Runs `wrk`, and gives its rate. */
-  async measure(name: string, pid: number | undefined, url: string, crawler: string): Promise<number> {
+  async measure(name: string, pid: number | undefined, url: string, headers: string[]): Promise<number> {
     const nanos = (task: string) => Number.parseInt(readFileSync(`/proc/${pid}/task/${task}/schedstat`, "utf8"), 10);
     const micros = () => readdirSync(`/proc/${pid}/task`).reduce((sum, task) => sum + nanos(task) / 1000, 0);
     const before = micros();
-    const rate = await wrk(url, crawler);
+    const rate = await wrk(url, headers);
     this.#samples.set(name, [...(this.#samples.get(name) ?? []), (micros() - before) / (rate * SECONDS)]);
     return rate;
   }
@@ -47,14 +47,17 @@ export class CpuTimes {
   }
 }
 
+/** The headers of a crawler's request behind a proxy. */
+export const asCrawler = (name: string): string[] => [
+  `User-Agent: Mozilla/5.0 (compatible; ${name}/1.0; +https://example.net/bot)`,
+  "X-Forwarded-For: 12.0.0.9",
+  "X-Forwarded-Host: example.com",
+  "X-Forwarded-Uri: /articles/2026/a-story",
+];
+
 /** Requests a second, from 64 connections. */
-export async function wrk(url: string, crawler: string, options = [`-d${SECONDS}s`]): Promise<number> {
-  const headers = [
-    `User-Agent: Mozilla/5.0 (compatible; ${crawler}/1.0; +https://example.net/bot)`,
-    "X-Forwarded-For: 12.0.0.9",
-    "X-Forwarded-Host: example.com",
-    "X-Forwarded-Uri: /articles/2026/a-story",
-  ].flatMap((header) => ["-H", header]);
+export async function wrk(url: string, lines: string[], options = [`-d${SECONDS}s`]): Promise<number> {
+  const headers = lines.flatMap((header) => ["-H", header]);
   const { stdout } = await promisify(execFile)("wrk", ["-t1", "-c64", "--timeout", "30s", ...options, ...headers, url]);
   if (/Non-2xx|Socket errors/.test(stdout)) throw new Error(`requests failed:\n${stdout}`);
   return Number(stdout.match(/Requests\/sec:\s+(\S+)/)?.[1]);

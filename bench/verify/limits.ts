@@ -6,7 +6,7 @@ import { serving } from "../../tests/limits/site.mjs";
 import { skipWithout, startStore } from "../../tests/limits/stores.mjs";
 import { program, scratch, skipUnless } from "../../tests/support/environment.mjs";
 import { atLeast, atMost, printHead, printRow, quick, race, ratio, show } from "../js/report.ts";
-import { CONFIG, CpuTimes, Servers, wrk } from "./limited.ts";
+import { asCrawler, CONFIG, CpuTimes, Servers, wrk } from "./limited.ts";
 
 const ROUNDS = 7;
 
@@ -30,9 +30,9 @@ async function main(file: string): Promise<void> {
   const url = ({ port }: { port: number }) => `http://127.0.0.1:${port}/verify`;
   const cpu = new CpuTimes();
   const { free, memory, redis } = await race(ROUNDS, {
-    free: () => cpu.measure("free", alone.child.pid, url(alone), "FreeBot"),
-    memory: () => cpu.measure("memory", alone.child.pid, url(alone), "LimitedBot"),
-    redis: () => cpu.measure("redis", shared.child.pid, url(shared), "LimitedBot"),
+    free: () => cpu.measure("free", alone.child.pid, url(alone), asCrawler("FreeBot")),
+    memory: () => cpu.measure("memory", alone.child.pid, url(alone), asCrawler("LimitedBot")),
+    redis: () => cpu.measure("redis", shared.child.pid, url(shared), asCrawler("LimitedBot")),
   });
   const late = `${await shared.fallbacks()} of ${await shared.metric(/counts_total/)} fell back`;
   const columns = ["Crawler", "CPU µs in serve", "Requests a second", "Against no limit", "Target"];
@@ -45,7 +45,7 @@ async function main(file: string): Promise<void> {
     Number(readFileSync(`/proc/${alone.child.pid}/status`, "utf8").match(/VmHWM:\s+(\d+)/)?.[1]) * 1.024e-3;
   const [before, networks, script] = [megabytes(), quick ? 1000 : 1e6, join(scratch(), "flood.lua")];
   writeFileSync(script, floodScript(networks));
-  await wrk(url(alone), "FloodBot", ["-d600s", "-s", script]);
+  await wrk(url(alone), asCrawler("FloodBot"), ["-d600s", "-s", script]);
   if ((await alone.metric(/requests_total.*FloodBot/)) < networks) throw new Error("the flood ended early");
   printHead("The memory of serve's counters", ["Networks", "Added to its peak, in MB", "Target"]);
   printRow(String(networks), ...atMost(megabytes() - before, 20));

@@ -6,6 +6,8 @@ use sailcheck_core::Authority;
 
 use crate::{files, output};
 
+const STARTER: &str = include_str!("starter.toml");
+
 /// Create a sailcheck.toml to start from
 ///
 /// The file verifies every crawler in the built-in catalogue. It only labels requests and blocks nothing, so it is safe

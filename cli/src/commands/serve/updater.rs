@@ -178,7 +178,7 @@ impl Updater {
         if self.latest.as_ref().is_none_or(|latest| latest.bytes != next.bytes) {
             carried_note(&next.carried).inspect(|note| output::warn(note));
             let next = Served::new(next.bundle, next.bytes);
-            let mode = site.config.mode_summary();
+            let mode = self.inputs.site.config.mode_summary();
             output::note(format_args!("Compiled the bundle {}: {} bytes. {mode}", next.etag, next.bytes.len()));
             self.latest = Some(Arc::new(next));
         }
