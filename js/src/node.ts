@@ -2,7 +2,7 @@
 
 import type { IncomingMessage, ServerResponse } from "node:http";
 import { signatureAgentHeader, signatureInputHeader } from "../dist/wasm/constants.js";
-import { labelIncoming } from "./adapters/incoming.ts";
+import { labelIncoming, userAgentsOf } from "./adapters/incoming.ts";
 import { keepPrivate } from "./adapters/outgoing.ts";
 import { type Adapter, Gate, type GateOptions } from "./gate/gate.ts";
 import { type BundleOption, storeOf } from "./gate/stores.ts";
@@ -35,8 +35,7 @@ const targetOf = (request: ExpressRequest) => request.originalUrl ?? request.url
 const hostOf = ({ headers }: IncomingMessage) => headers[":authority"] ?? headers.host;
 
 const adapter = <Request extends ExpressRequest>(): Adapter<Request, [Request], [Request]> => ({
-  // `headers` keeps only the first of several.
-  userAgent: (request) => request.headersDistinct?.["user-agent"] ?? request.headers["user-agent"],
+  userAgent: userAgentsOf,
   message(request) {
     const { method, headers, rawHeaders, socket } = request;
     if (headers[signatureInputHeader] === undefined && headers[signatureAgentHeader] === undefined) return undefined;
@@ -59,7 +58,10 @@ const adapter = <Request extends ExpressRequest>(): Adapter<Request, [Request], 
     "behind a proxy, set Express's `trust proxy` to its addresses, or give the guard `address: forwardedFor({ hops })`",
 });
 
-const verdicts = new WeakMap<object, Verdict>();
+/** Where a request keeps its verdict. A `WeakMap` would make each garbage collection slower. */
+const VERDICT = Symbol("sailcheck verdict");
+
+type Judged = IncomingMessage & { [VERDICT]?: Verdict };
 
 /**
  * Makes middleware that verifies each request, and then either rejects it or hands it on with `Sailcheck-Verdict`.
@@ -72,7 +74,7 @@ export function guard<Request extends IncomingMessage = IncomingMessage>(
 
   function label(request: Request, verdict: Verdict): Verdict {
     labelIncoming(request, verdictHeader(verdict));
-    verdicts.set(request, verdict);
+    (request as Judged)[VERDICT] = verdict;
     gate.report(request, verdict);
     return verdict;
   }
@@ -95,7 +97,7 @@ export function guard<Request extends IncomingMessage = IncomingMessage>(
 
 /** The verdict on a request that has passed the guard. */
 export function verdictOf(request: IncomingMessage): Verdict {
-  const verdict = verdicts.get(request);
+  const verdict = (request as Judged)[VERDICT];
   if (!verdict) throw new TypeError("sailcheck: this request has not passed the guard; put the guard before the route");
   return verdict;
 }

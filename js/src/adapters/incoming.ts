@@ -10,6 +10,7 @@ type Fields = Record<string, string | string[] | undefined>;
  * @internal
  */
 export interface Incoming {
+  httpVersionMajor?: number;
   rawHeaders: string[];
   headers: Fields;
   headersDistinct?: Fields;
@@ -17,6 +18,16 @@ export interface Incoming {
   trailers?: Fields;
   trailersDistinct?: Fields;
   prependOnceListener?(event: "end", listener: () => void): unknown;
+}
+
+/**
+ * Every `User-Agent` header of the request. `headers` keeps only the first, and `headersDistinct` is slow to build.
+ *
+ * @internal
+ */
+export function userAgentsOf({ rawHeaders, headers }: Incoming): string | string[] | undefined {
+  const values = rawValues(rawHeaders, "user-agent");
+  return values.length > 1 ? values : (values[0] ?? headers["user-agent"]);
 }
 
 /**
@@ -32,11 +43,22 @@ export function labelIncoming(request: Incoming, value: string): void {
   headersDistinct[VERDICT_HEADER] = [value];
   rawHeaders.push(VERDICT_HEADER, value);
 
+  // Over HTTP/1, only a chunked body can have trailers.
+  if (request.httpVersionMajor === 1 && rawValues(rawHeaders, "transfer-encoding").length === 0) return;
   const stripTrailers = () => {
     if (request.rawTrailers?.length) strip(request.rawTrailers, request.trailers ?? {}, request.trailersDistinct ?? {});
   };
   stripTrailers();
   request.prependOnceListener?.("end", stripTrailers);
+}
+
+function rawValues(raw: string[], lowerCaseName: string): string[] {
+  const values: string[] = [];
+  for (let at = 0; at < raw.length; at += 2) {
+    const name = raw[at] ?? "";
+    if (name.length === lowerCaseName.length && name.toLowerCase() === lowerCaseName) values.push(raw[at + 1] ?? "");
+  }
+  return values;
 }
 
 function strip(raw: string[], joined: Fields, distinct: Fields): void {
