@@ -76,7 +76,10 @@ async function main(file: string): Promise<void> {
     ...(await rate("A limit in the process, by the guard", ours)),
     ...(await rate("A limit in the process, by rate-limiter-flexible", limited(new RateLimiterMemory(RATE)))),
     ...(await rate("A limit in Redis, by the guard and serve", guarded(`http://127.0.0.1:${serve.port}/bundle`))),
-    ...(await rate("A limit in Redis, by rate-limiter-flexible", limited(new RateLimiterRedis({ ...RATE, storeClient })))),
+    ...(await rate(
+      "A limit in Redis, by rate-limiter-flexible",
+      limited(new RateLimiterRedis({ ...RATE, storeClient })),
+    )),
   });
   if (!(await serve.metric(/counts_total.store="redis"/))) throw new Error("Redis counted nothing for the guard");
   await servers.stop();

@@ -42,7 +42,7 @@ impl State {
     pub fn open(path: &Path) -> anyhow::Result<Self> {
         path.metadata().with_context(|| {
             format!(
-                "cannot read the state file {} (`sync` and `serve` create it where their --state says)",
+                "cannot read the state file {} (`sailcheck sync` and `serve` create it where their --state says)",
                 path.display()
             )
         })?;

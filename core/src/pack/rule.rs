@@ -53,6 +53,7 @@ pub(crate) struct Answer {
 #[derive(Clone, Debug, Default)]
 pub(crate) struct Limit {
     /// The rate in words, for messages. The bundle stores only the interval.
+    #[cfg_attr(not(feature = "compile"), expect(dead_code, reason = "only the compiler describes rules"))]
     pub(crate) rate: Box<str>,
     pub(crate) interval_micros: u64,
     pub(crate) burst: u32,

@@ -80,12 +80,12 @@ fn the_bundle_never_replaces_an_input() {
 }
 
 #[test]
-fn a_sound_catalogue_is_checked_in_one_line_and_synced_in_a_few() {
+fn a_sound_catalogue_is_checked_in_two_lines_and_synced_in_a_few() {
     let world = World::new();
     world.write("sailcheck.toml", "catalogue.categories = ['all']");
     let run = world.at(0, "compile --out /dev/null");
     assert_ends(&run, 0, "sailcheck.toml is valid");
-    assert_eq!((run.stdout.as_str(), run.stderr.lines().count()), ("", 1), "{run:?}");
+    assert_eq!((run.stdout.as_str(), run.stderr.lines().count()), ("", 2), "{run:?}");
 
     // The catalogue's own hosts would need a resolver.
     let urls: Vec<_> = (0..60).map(|number| format!("{ORIGIN}/{number}.txt")).collect();

@@ -57,7 +57,7 @@ fn check_example(folder: &Folder, command: &str, code: &str, status: i32) {
     assert_eq!((found, run.status), (vec![code], status));
     // Only the JSON names each such source.
     if code == "not-fetched" {
-        return assert_eq!(printed.lines().count(), 1, "{printed}");
+        return assert_eq!(printed.lines().count(), 2, "the mode, and one summary: {printed}");
     }
     // A bundle's size is not this test's business.
     let lines = printed.split_inclusive('\n').filter(|line| !line.starts_with("Wrote "));
