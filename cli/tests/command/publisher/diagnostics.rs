@@ -59,8 +59,9 @@ fn check_example(folder: &Folder, command: &str, code: &str, status: i32) {
     if code == "not-fetched" {
         return assert_eq!(printed.lines().count(), 2, "the mode, and one summary: {printed}");
     }
-    // A bundle's size is not this test's business.
-    let lines = printed.split_inclusive('\n').filter(|line| !line.starts_with("Wrote "));
+    // The mode and the bundle's size are not this test's business.
+    let is_summary = |line: &str| line.starts_with("The mode is ") || line.starts_with("Wrote ");
+    let lines = printed.split_inclusive('\n').filter(|line| !is_summary(line));
     insta::with_settings!({ prepend_module_to_snapshot => false, omit_expression => true }, {
         insta::assert_snapshot!(code, lines.collect::<String>());
     });
