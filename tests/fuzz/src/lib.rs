@@ -1,6 +1,6 @@
 //! What the fuzz targets share. `make fuzz` runs them.
 
-use sailcheck_core::{Bundle, Checked, Config, HeldCopy, Request, Timestamp, compile};
+use sailcheck_core::{Bundle, Checked, Config, Explanation, HeldCopy, Request, Timestamp, compile};
 
 /// 2026-12-01T00:00:00Z
 pub const NOW: Timestamp = Timestamp::from_millis(1_796_083_200_000);
@@ -30,17 +30,24 @@ pub fn bundle_of(config: &Config, body: &[u8]) -> Bundle {
     Bundle::load(&compile(config, &held, NOW).value.unwrap()).unwrap()
 }
 
-/// Claims each service from some addresses. Every form of each verdict must be well formed.
+/// Claims each service of a compiled bundle. The bundle must recognise each name.
 pub fn exercise(bundle: &Bundle) {
+    assert!(explain_services(bundle).iter().all(|explanation| explanation.claims.len() == 1));
+}
+
+/// Claims each service from some addresses. Every form of each verdict must be well formed, even if the bundle is forged.
+pub fn explain_services(bundle: &Bundle) -> Vec<Explanation<'_>> {
+    let mut explanations = Vec::new();
     for service in bundle.services().take(8) {
         for address in ["8.8.8.8", "192.0.2.1", "2600::1", "10.0.0.1"] {
             let user_agent = service.name().as_bytes();
             let explanation =
                 bundle.explain(&Request { address: address.as_bytes(), user_agent, path: b"/", now: NOW });
-            assert_eq!(explanation.claims.len(), 1);
             serde_json::from_str::<serde_json::Value>(&explanation.to_json()).unwrap();
             assert!(!explanation.verdict.header().contains(char::is_control));
             assert!(explanation.verdict.header().is_ascii());
+            explanations.push(explanation);
         }
     }
+    explanations
 }

@@ -13,6 +13,7 @@ libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
         header[16..].copy_from_slice(&xxhash_rust::xxh64::xxh64(sections, 0).to_le_bytes());
     }
     if let Ok(bundle) = Bundle::load(&bytes) {
-        sailcheck_fuzz::exercise(&bundle);
+        // The index of names is stored in the bundle, so a forged bundle may fail to recognise its own names.
+        sailcheck_fuzz::explain_services(&bundle);
     }
 });
