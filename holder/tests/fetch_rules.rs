@@ -193,6 +193,7 @@ fn a_message_is_short_and_shows_no_password_and_no_control_character() {
     assert_eq!(shown(&"é".repeat(201)), "é".repeat(200) + "…");
 
     let message = |cause: String| route().failure(FailureKind::Network, cause).message;
+    assert!(message(r#"no "a\b" isn't"#.into()).ends_with(r#": no "a\b" isn't"#));
     assert!(message("x".repeat(599) + "\n").ends_with("x\\n"));
     assert!(message("x".repeat(601)).ends_with(&format!(" {}…", "x".repeat(600))));
 }

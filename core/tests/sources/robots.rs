@@ -58,6 +58,27 @@ fn a_new_group_carries_over_what_the_crawler_obeyed() {
 }
 
 #[test]
+fn a_note_names_only_the_fetchers_that_the_wildcard_group_never_bound() {
+    let notes = |file, name| {
+        let rule = format!("{{ name = 'a', services = ['{name}'], paths = ['/a'], action = 'reject' }}");
+        let config = config("policy.mode = 'enforce'\ncatalogue.names = ['GPTBot', 'ChatGPT-User']", &rule);
+        valid(RobotsBlock::new(&config, None).unwrap().update(str::as_bytes(file))).notes.concat()
+    };
+    assert!(notes(WORDPRESS, "ChatGPT-User").contains("Not bound by the lines for `*`"));
+    assert_eq!(notes(WORDPRESS, "GPTBot"), "");
+    assert_eq!(notes("User-agent: *\nDisallow:\n", "ChatGPT-User"), "");
+}
+
+#[test]
+fn a_folder_that_an_allowed_index_page_keeps_open_is_reported() {
+    // Some crawlers take this `Allow` to cover `/a/` too, and `Disallow: /a/$` does not beat it.
+    let file = "User-agent: *\nDisallow: /b\nAllow: /a/index.html\n";
+    let robots = updated(file, "{ name = 'a', services = ['GPTBot'], paths = ['/a/'], action = 'reject' }");
+    assert!(!forbids(&robots.bytes, "GPTBot", "/a/"));
+    assert!(robots.notes.concat().starts_with("Left out for GPTBot: `Disallow: /a/$`"), "{:?}", robots.notes);
+}
+
+#[test]
 fn the_block_merges_with_no_group_around_it() {
     let open_run = "User-agent: *\nCrawl-delay: 10";
     for mut file in
@@ -203,6 +224,23 @@ fn a_group_that_crawlers_would_not_read_to_its_end_is_left_out() {
     let robots = updated(WORDPRESS, &rules(30_000));
     assert!(group(&robots, "bingbot").is_none() && group(&robots, "GPTBot").is_some());
     assert!(robots.notes[0].contains("bingbot") && robots.notes[0].contains("500 KiB"), "{:?}", robots.notes);
+}
+
+#[test]
+fn a_nearly_full_file_never_grows_past_the_limit() {
+    let paths: String = (0..200).map(|n| format!("'/p/{n}/*',")).collect();
+    let sizes_after = |name: &str| {
+        let block = block(&format!("{{ name = 'a', services = ['{name}'], paths = [{paths}], action = 'reject' }}"));
+        let size_after = |room: usize| {
+            let file = format!("{WORDPRESS}{}\n", "#".repeat(MAX_ROBOTS_SIZE - room)).replace('\n', "\r\n");
+            block.update(file.as_bytes()).value.map(|robots| robots.bytes.len())
+        };
+        Vec::from_iter((3000..7000).step_by(100).map(size_after))
+    };
+    // A group that does not fit is left out.
+    assert!(sizes_after("GPTBot").iter().all(|size| size.is_some_and(|size| size <= MAX_ROBOTS_SIZE)));
+    // The groups that protect Googlebot's followers cannot be left out, so the update may fail instead.
+    assert!(sizes_after("Googlebot").iter().flatten().all(|&size| size <= MAX_ROBOTS_SIZE));
 }
 
 /// Each crawler with the groups that it looks for. Applebot is not configured.

@@ -57,6 +57,19 @@ fn a_mistake_in_a_rule_is_marked_and_explained() {
 }
 
 #[test]
+fn an_answer_may_reach_its_limits_but_not_pass_them() {
+    let codes = |keys: String| {
+        let text = site(&format!("{{ name = 'a', action = 'reject', {keys} }}"));
+        Vec::from_iter(Config::parse(text.as_bytes()).errors().map(|error| error.code))
+    };
+    assert_eq!(codes(format!("message = '{}'", "a".repeat(1024))), [""; 0]);
+    // Each header counts as it is sent: the name, a colon, a space, the value and a line break.
+    let headers = |size: usize| format!("headers = {{ X-A = 'a', X-B = '{}' }}", "b".repeat(size - 15));
+    assert_eq!(codes(headers(1024)), [""; 0]);
+    assert_eq!(codes(headers(1025)), ["config-too-many"]);
+}
+
+#[test]
 fn a_redirect_that_ends_is_valid() {
     let redirect = "{ name = 'a', categories = ['ai-training'], action = 'reject', redirect = '/licence' }";
     for text in [
@@ -155,6 +168,15 @@ fn scripts_exist_only_where_a_rule_names_them() {
     assert_eq!(claimed(&rule("services = ['curl']")), [true, false, false, false]);
     let own_category = "\nnames = [{ origin = 'a.example', services = ['Wget'], category = 'tool' }]";
     assert_eq!(claimed(&(rule("categories = ['tool']") + own_category)), [false, true, false, false]);
+}
+
+#[test]
+fn a_known_crawler_is_not_also_an_unknown_one() {
+    let rule = "{ name = 'a', categories = ['unknown'], action = 'reject' }";
+    let bundle = bundle(&(site(rule) + "\npolicy.mode = 'enforce'"), &[]);
+    let status = |header| verdict(&bundle, "8.8.8.8", header).status();
+    assert_eq!(status("Foo-Crawler/1.0"), Some(403));
+    assert_eq!(status("GPTBot/1.2 Foo-Crawler/1.0"), None);
 }
 
 #[test]

@@ -128,6 +128,14 @@ fn no_spelling_of_a_host_slips_past_a_rejection_or_earns_a_grant() {
 }
 
 #[test]
+fn a_whole_url_without_a_path_asks_for_the_root() {
+    let bundle = site_with(
+        "{ name = 'closed', paths = ['/api/*'], action = 'reject' }, { name = 'root', paths = ['/'], action = 'grant' }",
+    );
+    assert_eq!(rule_of(&bundle, "a.example", "http://a.example"), Some("root"));
+}
+
+#[test]
 fn no_spelling_of_a_query_slips_past_a_rejection_or_earns_a_grant() {
     let pieces = [
         "sort", "sort", "SORT", "%73ort", "%2573ort", "x", "=", "=", "&", "&", ";", "[]", "[a]", "%5B%5D", "+", "%00",

@@ -35,10 +35,11 @@ fn a_list_is_held_back_by_its_addresses_and_its_format() {
 #[test]
 fn it_is_asked_for_hourly_and_taken_once_it_has_stood_for_a_day() {
     let (held, other) = ("11.0.0.0/24", "12.0.0.0/24");
-    let stories: [&[(i64, &str, bool)]; 6] = [
+    let stories: [&[(i64, &str, bool)]; 7] = [
         &[(0, other, false), (HOUR, other, false), (DAY - 1, other, false), (DAY, other, true)],
         // Everyday changes do not start the day again. Another list does, and so does the held one.
         &[(0, other, false), (DAY, "12.0.0.0/25\n12.0.1.0/24", true)],
+        &[(0, other, false), (DAY, "12.0.0.0/26", false)],
         &[(0, other, false), (DAY, "13.0.0.0/24", false), (2 * DAY, "13.0.0.0/24", true)],
         &[(0, other, false), (DAY, "12.0.0.0/24\n45.0.0.0/8", false)],
         &[(0, other, false), (HOUR, held, true), (DAY, other, false)],

@@ -1,4 +1,4 @@
-use sailcheck_core::SourceSpec;
+use sailcheck_core::{HeldCopy, SourceSpec, compile};
 use sailcheck_holder::{Arrival, Failure, FailureKind, Jitter, Record, RetryAfter, StoredCopy};
 
 use crate::*;
@@ -136,4 +136,22 @@ fn a_copy_that_someone_put_there_counts_from_its_receipt() {
         source.record.observe(&source.spec, Some(&copy), time(0), Jitter(0));
         assert_eq!(source.wait(0), wait, "{received:?}");
     }
+}
+
+#[test]
+fn a_summary_names_the_source_once() {
+    let url = "https://l.example/0";
+    for message in ["503".to_owned(), format!("{url}: 503")] {
+        let mut record = Record::default();
+        record.handle_failure(Failure::new(FailureKind::Http, message), time(0), Jitter(0));
+        assert!(record.summary(url, time(0)).to_string().starts_with("https://l.example/0: 503 ["));
+    }
+}
+
+#[test]
+fn an_error_in_one_copy_marks_no_other_source_as_left_out() {
+    let (good, bad) = ("https://l.example/0", "https://l.example/1");
+    let held = [HeldCopy::new(good, b"192.0.2.1", Some(time(0))), HeldCopy::new(bad, b"<html>", Some(time(0)))];
+    let found = compile(&config(0, 2), &held, time(0)).diagnostics;
+    assert_eq!([good, bad].map(|url| Record::default().note_compiled(url, &found)), [false, true]);
 }

@@ -19,3 +19,13 @@ fn a_pattern_matches_whole_labels_from_the_right() {
         assert_eq!(pattern.parse::<HostPattern>().unwrap().matches(host), matches, "{pattern} {host}");
     }
 }
+
+#[test]
+fn the_longest_pattern_is_kept_whole() {
+    let label = "a".repeat(63);
+    let longest = format!("{label}.{label}.{label}.{}.example.org", "b".repeat(49));
+    assert_eq!(longest.len(), 253);
+    let pattern = longest.to_uppercase().parse::<HostPattern>().unwrap();
+    assert_eq!(pattern.to_string(), longest);
+    assert!(pattern.matches(&longest));
+}
