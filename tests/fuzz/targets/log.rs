@@ -2,6 +2,7 @@
 
 #![no_main]
 
+use std::cell::{Cell, RefCell};
 use std::hint::black_box;
 use std::sync::{Arc, LazyLock};
 
@@ -24,16 +25,35 @@ static ROBOTS: LazyLock<Arc<RobotsFile>> =
 
 const LOG_FORMAT: &str = r#"$http_host $remote_addr [$time_local] "$request" $http_user_agent $upstream_status"#;
 
-libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+static SETTINGS: LazyLock<[Settings; 3]> = LazyLock::new(|| {
     let names = FieldNames { address: "a.ip".into(), user_agent: Some("ua".into()), ..FieldNames::default() };
     let template = Layout::Nginx(LOG_FORMAT.parse().unwrap());
-    for (layout, trusted_hops) in [(Layout::Known, 0), (Layout::Json(names), 1), (template, 0)] {
+    [(Layout::Known, 0), (Layout::Json(names), 1), (template, 0)].map(|(layout, trusted_hops)| {
         let robots = Some(ROBOTS.clone());
-        let settings = Settings { layout, trusted_hops, robots, ..Settings::new(Timestamp::from_millis(0)) };
-        let mut audit = Audit::new(&BUNDLE, &settings, None);
+        Settings { layout, trusted_hops, robots, ..Settings::new(Timestamp::from_millis(0)) }
+    })
+});
+
+/// Starting an audit reads the catalogue, which costs far more than one input does. So this many inputs share a report.
+const INPUTS_PER_REPORT: usize = 200;
+
+thread_local! {
+    static INPUTS_READ: Cell<usize> = const { Cell::new(0) };
+    static AUDITS: RefCell<Option<[Audit<'static>; 3]>> = const { RefCell::new(None) };
+}
+
+libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
+    let mut audits = AUDITS.take().unwrap_or_else(|| SETTINGS.each_ref().map(|one| Audit::new(&BUNDLE, one, None)));
+    for audit in &mut audits {
         audit.read("log".into(), bytes);
-        let report = audit.into_report();
+    }
+    // The first input gets a report of its own, so that replaying one saved input runs all of the code.
+    let earlier_inputs = INPUTS_READ.replace(INPUTS_READ.get() + 1);
+    if !earlier_inputs.is_multiple_of(INPUTS_PER_REPORT) {
+        return AUDITS.set(Some(audits));
+    }
+    for report in audits.map(Audit::into_report) {
         write_text(&mut std::io::sink(), &report).unwrap();
-        black_box(page(&report, settings.now));
+        black_box(page(&report, Timestamp::from_millis(0)));
     }
 });
