@@ -93,6 +93,18 @@ fn a_name_that_only_a_new_bundle_wants_is_never_denied_and_is_looked_up_again() 
 }
 
 #[test]
+fn a_failed_lookup_for_a_new_bundle_is_not_repeated_at_once() {
+    let mut cache = DnsCache::new();
+    let zone = ["11.0.0.1 PTR crawl-1.example.org", "11.0.0.1 PTR bot.example.net", "crawl-1.example.org A 11.0.0.1"];
+    store(&mut cache, ipv4(1), looked_up(ipv4(1), Resolver::new(zone)), NOW);
+    let later = [".example.net".parse().unwrap()];
+    assert_eq!(cache.poll(ipv4(1), &later, at(20_000)), Cached::Start);
+    cache.handle(ipv4(1), Hosts::failed(), at(20_000));
+    assert!(matches!(cache.poll(ipv4(1), &later, at(29_999)), Cached::Known(_)));
+    assert_eq!(cache.poll(ipv4(1), &later, at(30_000)), Cached::Start);
+}
+
+#[test]
 fn a_result_passes_between_caches_whole_or_not_at_all() {
     let hosts = passing(ipv4(1), 600);
     let text = hosts.to_text();
