@@ -186,6 +186,12 @@ fn no_jumble_of_url_parts_gets_a_private_address_or_a_second_reading_past_the_ru
 }
 
 #[test]
+fn a_refusal_keeps_its_status_and_its_retry_after() {
+    let failure = route().handle_head(Head { status: 429, location: None, retry_after: Some(b"900") }).unwrap_err();
+    assert_eq!((failure.status, failure.retry_after), (Some(429), Some(RetryAfter::Seconds(900))));
+}
+
+#[test]
 fn a_message_is_short_and_shows_no_password_and_no_control_character() {
     let shown = |url: &str| ShownUrl(url).to_string();
     assert_eq!(shown("https://user:se@cret@example.com/a@b"), "https://…@example.com/a@b");

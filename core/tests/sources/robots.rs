@@ -121,6 +121,9 @@ fn a_file_that_cannot_be_updated_is_an_error() {
     assert_eq!(errors(&text(&updated("", NO_TRAINING)).replace("# END", "#")), ["robots-broken-block"]);
     assert_eq!(errors("<!doctype html>"), ["robots-html"]);
     assert_eq!(errors(&"#".repeat(MAX_ROBOTS_SIZE + 1)), ["robots-no-room"]);
+    // The file fits now, but each of its bare blocks would get its frame back.
+    let bare_blocks = "\n# BEGIN sailcheck\n# END sailcheck\n".repeat(100);
+    assert_eq!(errors(&("#".repeat(MAX_ROBOTS_SIZE - bare_blocks.len()) + &bare_blocks)), ["robots-no-room"]);
 }
 
 #[test]
@@ -192,6 +195,8 @@ fn what_robots_txt_cannot_say_is_reported() {
     let unclear = "User-agent: *\nDisallow: /b\nUser-agent: GPTBot/1.0\nDisallow: /c\n";
     let robots = updated(unclear, rule);
     assert!(text(&robots) == unclear && robots.notes[0].contains("GPTBot"), "{robots:?}");
+    // Closing the whole site is safe however the file is read.
+    assert_eq!(group(&updated(unclear, NO_TRAINING), "GPTBot").unwrap(), "Disallow: /");
 }
 
 #[test]
