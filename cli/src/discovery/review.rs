@@ -16,7 +16,7 @@ const NAMES_SHOWN: usize = 50;
 #[derive(Debug)]
 pub struct Reviewer<'c> {
     config: Option<&'c Config>,
-    catalogue: Catalogue,
+    catalogue: &'static Catalogue,
     space: Space,
 }
 

@@ -3,8 +3,9 @@
 mod read;
 pub(crate) mod referrers;
 
-use alloc::{string::String, vec::Vec};
+use alloc::{boxed::Box, string::String, vec::Vec};
 
+use once_cell::race::OnceBox;
 use serde::{Deserialize, Serialize};
 
 use crate::{ListFormat, Origin, Prefix, SourceKind, directory_url};
@@ -109,14 +110,17 @@ impl CatalogueEntry {
 }
 
 impl Catalogue {
-    /// The catalogue of this release.
-    pub fn built_in() -> Self {
-        let mut whole = Self::default();
-        for file in read::FILES {
-            let added = whole.add_file(file);
-            debug_assert_eq!(added, Ok(()));
-        }
-        whole
+    /// The catalogue of this release. Its files are read on the first call.
+    pub fn built_in() -> &'static Self {
+        static CATALOGUE: OnceBox<Catalogue> = OnceBox::new();
+        CATALOGUE.get_or_init(|| {
+            let mut whole = Self::default();
+            for file in read::FILES {
+                let added = whole.add_file(file);
+                debug_assert_eq!(added, Ok(()));
+            }
+            Box::new(whole)
+        })
     }
 
     /// Every entry, the retired ones too.

@@ -265,7 +265,7 @@ mod tests {
         let config = Config::read(&mut report, || {
             let mut catalogue = Catalogue::default();
             catalogue.add_file(DATA).unwrap();
-            catalogue
+            alloc::boxed::Box::leak(catalogue.into())
         });
         report.finish(config).map(|config| config.pins.list.into_iter().map(|pin| pin.name.value).collect())
     }

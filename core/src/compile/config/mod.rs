@@ -124,7 +124,7 @@ impl Config {
         self.pins.profile_of(self.pins.get(name)?)?.origin.parse().ok()
     }
 
-    fn read(report: &mut Report<'_>, load_catalogue: fn() -> Catalogue) -> Option<Self> {
+    fn read(report: &mut Report<'_>, load_catalogue: fn() -> &'static Catalogue) -> Option<Self> {
         if report.input().len() > MAX_CONFIG_SIZE {
             report.add(
                 codes::TOO_LARGE,
@@ -147,7 +147,7 @@ impl Config {
         robots::read(&root, &mut config, report);
         config.sources.warn_of_unfetchable(&config.fetch.ports, report);
         if let Some(table) = catalogue {
-            catalogue::read(&table, &load_catalogue(), &mut config, report);
+            catalogue::read(&table, load_catalogue(), &mut config, report);
         }
         rules::read(&root, &mut config, load_catalogue, report);
         Some(config)

@@ -16,7 +16,7 @@ const UNKNOWN: &str = "unknown";
 pub(super) fn add_those_named(
     rules: &[Table<'_>],
     config: &mut Config,
-    load_catalogue: fn() -> Catalogue,
+    load_catalogue: fn() -> &'static Catalogue,
     report: &mut Report<'_>,
 ) {
     // Faults in these values are reported when the rules are read.
@@ -30,7 +30,7 @@ pub(super) fn add_those_named(
         words.iter().find(|word| word.value.eq_ignore_ascii_case(wanted)).map(|word| word.span.clone())
     };
     let catalogue = (span_of(&categories, TOOL).is_some() || !services.is_empty()).then(load_catalogue);
-    let tools = catalogue.iter().flat_map(Catalogue::tools).map(String::as_str).chain([EMPTY_USER_AGENT]);
+    let tools = catalogue.into_iter().flat_map(Catalogue::tools).map(String::as_str).chain([EMPTY_USER_AGENT]);
 
     for (category, names) in [(TOOL, tools.collect()), (UNKNOWN, Vec::from([UNKNOWN_CRAWLER]))] {
         let mut whole = span_of(&categories, category);

@@ -10,7 +10,6 @@ mod summary;
 
 use alloc::collections::BTreeSet;
 use alloc::{boxed::Box, string::String, vec::Vec};
-use core::cell::LazyCell;
 use core::fmt::{self, Display};
 
 use super::settings::{checked_string, checked_strings};
@@ -34,7 +33,12 @@ const MAX_RULES: usize = 10_000;
 const OUTCOMES: [Outcome; 4] = [Outcome::Confirmed, Outcome::Refuted, Outcome::Indeterminate, Outcome::Unconfirmed];
 
 /// Reads the rules into the configuration, whose names must all be there, and reports their mistakes.
-pub(super) fn read(root: &Table<'_>, config: &mut Config, load_catalogue: fn() -> Catalogue, report: &mut Report<'_>) {
+pub(super) fn read(
+    root: &Table<'_>,
+    config: &mut Config,
+    load_catalogue: fn() -> &'static Catalogue,
+    report: &mut Report<'_>,
+) {
     let mut tables = Vec::new();
     for (index, item) in root.items("rules", report).enumerate() {
         if index == MAX_RULES {
@@ -49,11 +53,10 @@ pub(super) fn read(root: &Table<'_>, config: &mut Config, load_catalogue: fn() -
     let pins = &config.pins;
     let categories = pins.list.iter().filter_map(|pin| Some(&*pins.profile_of(pin)?.category));
     let categories = categories.filter(|category| !category.is_empty()).collect();
-    let catalogue = LazyCell::new(load_catalogue);
     let reader = Reader {
         pins,
         categories,
-        catalogue: &catalogue,
+        load_catalogue,
         has_robots: root.items("robots", &mut Report::new(&[])).next().is_some(),
     };
     let rules: Vec<_> = tables.iter().filter_map(|table| reader.rule(table, report)).collect();
@@ -78,7 +81,7 @@ struct Reader<'c> {
     pins: &'c Pins,
     /// The categories that at least one configured name has.
     categories: BTreeSet<&'c str>,
-    catalogue: &'c LazyCell<Catalogue>,
+    load_catalogue: fn() -> &'static Catalogue,
     has_robots: bool,
 }
 
@@ -181,7 +184,7 @@ impl Reader<'_> {
     }
 
     fn robots_name(&self, name: &str) -> Option<Subject> {
-        self.catalogue.robots_name(name).map(|robots| Subject::RobotsName(robots.name.as_str().into()))
+        (self.load_catalogue)().robots_name(name).map(|robots| Subject::RobotsName(robots.name.as_str().into()))
     }
 
     fn service(&self, name: &str) -> Option<u32> {
