@@ -61,8 +61,7 @@ fn a_new_group_carries_over_what_the_crawler_obeyed() {
 fn a_note_names_only_the_fetchers_that_the_wildcard_group_never_bound() {
     let notes = |file, name| {
         let rule = format!("{{ name = 'a', services = ['{name}'], paths = ['/a'], action = 'reject' }}");
-        let config = config("policy.mode = 'enforce'\ncatalogue.names = ['GPTBot', 'ChatGPT-User']", &rule);
-        valid(RobotsBlock::new(&config, None).unwrap().update(str::as_bytes(file))).notes.concat()
+        updated(file, &rule).notes.concat()
     };
     assert!(notes(WORDPRESS, "ChatGPT-User").contains("Not bound by the lines for `*`"));
     assert_eq!(notes(WORDPRESS, "GPTBot"), "");
@@ -76,6 +75,17 @@ fn a_folder_that_an_allowed_index_page_keeps_open_is_reported() {
     let robots = updated(file, "{ name = 'a', services = ['GPTBot'], paths = ['/a/'], action = 'reject' }");
     assert!(!forbids(&robots.bytes, "GPTBot", "/a/"));
     assert!(robots.notes.concat().starts_with("Left out for GPTBot: `Disallow: /a/$`"), "{:?}", robots.notes);
+}
+
+#[test]
+fn a_folder_that_only_some_crawlers_take_as_open_is_not_opened_to_the_others() {
+    // Only some crawlers take the last line to cover `/a/` too. `Allow: /a/$` would open the folder to all of them.
+    let file = "User-agent: *\nDisallow: /a\nAllow: /a/?\nAllow: /a/index.html\n";
+    let rules = "{ name = 'a', services = ['GPTBot'], paths = ['/a/', '/a/index.html*'], action = 'allow' },
+        { name = 'b', services = ['GPTBot'], action = 'reject' }";
+    let robots = updated(file, rules);
+    assert!(!text(&robots).contains("Allow: /a/$"), "{}", text(&robots));
+    assert!(robots.notes.concat().starts_with("Left out for GPTBot"), "{:?}", robots.notes);
 }
 
 #[test]
