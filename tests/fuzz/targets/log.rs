@@ -2,7 +2,7 @@
 
 #![no_main]
 
-use std::cell::{Cell, RefCell};
+use std::cell::Cell;
 use std::hint::black_box;
 use std::sync::{Arc, LazyLock};
 
@@ -34,12 +34,12 @@ static SETTINGS: LazyLock<[Settings; 3]> = LazyLock::new(|| {
     })
 });
 
-/// Starting an audit reads the catalogue, which costs far more than one input does. So this many inputs share a report.
+/// How many inputs share a report. Starting an audit compiles two bundles, which costs far more than reading an input.
 const INPUTS_PER_REPORT: usize = 200;
 
 thread_local! {
     static INPUTS_READ: Cell<usize> = const { Cell::new(0) };
-    static AUDITS: RefCell<Option<[Audit<'static>; 3]>> = const { RefCell::new(None) };
+    static AUDITS: Cell<Option<[Audit<'static>; 3]>> = const { Cell::new(None) };
 }
 
 libfuzzer_sys::fuzz_target!(|bytes: &[u8]| {
