@@ -16,7 +16,6 @@ const NAMES_SHOWN: usize = 50;
 #[derive(Debug)]
 pub struct Reviewer<'c> {
     config: Option<&'c Config>,
-    catalogue: &'static Catalogue,
     space: Space,
 }
 
@@ -76,7 +75,7 @@ pub enum NameStatus {
 impl<'c> Reviewer<'c> {
     /// Without a configuration, conflicts are found only with the catalogue.
     pub fn new(config: Option<&'c Config>) -> Self {
-        Self { config, catalogue: Catalogue::built_in(), space: config.map_or(Space::Public, |config| config.space()) }
+        Self { config, space: config.map_or(Space::Public, |config| config.space()) }
     }
 
     /// Whether the site fetches this document already. Discovery then leaves it to the refresh schedule (Section 5).
@@ -122,7 +121,7 @@ impl<'c> Reviewer<'c> {
 
     fn standing(&self, name: &str, origin: &Origin) -> (NameStatus, Option<Origin>) {
         let pinned = self.config.and_then(|config| config.origin_of(name));
-        match (pinned, self.catalogue.get(name)) {
+        match (pinned, Catalogue::built_in().get(name)) {
             (Some(pinned), _) if pinned == *origin => (NameStatus::Pinned, None),
             (Some(pinned), _) => (NameStatus::PinnedElsewhere, Some(pinned)),
             (None, Some(entry)) if entry.origin != *origin => {

@@ -242,7 +242,7 @@ fn each_tool_is_one_token_and_no_entry() {
 #[needs_shared]
 #[test]
 fn no_browser_names_a_tool() {
-    let tools = Catalogue::built_in().tools().to_vec();
+    let tools = Catalogue::built_in().tools();
     let site = format!(
         "[[names]]
 origin = 'example.com'
