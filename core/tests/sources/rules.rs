@@ -173,7 +173,10 @@ fn scripts_exist_only_where_a_rule_names_them() {
 #[test]
 fn a_known_crawler_is_not_also_an_unknown_one() {
     let rule = "{ name = 'a', categories = ['unknown'], action = 'reject' }";
-    let bundle = bundle(&site(rule), &[]);
+    let bundle = bundle(&(site(rule) + "\npolicy.mode = 'enforce'"), &[]);
+    let status = |header| verdict(&bundle, "8.8.8.8", header).status();
+    assert_eq!(status("Foo-Crawler/1.0"), Some(403));
+    assert_eq!(status("GPTBot/1.2 Foo-Crawler/1.0"), None);
     let claims = |user_agent| bundle.explain(&Request { address: b"8.8.8.8", user_agent, path: b"/", now: NOW }).claims;
     assert_eq!(claims(b"Foo-Crawler/1.0").len(), 1);
     assert_eq!(claims(b"Foo-Crawler/1.0 GPTBot/1.2").len(), 1);
